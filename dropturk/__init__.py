@@ -1,0 +1,1 @@
+"""DropTurk: from scanned words to agreed labels to a better OCR model."""

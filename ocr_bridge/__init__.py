@@ -1,0 +1,1 @@
+"""OCR as a library: read pages, write searchable PDFs, retrain the bundled model."""

@@ -1,0 +1,13 @@
+from collections.abc import Sequence
+from typing import Protocol
+
+from ocr_bridge.imaging import Pixels
+from ocr_bridge.page import Page, Reading
+
+
+class Engine(Protocol):
+    def read(self, image: Pixels, *, orient: bool = True) -> Page:
+        """Find and read every word. Boxes refer to the image turned by `Page.rotation`."""
+
+    def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
+        """Read ready-cut words or lines, one reading a crop, in order."""

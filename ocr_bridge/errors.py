@@ -1,0 +1,13 @@
+"""Failures whose message is written for the person who caused or can fix them."""
+
+
+class OcrError(Exception):
+    """Shown as it is, on one line, with no traceback."""
+
+
+class BadFile(OcrError):
+    """The input is damaged, unsupported, locked or past a limit."""
+
+
+class NotInstalled(OcrError):
+    """An optional part is missing. The message says how to install it."""

@@ -1,0 +1,62 @@
+"""The plain types that pass between engines, writers and formats."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeAlias
+
+Point: TypeAlias = tuple[float, float]
+# Clockwise from the top left of the text as it reads.
+Quad: TypeAlias = tuple[Point, Point, Point, Point]
+# Left, top, right, bottom.
+Box: TypeAlias = tuple[int, int, int, int]
+
+
+def quad_of(left: float, top: float, right: float, bottom: float) -> Quad:
+    return (left, top), (right, top), (right, bottom), (left, bottom)
+
+
+def box_of(quad: Quad) -> Box:
+    xs, ys = zip(*quad, strict=True)
+    return round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys))
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a crop says. The confidence is the chance that the whole text is right."""
+
+    text: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    quad: Quad
+    confidence: float = 1.0
+    line: int = 0
+
+    @property
+    def box(self) -> Box:
+        return box_of(self.quad)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """An upright page and its words in reading order.
+
+    `rotation` is the clockwise turn that made it upright, after EXIF and `/Rotate`.
+    """
+
+    width: int
+    height: int
+    words: tuple[Word, ...] = ()
+    rotation: int = 0
+    number: int = 1
+
+    @property
+    def lines(self) -> list[list[Word]]:
+        return [list(words) for _, words in groupby(self.words, key=lambda word: word.line)]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(" ".join(word.text for word in line) for line in self.lines)
