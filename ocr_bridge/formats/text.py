@@ -1,0 +1,42 @@
+"""Text files and transcriptions, as every reader takes them."""
+
+import io
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from ocr_bridge.errors import BadFile
+
+MAX_FILE_BYTES = 512 * 2**20
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadFile(f"{path.name} is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadFile(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def decode(data: bytes, name: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadFile(f"{name}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path.name)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not empty. Unlike `splitlines`, only CR and LF end a line."""
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            yield number, line.removesuffix("\n")
