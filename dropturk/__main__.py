@@ -1,0 +1,3 @@
+from dropturk.config.cli import main
+
+main(prog_name="dropturk")

@@ -1,0 +1,1 @@
+"""People, their roles and pools, NDAs, and the privacy classes."""

@@ -1,0 +1,1 @@
+"""What every app shares: refusals, text rules and background work."""

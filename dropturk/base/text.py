@@ -1,0 +1,23 @@
+import re
+import unicodedata
+
+from dropturk.base.errors import Refused
+
+MAX_TRANSCRIPTION = 1000
+# Control characters and lone surrogates: databases and XML cannot hold them, and nobody means one.
+UNSTORABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def transcription(typed: str) -> str:
+    """The one spelling that is stored and compared: NFC, with single spaces between words."""
+    text = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if len(text) > MAX_TRANSCRIPTION:
+        raise Refused(f"A transcription may have at most {MAX_TRANSCRIPTION:,} characters.")
+    if UNSTORABLE.search(text):
+        raise Refused("A transcription may not contain control characters.")
+    return text
+
+
+def file_name(given: str) -> str:
+    """A file's own name, fit to store as data. The end is kept, since it holds the suffix."""
+    return unicodedata.normalize("NFC", UNSTORABLE.sub("\ufffd", given))[-255:]

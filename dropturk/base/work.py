@@ -1,0 +1,118 @@
+"""Background work whose state lives in its row, so that a lost message or worker loses nothing."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any, ClassVar, TypeVar
+
+from celery import current_app
+from django.apps import apps
+from django.db import DatabaseError, connection, models, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from dropturk.base.errors import Refused
+from ocr_bridge.errors import OcrError
+
+# How long a worker may be silent before its work is given to another.
+PATIENCE = timedelta(seconds=60)
+MAX_ATTEMPTS = 5
+
+
+class Status(models.TextChoices):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (Status.WAITING, Status.RUNNING)
+
+
+class Work(models.Model):
+    """A row that a Celery task, named by `task_name` and given the row's id, must finish."""
+
+    task_name: ClassVar[str]
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    message = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    # When to send the message again. Empty once finished, which keeps the sweep cheap.
+    due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+    def enqueue(self) -> None:
+        # Robust: if the broker is down, the row stands and the sweep sends it later.
+        signature = current_app.signature(self.task_name, args=[self.pk])
+        transaction.on_commit(lambda: signature.apply_async(), robust=True)
+
+
+W = TypeVar("W", bound=Work)
+
+
+def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
+    """Run `work` on the row unless it is finished or in another worker's hands.
+
+    `work` may be cut off and called again, so it must be able to repeat or resume.
+    """
+    row = model._default_manager.filter(pk=pk)
+    now = timezone.now()
+    free = Q(status=Status.WAITING) | Q(status=Status.RUNNING, due_at__lte=now)
+    claim = {"status": Status.RUNNING, "due_at": now + PATIENCE, "attempts": F("attempts") + 1}
+    if not row.filter(free).update(**claim):
+        return
+    claimed = row.get()
+    mine = row.filter(status=Status.RUNNING, attempts=claimed.attempts)
+    if claimed.attempts > MAX_ATTEMPTS:
+        finish(mine, Status.FAILED, message="This failed several times. The server log says why.")
+        return
+    try:
+        with heartbeat(mine):
+            work(claimed)
+    except (Refused, OcrError) as reason:
+        finish(mine, Status.FAILED, message=str(reason))
+    except Exception:
+        mine.update(status=Status.WAITING, due_at=timezone.now())
+        raise
+    else:
+        finish(mine, Status.DONE)
+
+
+def finish(rows: QuerySet[W], status: Status, **changes: Any) -> None:
+    rows.update(status=status, due_at=None, finished_at=timezone.now(), **changes)
+
+
+@contextmanager
+def heartbeat(row: QuerySet[W]) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(PATIENCE.total_seconds() / 4):
+            with suppress(DatabaseError):  # One missed beat is within the patience.
+                row.update(due_at=timezone.now() + PATIENCE)
+            connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+
+
+def resend_overdue(most: int = 20) -> None:
+    """Send again the oldest work that is not in a live worker's hands. Repeats are harmless."""
+    for model in apps.get_models():
+        if issubclass(model, Work):
+            overdue = model._default_manager.filter(due_at__lte=timezone.now())
+            for row in overdue.order_by("due_at")[:most]:
+                row.enqueue()

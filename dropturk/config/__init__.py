@@ -1,0 +1,1 @@
+"""Settings, routes, Celery and the `dropturk` command."""

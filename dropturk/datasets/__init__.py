@@ -1,0 +1,1 @@
+"""Documents, their pages, the word crops cut from them, and labels."""

@@ -1,0 +1,1 @@
+"""Immutable snapshots of labels, in the formats that trainers read."""

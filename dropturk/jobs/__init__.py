@@ -1,0 +1,1 @@
+"""Jobs hand crops to people and turn their answers into labels."""

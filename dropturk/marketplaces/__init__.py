@@ -1,0 +1,1 @@
+"""Outside crowds: MTurk, Prolific and open links."""

@@ -1,0 +1,1 @@
+"""OCR models, their stages, and which one reads what."""

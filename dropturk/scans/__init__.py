@@ -1,0 +1,1 @@
+"""Production OCR: searchable PDFs, search and donation."""

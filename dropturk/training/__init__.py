@@ -1,0 +1,1 @@
+"""Retraining runs, comparison and the gate."""

@@ -1,0 +1,1 @@
+"""Pages and forms, one package for each area of the site."""
