@@ -1,0 +1,87 @@
+"""Pixels to bytes and back, and what kind of file some bytes are."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
+
+import cv2
+from PIL import Image
+
+from ocr_bridge.errors import BadFile, OcrError
+from ocr_bridge.imaging.modes import upright_pixels
+from ocr_bridge.imaging.pixels import Pixels
+
+# Pillow would refuse a 200-megapixel phone photo. `check_image_size` holds the limit instead.
+Image.MAX_IMAGE_PIXELS = None
+
+PDF, ZIP, UNKNOWN = "application/pdf", "application/zip", "application/octet-stream"
+HEAD_BYTES = 1024
+SIGNATURES = {
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/webp": rb"RIFF....WEBP",
+    "image/tiff": rb"II[*+]\0|MM\0[*+]",
+    "image/avif": rb"....ftypavi[fs]",
+    "image/heif": rb"....ftyp(he[iv][cxms]|m[is]f1)",
+    "image/gif": rb"GIF8[79]a",
+    "image/bmp": rb"BM....\0\0\0\0",
+    ZIP: rb"PK(\x03\x04|\x05\x06)",
+    PDF: rb".*?%PDF-\d",
+}
+# Up to this many pixels a PNG is about as small as a JPEG, and every one of them counts.
+LOSSLESS_PIXELS = 2_000
+JPEG_QUALITY = 92
+
+
+def media_type(data: bytes) -> str:
+    """Tell the kind of a file from its first kilobyte."""
+    head = data[:HEAD_BYTES]
+    return next((kind for kind, mark in SIGNATURES.items() if re.match(mark, head, re.S)), UNKNOWN)
+
+
+def encode(image: Pixels) -> bytes:
+    """PNG for tiny or black-and-white images, fine JPEG for the rest. Neither has metadata."""
+    if image.ndim == 3:
+        image = cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
+    if is_bilevel(image):
+        suffix, options = ".png", [cv2.IMWRITE_PNG_BILEVEL, 1]
+    elif image.shape[0] * image.shape[1] <= LOSSLESS_PIXELS:
+        suffix, options = ".png", []
+    else:
+        suffix, options = ".jpg", [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
+    return cv2.imencode(suffix, image, options)[1].tobytes()
+
+
+def is_bilevel(image: Pixels) -> bool:
+    return image.ndim == 2 and not cv2.countNonZero(cv2.inRange(image, (1,), (254,)))
+
+
+def decode(data: bytes) -> Pixels:
+    """The first picture in an image file, upright."""
+    with damage_as_bad_file("image"):
+        return upright_pixels(open_picture(io.BytesIO(data), media_type(data)))
+
+
+def open_picture(file: BinaryIO, kind: str) -> Image.Image:
+    """Read the header, with the one decoder that the signature calls for."""
+    family, _, name = kind.partition("/")
+    if family != "image":
+        raise BadFile("This is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image.")
+    if name == "heif":
+        import pillow_heif
+
+        pillow_heif.register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False)
+    return Image.open(file, formats=[name.upper()])
+
+
+@contextmanager
+def damage_as_bad_file(noun: str) -> Iterator[None]:
+    """Decoders raise nearly anything on damaged input, from SyntaxError to KeyError."""
+    try:
+        yield
+    except (OcrError, MemoryError):
+        raise
+    except Exception as error:
+        raise BadFile(f"The {noun} is damaged or incomplete.") from error

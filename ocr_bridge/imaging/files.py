@@ -1,0 +1,101 @@
+"""A file as a sequence of pages, told apart by content and never by name."""
+
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from PIL import Image
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.imaging import codec, limits
+from ocr_bridge.imaging.modes import upright_pixels
+from ocr_bridge.imaging.pixels import Pixels
+
+NEW_SUBFILE_TYPE = 254
+THUMBNAIL_OR_MASK = 0b101
+
+
+class Document(Protocol):
+    def __len__(self) -> int: ...
+
+    def pixels(self, index: int) -> Pixels:
+        """The page as a viewer shows it, with EXIF or `/Rotate` applied."""
+
+
+class Pictures:
+    """An image file. Only a TIFF has pages: other formats' extra frames are previews or video."""
+
+    def __init__(self, file: BinaryIO, kind: str) -> None:
+        with codec.damage_as_bad_file("image"):
+            self._picture = codec.open_picture(file, kind)
+            self._frames = self._tiff_pages() if kind == "image/tiff" else [self._picture.tell()]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def picture(self, index: int) -> Image.Image:
+        self._picture.seek(self._frames[index])
+        return self._picture
+
+    def pixels(self, index: int) -> Pixels:
+        with codec.damage_as_bad_file("image"):
+            return upright_pixels(self.picture(index))
+
+    def _tiff_pages(self) -> list[int]:
+        pages = []
+        for frame in range(2 * limits.MAX_PAGES + 1):
+            try:
+                self._picture.seek(frame)
+            except EOFError:
+                break
+            if not self._picture.getexif().get(NEW_SUBFILE_TYPE, 0) & THUMBNAIL_OR_MASK:
+                pages.append(frame)
+        return pages or [0]
+
+
+def open_file(path: Path | str) -> BinaryIO:
+    """Open a file for reading without looking inside it."""
+    path = Path(path)
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise BadFile("This is a folder, not a file.")
+        if not stat.S_ISREG(status.st_mode):
+            raise BadFile("This is a pipe or a device. Save it as a file first.")
+        limits.check_file_size(status.st_size)
+        return path.open("rb")
+    except OSError as error:
+        raise BadFile(f"{error.strerror}.") from error
+
+
+def kind_of(file: BinaryIO) -> str:
+    file.seek(0)
+    head = file.read(codec.HEAD_BYTES)
+    file.seek(0)
+    return codec.media_type(head)
+
+
+def open_document(file: BinaryIO) -> Document:
+    kind = kind_of(file)
+    document: Document
+    if kind == codec.PDF:
+        from ocr_bridge.imaging.render import RenderedPdf
+
+        document = RenderedPdf(file)
+    elif kind.startswith("image/"):
+        document = Pictures(file, kind)
+    elif kind == codec.ZIP:
+        raise BadFile("This is a zip archive or an office document, not an image or a PDF.")
+    else:
+        raise BadFile("This is not a PDF or a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image.")
+    limits.check_page_count(len(document))
+    return document
+
+
+def load_pages(path: Path | str) -> Iterator[Pixels]:
+    """Decode a file's pages one at a time, in this process. `pipeline` does it in the jail."""
+    with open_file(path) as file:
+        document = open_document(file)
+        for index in range(len(document)):
+            yield document.pixels(index)
