@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
@@ -11,7 +11,8 @@ from PIL import Image
 
 from ocr_bridge.errors import BadFile, OcrError
 from ocr_bridge.imaging.modes import upright_pixels
-from ocr_bridge.imaging.pixels import Pixels
+from ocr_bridge.imaging.pixels import Pixels, cut
+from ocr_bridge.page import Quad
 
 # Pillow would refuse a 200-megapixel phone photo. `check_image_size` holds the limit instead.
 Image.MAX_IMAGE_PIXELS = None
@@ -33,6 +34,7 @@ SIGNATURES = {
 # Up to this many pixels a PNG is about as small as a JPEG, and every one of them counts.
 LOSSLESS_PIXELS = 2_000
 JPEG_QUALITY = 92
+CROP_MARGIN = 0.2
 
 
 def media_type(data: bytes) -> str:
@@ -52,6 +54,11 @@ def encode(image: Pixels) -> bytes:
     else:
         suffix, options = ".jpg", [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
     return cv2.imencode(suffix, image, options)[1].tobytes()
+
+
+def encode_crops(image: Pixels, quads: Iterable[Quad]) -> list[bytes]:
+    """Words as people are shown them, with a little of their surroundings."""
+    return [encode(cut(image, quad, CROP_MARGIN)) for quad in quads]
 
 
 def is_bilevel(image: Pixels) -> bool:

@@ -1,14 +1,14 @@
 """A file as a sequence of pages, told apart by content and never by name."""
 
-import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from PIL import Image
 
+from ocr_bridge import limits
 from ocr_bridge.errors import BadFile
-from ocr_bridge.imaging import codec, limits
+from ocr_bridge.imaging import codec
 from ocr_bridge.imaging.modes import upright_pixels
 from ocr_bridge.imaging.pixels import Pixels
 
@@ -54,21 +54,6 @@ class Pictures:
         return pages or [0]
 
 
-def open_file(path: Path | str) -> BinaryIO:
-    """Open a file for reading without looking inside it."""
-    path = Path(path)
-    try:
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise BadFile("This is a folder, not a file.")
-        if not stat.S_ISREG(status.st_mode):
-            raise BadFile("This is a pipe or a device. Save it as a file first.")
-        limits.check_file_size(status.st_size)
-        return path.open("rb")
-    except OSError as error:
-        raise BadFile(f"{error.strerror}.") from error
-
-
 def kind_of(file: BinaryIO) -> str:
     file.seek(0)
     head = file.read(codec.HEAD_BYTES)
@@ -95,7 +80,7 @@ def open_document(file: BinaryIO) -> Document:
 
 def load_pages(path: Path | str) -> Iterator[Pixels]:
     """Decode a file's pages one at a time, in this process. `pipeline` does it in the jail."""
-    with open_file(path) as file:
+    with limits.open_file(path) as file:
         document = open_document(file)
         for index in range(len(document)):
             yield document.pixels(index)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from ocr_bridge.imaging.limits import check_image_size
 from ocr_bridge.imaging.pixels import Pixels, to_grey, turn
+from ocr_bridge.limits import check_image_size
 
 # EXIF orientation: whether to mirror left to right, and the clockwise turn after that.
 ORIENTATIONS = {
@@ -27,7 +27,10 @@ def upright_pixels(picture: Image.Image) -> Pixels:
     check_image_size(*picture.size)
     # Loading comes first: the TIFF and HEIC readers orient the pixels and drop the tag.
     picture.load()
-    image = _square_pixels(_drop_unused_colour(_eight_bit(picture)), picture)
+    image = drop_unused_colour(_eight_bit(picture))
+    if (size := square_size(picture)) != picture.size:
+        check_image_size(*size)
+        image = cast(Pixels, cv2.resize(image, size, interpolation=cv2.INTER_LINEAR))
     mirrored, degrees = orientation(picture)
     return turn(cast(Pixels, cv2.flip(image, 1)) if mirrored else image, degrees)
 
@@ -40,6 +43,15 @@ def resolution(picture: Image.Image) -> tuple[float, float] | None:
     """Dots per inch across and down, when the file states something believable."""
     across, down = map(float, picture.info.get("dpi", (0, 0)))
     return (across, down) if 50 <= across <= 4800 and 50 <= down <= 4800 else None
+
+
+def square_size(picture: Image.Image) -> tuple[int, int]:
+    """The size with square pixels. A standard fax has half as many rows to the inch as columns."""
+    across, down = resolution(picture) or (1, 1)
+    if 0.8 < across / down < 1.25:
+        return picture.size
+    finest = max(across, down)
+    return round(picture.width * finest / across), round(picture.height * finest / down)
 
 
 def _eight_bit(picture: Image.Image) -> Pixels:
@@ -70,7 +82,7 @@ def _flatten(picture: Image.Image) -> Pixels:
     return np.array(Image.alpha_composite(background, picture).convert("RGB"))
 
 
-def _drop_unused_colour(image: Pixels) -> Pixels:
+def drop_unused_colour(image: Pixels) -> Pixels:
     if image.ndim == 3 and _is_grey(image[::16, ::16]) and _is_grey(image):
         return to_grey(image)
     return image
@@ -79,14 +91,3 @@ def _drop_unused_colour(image: Pixels) -> Pixels:
 def _is_grey(image: Pixels) -> bool:
     red, green, blue = cv2.split(image)
     return np.array_equal(red, green) and np.array_equal(red, blue)
-
-
-def _square_pixels(image: Pixels, picture: Image.Image) -> Pixels:
-    """A standard fax has half as many rows to the inch as columns."""
-    across, down = resolution(picture) or (1, 1)
-    if 0.8 < across / down < 1.25:
-        return image
-    finest = max(across, down)
-    size = round(image.shape[1] * finest / across), round(image.shape[0] * finest / down)
-    check_image_size(*size)
-    return cast(Pixels, cv2.resize(image, size, interpolation=cv2.INTER_LINEAR))

@@ -1,0 +1,47 @@
+"""An engine in the jail, for services that read many people's files."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.jail import Jail
+from ocr_bridge.limits import check_page_count, open_file
+from ocr_bridge.page import Reading
+from ocr_bridge.pipeline.results import CutPage
+
+CROPS_PER_CALL = 512
+
+
+def start_jail(engine: str, model: Path | None, *, preload: bool) -> Jail:
+    folder = str(model.absolute()) if model else None
+    return Jail("ocr_bridge.pipeline.worker:Worker", engine=engine, model=folder, preload=preload)
+
+
+class Reader:
+    """Loads the model once. Each call gets a fresh child, so no file sees another."""
+
+    def __init__(self, engine: str = "native", model: Path | None = None) -> None:
+        self._jail = start_jail(engine, model, preload=True)
+
+    def cut(
+        self, path: Path | str, *, first_page: int = 1, crops: bool = True
+    ) -> Iterator[CutPage]:
+        """Read a file page by page, counting from 1."""
+        with open_file(path) as file, self._jail.cell() as cell:
+            pages = cell.stream("cut", CutPage, file=file, first_page=first_page, crops=crops)
+            for number, cut in enumerate(pages, first_page):
+                check_page_count(cut.page_count)
+                if not cut.page.number == number <= cut.page_count:
+                    raise BadFile("The file could not be read.")
+                yield cut
+
+    def recognize(self, crops: Sequence[bytes]) -> list[Reading]:
+        readings: list[Reading] = []
+        with self._jail.cell() as cell:
+            for start in range(0, len(crops), CROPS_PER_CALL):
+                batch = [bytes(crop) for crop in crops[start : start + CROPS_PER_CALL]]
+                readings += cell.call("recognize", list[Reading], crops=batch)
+        return readings
+
+    def close(self) -> None:
+        self._jail.close()

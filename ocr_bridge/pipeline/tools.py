@@ -1,0 +1,39 @@
+"""Jailed work on one untrusted file that needs no engine."""
+
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ocr_bridge.jail import Cell, Jail
+from ocr_bridge.limits import open_file
+from ocr_bridge.page import Page
+
+
+def new_cell() -> Cell:
+    return _jail().cell()
+
+
+@cache
+def _jail() -> Jail:
+    return Jail("ocr_bridge.pipeline.worker:Tools", preload=True)
+
+
+def count_pages(path: Path | str) -> int:
+    with open_file(path) as file, new_cell() as cell:
+        return cell.call("count_pages", int, file=file)
+
+
+def clean_image(path: Path | str) -> bytes:
+    """A picture, or a document's first page, encoded again: upright and without metadata."""
+    with open_file(path) as file, new_cell() as cell:
+        return cell.call("clean_image", bytes, file=file)
+
+
+def searchable_pdf(path: Path | str, pages: Sequence[Page]) -> bytes:
+    """The file as a PDF with these words hidden on it, in place of any that we put there before."""
+    with open_file(path) as file, tempfile.TemporaryFile() as out, new_cell() as cell:
+        for _ in cell.stream("write_pdf", bool, file=file, out=out, pages=list(pages)):
+            pass
+        out.seek(0)
+        return out.read()

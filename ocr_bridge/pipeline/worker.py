@@ -1,0 +1,106 @@
+"""What runs inside the jail. Only here are untrusted bytes parsed."""
+
+import importlib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image
+
+from ocr_bridge import engines, imaging
+from ocr_bridge.errors import BadFile
+from ocr_bridge.page import Page, Reading, Word
+from ocr_bridge.pipeline import zips
+from ocr_bridge.pipeline.results import CutPage, ZipChunk
+
+DECODERS = ("pillow_heif", "ocr_bridge.imaging.render")
+# Full confidence is kept for what a person typed.
+MAX_CONFIDENCE = 0.9999
+
+
+class Tools:
+    """The work that needs no engine."""
+
+    def __init__(self, preload: bool) -> None:
+        if preload:
+            _preload(*DECODERS)
+            importlib.import_module("ocr_bridge.pdf.font").truetype()
+
+    def count_pages(self, file: BinaryIO) -> int:
+        return len(imaging.open_document(file))
+
+    def clean_image(self, file: BinaryIO) -> bytes:
+        return imaging.encode(imaging.open_document(file).pixels(0))
+
+    def write_pdf(self, file: BinaryIO, out: BinaryIO, pages: list[Page]) -> Iterator[bool]:
+        from ocr_bridge import pdf
+
+        return pdf.write(file, pages, out)
+
+    def is_signed(self, file: BinaryIO) -> bool:
+        from ocr_bridge import pdf
+
+        return pdf.is_signed(file)
+
+    def unzipped_size(self, file: BinaryIO) -> int:
+        return zips.declared_size(file)
+
+    def unzip(self, file: BinaryIO) -> Iterator[ZipChunk]:
+        return zips.members(file)
+
+
+class Worker(Tools):
+    def __init__(self, engine: str, model: str | None, preload: bool) -> None:
+        self._engine = engines.load(engine, Path(model) if model else None)
+        self.jail_needs = getattr(self._engine, "jail_needs", {})
+        if preload:
+            _preload(*DECODERS)
+
+    def read(self, file: BinaryIO, first_page: int, count: int) -> Iterator[Page]:
+        document = imaging.open_document(file)
+        for number in range(first_page, first_page + count):
+            yield self._read_page(document, number)[0]
+
+    def cut(self, file: BinaryIO, first_page: int, crops: bool) -> Iterator[CutPage]:
+        document = imaging.open_document(file)
+        for number in range(first_page, len(document) + 1):
+            page, image = self._read_page(document, number)
+            image = imaging.turn(image, page.rotation)
+            quads = [word.quad for word in page.words] if crops else []
+            cuts = tuple(imaging.encode_crops(image, quads))
+            yield CutPage(page, len(document), imaging.encode(image), cuts)
+
+    def recognize(self, crops: list[bytes]) -> list[Reading]:
+        readings = self._engine.recognize([imaging.decode(crop) for crop in crops])
+        return [Reading(_text(each.text), _confidence(each.confidence)) for each in readings]
+
+    def _read_page(self, document: imaging.Document, number: int) -> tuple[Page, imaging.Pixels]:
+        try:
+            image = document.pixels(number - 1)
+        except BadFile as error:
+            raise BadFile(f"Page {number}: {error}" if len(document) > 1 else str(error)) from error
+        page = self._engine.read(image)
+        return replace(page, words=tuple(map(_plain, page.words)), number=number), image
+
+
+def _plain(word: Word) -> Word:
+    """Engines may leave NumPy scalars in a word, and only built-in types cross the wall."""
+    a, b, c, d = ((round(float(x), 1), round(float(y), 1)) for x, y in word.quad)
+    return Word(_text(word.text), (a, b, c, d), _confidence(word.confidence), int(word.line))
+
+
+def _text(text: str) -> str:
+    return unicodedata.normalize("NFC", str(text))
+
+
+def _confidence(value: float) -> float:
+    return min(round(float(value), 4), MAX_CONFIDENCE)
+
+
+def _preload(*modules: str) -> None:
+    """Import before the fork, or every child would pay for it."""
+    Image.init()
+    for module in modules:
+        importlib.import_module(module)
