@@ -7,7 +7,7 @@ rows[0]["text"], rows[0].line
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import chain, islice
@@ -26,8 +26,12 @@ HEADER_WITHIN = 30
 # What a spreadsheet writes: it quotes only a cell that holds a quote or a separator.
 NEEDED_QUOTES = re.compile(r'"(?=.*[",;].*"$)(?:[^"]|"")*"')
 # Where commas separate nothing, a spreadsheet starts a cell after each semicolon or line break.
-FORMULA_START = r"(?:^|(?<=[;\r\n])){}(?=['\s]*[-=+@＝＋－＠])"
+FORMULA_START = r"(?:^|(?<=[;\r\n])){}(?=['\"\s]*[-=+@＝＋－＠])"
 UNGUARDED, GUARDED = re.compile(FORMULA_START.format("")), re.compile(FORMULA_START.format("'"))
+
+
+class MissingColumn(BadFile):
+    """The table is about something else, or names its columns in another way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +51,16 @@ def read(
     *,
     optional: Columns | None = None,
     name: str = "The table",
-    headerless: bool = False,
+    is_data: Callable[[list[str]], bool] | None = None,
 ) -> list[Row]:
     """The rows under the header. Raises `BadFile`, naming the line and the cause.
 
-    With `headerless`, a table that has no header is taken to hold the columns in the order given.
-    `name` stands for the file in messages when `source` is bytes.
+    A table with no header is read if `is_data` accepts its first row. It holds the columns in
+    the order given. `name` stands for the file in messages when `source` is bytes.
     """
     if isinstance(source, Path):
-        source, name = read_bytes(source), source.name
-    wanted = _Wanted(name, columns, optional or {}, headerless)
+        name, source = source.name, read_bytes(source)
+    wanted = _Wanted(name, columns, optional or {}, is_data)
     if source.startswith(b"PK\x03\x04"):
         return _read_workbook(source, wanted)
     if source.startswith(b"\xd0\xcf\x11\xe0"):
@@ -91,7 +95,7 @@ def unguard(text: str) -> str:
 
 @dataclass(frozen=True)
 class _Header:
-    line: int  # 0 when the table has none
+    line: int  # With no header, the line above the data.
     cells: list[str]
     places: dict[str, int]
 
@@ -101,7 +105,7 @@ class _Wanted:
     name: str
     required: Columns
     optional: Columns
-    headerless: bool
+    is_data: Callable[[list[str]], bool] | None
 
     def find(self, readings: Sequence[Lines]) -> tuple[int, _Header]:
         """Which way of reading the file shows the wanted columns, and where they are."""
@@ -113,16 +117,19 @@ class _Wanted:
         found = self._matches(cells)
         if len(found) == len(self.required):
             return way, _Header(line, cells, self._places(line, cells))
-        if self.headerless and (not found or len(cells) < len(self.required)):
-            names = [*self.required, *self.optional]
-            for way, top in enumerate(tops):
-                if top and len(self.required) <= (width := len(top[0][1])) <= len(names):
-                    return way, _Header(0, names[:width], {n: i for i, n in enumerate(names)})
+        names = [*self.required, *self.optional]
+        wide = [row for row in rows if len(row[2]) >= len(self.required)] or rows
+        start = min(row[1] for row in wide)
+        for way, first in ((way, cells) for way, line, cells in wide if line == start):
+            fits = len(self.required) <= len(first) <= len(names)
+            if fits and self.is_data and self.is_data(first):
+                places = {name: place for place, name in enumerate(names)}
+                return way, _Header(start - 1, names[: len(first)], places)
         if not found:
             _, line, cells = max(rows, key=lambda row: (len(row[2]), -row[1]))
         missing = " or ".join(f"“{column}”" for column in self.required if column not in found)
         headings = ", ".join(f"“{cell.strip()[:40]}”" for cell in cells[:40] if cell.strip())
-        raise BadFile(f"{self.name} has no {missing} column. Line {line} has: {headings}.")
+        raise MissingColumn(f"{self.name} has no {missing} column. Line {line} has: {headings}.")
 
     def _matches(self, cells: list[str], columns: Columns | None = None) -> dict[str, list[int]]:
         headings = [_heading(cell) for cell in cells]
@@ -226,8 +233,8 @@ def _quotes_are_text(text: str, header: _Header) -> bool:
     """Whether this is plain TSV, where `"tar"` is five characters, not a spreadsheet's quoting."""
     if '"' not in text:
         return False
-    rows = [line.split("\t") for n, line in numbered_lines(text) if n >= header.line]
-    if rows[0][0].startswith('"') or any(len(row) != len(header.cells) for row in rows):
+    rows = [line.split("\t") for n, line in numbered_lines(text) if n > header.line]
+    if not rows or rows[0][0].startswith('"') or any(len(row) != len(header.cells) for row in rows):
         return False
     quoted = (cell for row in rows for cell in row if cell.startswith('"'))
     return not all(map(NEEDED_QUOTES.fullmatch, quoted))

@@ -4,14 +4,31 @@ import io
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from ocr_bridge.errors import BadFile
 
-MAX_FILE_BYTES = 512 * 2**20
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 256 * 2**20
 
 
-def nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def clean(text: str) -> str:
+    """A transcription is trimmed and NFC-normalised."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def is_one_line(text: str) -> bool:
+    return len(text.splitlines()) <= 1
+
+
+def parse_json(text: str, shape: type[T], where: str) -> T:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadFile(f"{where}: {error}.") from error
 
 
 def read_bytes(path: Path) -> bytes:

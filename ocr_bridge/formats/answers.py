@@ -1,0 +1,23 @@
+"""Raw answers as a table of task, worker and text, for `dropturk consensus` and Crowd-Kit."""
+
+import codecs
+import csv
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ocr_bridge.formats.bundle import Bundle
+
+FILE = "answers.tsv"
+
+
+class Answer(NamedTuple):
+    task: int
+    worker: str
+    text: str
+    flag: str = ""
+
+
+def write(answers: Iterable[Answer], bundle: Bundle) -> None:
+    writer = csv.writer(codecs.getwriter("utf-8")(bundle.open(FILE)), csv.excel_tab)
+    writer.writerow(Answer._fields)
+    writer.writerows(answers)

@@ -1,0 +1,43 @@
+"""docTR: each split is a folder of `images/` and a `labels.json` keyed by file name."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.json import encode
+
+from ocr_bridge.formats.bundle import Bundle
+from ocr_bridge.formats.geometry import pixels
+from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, Labels
+from ocr_bridge.formats.text import clean, parse_json, read_text
+
+
+def read(path: Path) -> Labels:
+    """Recognition labels. Detection labels hold no text."""
+    texts = parse_json(read_text(path), dict[str, str], path.name)
+    crops = [LabelledCrop(Path("images", n), clean(t), where=path.name) for n, t in texts.items()]
+    return Labels(crops=crops)
+
+
+def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
+    characters: set[str] = set()
+    for crop in crops:
+        _add(bundle, crop, crop.text)
+        characters.update(crop.text)
+    # docTR stops at a character that is not in the vocabulary it was given.
+    bundle.add("vocab.txt", "".join(sorted(characters)).encode())
+
+
+def write_detection(pages: Iterable[ExportPage], bundle: Bundle) -> None:
+    for out in pages:
+        label = {
+            "img_dimensions": (out.page.height, out.page.width),
+            "img_hash": hashlib.sha256(out.image).hexdigest(),
+            "polygons": [pixels(word.quad) for word in out.page.words],
+        }
+        _add(bundle, out, label)
+
+
+def _add(bundle: Bundle, out: ExportCrop | ExportPage, label: object) -> None:
+    bundle.add(f"{out.split}/images/{out.name}", out.image)
+    bundle.append_json(f"{out.split}/labels.json", encode(out.name) + b": " + encode(label), b"{}")

@@ -1,0 +1,160 @@
+"""Label Studio's JSON. One word is several results that share an id; places are in percent."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import msgspec
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats.bundle import Bundle
+from ocr_bridge.formats.geometry import corners, points_of
+from ocr_bridge.formats.names import is_image
+from ocr_bridge.formats.records import ExportPage, LabelledCrop, LabelledPage, Labels
+from ocr_bridge.formats.text import clean, parse_json, read_text
+from ocr_bridge.page import Page, Quad, Word
+
+CONFIG = b"""\
+<View>
+  <Image name="image" value="$ocr"/>
+  <Rectangle name="bbox" toName="image"/>
+  <Polygon name="poly" toName="image"/>
+  <TextArea name="transcription" toName="image" editable="true" perRegion="true"/>
+</View>
+"""
+
+
+class _Value(msgspec.Struct):
+    x: float | None = None
+    y: float = 0
+    width: float = 0
+    height: float = 0
+    rotation: float = 0
+    points: list[tuple[float, float]] = []
+    text: list[str] | str = []
+
+
+class _Result(msgspec.Struct):
+    type: str = ""
+    id: str | int = ""
+    original_width: float = 0
+    original_height: float = 0
+    value: _Value = msgspec.field(default_factory=_Value)
+
+
+class _Annotation(msgspec.Struct):
+    result: list[_Result] = []
+    was_cancelled: bool = False
+    ground_truth: bool = False
+
+
+class _Task(msgspec.Struct):
+    data: dict[str, Any] | None = None
+    annotations: list[_Annotation] = []
+
+
+def read(path: Path) -> Labels:
+    """Of a task's annotations, the one marked as ground truth counts, or else the last."""
+    labels = Labels()
+    for number, task in enumerate(parse_json(read_text(path), list[_Task], path.name), 1):
+        where = f"{path.name}, task {number}"
+        if task.data is None:
+            raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
+        done = [each for each in task.annotations if not each.was_cancelled and each.result]
+        if not done:
+            labels.skipped.append(f"{where}: nobody has annotated it.")
+            continue
+        results = max(reversed(done), key=lambda each: each.ground_truth).result
+        try:
+            _add_task(labels, _image(task.data), results, where)
+        except ValueError as error:
+            raise BadFile(f"{where}: {error}.") from error
+    return labels
+
+
+def _add_task(labels: Labels, image: Path, results: list[_Result], where: str) -> None:
+    texts = {each.id: _text(each.value) for each in results if each.type == "textarea"}
+    regions = {each.id: each for each in results if each.value.x is not None or each.value.points}
+    if regions:
+        words = [
+            Word(texts.get(key, ""), _quad(region), line=line)
+            for line, (key, region) in enumerate(regions.items())
+        ]
+        first = next(iter(regions.values()))
+        size = first.original_width, first.original_height
+        labels.pages.append(LabelledPage.of(image, words, size=size, where=where))
+    elif len(texts) == 1:
+        labels.crops.append(LabelledCrop(image, clean(*texts.values()), where=where))
+    else:
+        labels.skipped.append(f"{where}: it has {len(texts)} transcriptions and no boxes.")
+
+
+def _text(value: _Value) -> str:
+    return value.text if isinstance(value.text, str) else " ".join(value.text)
+
+
+def _image(data: dict[str, Any]) -> Path:
+    for value in (data.get("ocr"), data.get("image"), *data.values()):
+        if isinstance(value, str):
+            address = urlsplit(value)
+            local_file = parse_qs(address.query).get("d")
+            if is_image(image := Path(local_file[0] if local_file else unquote(address.path))):
+                return image
+    raise ValueError("its data names no image")
+
+
+def _quad(region: _Result) -> Quad:
+    value, across, down = region.value, region.original_width / 100, region.original_height / 100
+    if min(across, down) <= 0:
+        raise ValueError("a box lacks original_width and original_height")
+    if value.x is None:
+        outline = [(x * across, y * down) for x, y in value.points]
+    else:
+        width, height = value.width * across, value.height * down
+        outline = [*_rectangle(value.x * across, value.y * down, width, height, value.rotation)]
+    return corners(points_of([number for point in outline for number in point]))
+
+
+def _rectangle(x: float, y: float, width: float, height: float, degrees: float) -> Quad:
+    """The turn is clockwise, about the corner (x, y)."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    right = x + width * cos, y + width * sin
+    dx, dy = -height * sin, height * cos
+    return (x, y), right, (right[0] + dx, right[1] + dy), (x + dx, y + dy)
+
+
+def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
+    bundle.add("config.xml", CONFIG)
+    for out in pages:
+        path = f"{out.split}/{out.name}"
+        words = enumerate(out.page.words, 1)
+        results = [each for n, word in words for each in _results(f"w{n}", word, out.page)]
+        task = {
+            "data": {"ocr": f"/data/local-files/?d={path}", "split": out.split},
+            "annotations": [{"result": results}],
+        }
+        bundle.add(path, out.image)
+        bundle.append_json("tasks.json", msgspec.json.encode(task), b"[]")
+
+
+def _results(key: str, word: Word, page: Page) -> list[dict[str, object]]:
+    (x, y), right, _, bottom = word.quad
+    width, height = math.dist((x, y), right), math.dist((x, y), bottom)
+    degrees = math.degrees(math.atan2(right[1] - y, right[0] - x)) % 360
+    across, down = 100 / page.width, 100 / page.height
+    place: dict[str, object]
+    if max(map(math.dist, word.quad, _rectangle(x, y, width, height, degrees))) <= 1:
+        kind, tool = "rectangle", "bbox"
+        place = {"x": x * across, "y": y * down, "width": width * across, "height": height * down}
+        place["rotation"] = degrees
+    else:
+        kind, tool = "polygon", "poly"
+        place = {"points": [(x * across, y * down) for x, y in word.quad], "closed": True}
+    parts = [(kind, tool, place)]
+    if word.text:
+        parts.append(("textarea", "transcription", place | {"text": [word.text]}))
+    common = {"id": key, "to_name": "image", "image_rotation": 0}
+    size = {"original_width": page.width, "original_height": page.height}
+    return [common | size | {"type": t, "from_name": f, "value": v} for t, f, v in parts]

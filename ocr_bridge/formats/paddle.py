@@ -1,0 +1,75 @@
+"""PaddleOCR: a line for each image, with its path, a tab, then its text or its boxes as JSON."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats.bundle import Bundle
+from ocr_bridge.formats.geometry import corners, pixels, points_of
+from ocr_bridge.formats.icdar import IGNORED
+from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, LabelledPage, Labels
+from ocr_bridge.formats.text import clean, numbered_lines, parse_json, read_text
+from ocr_bridge.page import Word
+
+FIRST_LINE = re.compile(r"[^\t]+\.\w{3,4}\t")
+BOXES = re.compile(r'\[\s*\{.*"transcription"')
+
+
+class _Box(msgspec.Struct):
+    transcription: str
+    points: list[tuple[int | float, int | float]]
+    difficult: bool = False
+
+
+def read(path: Path) -> Labels:
+    lines = [
+        (f"{path.name}, line {n}", *s.partition("\t")) for n, s in numbered_lines(read_text(path))
+    ]
+    detection = any(BOXES.match(label) for *_, label in lines)
+    labels = Labels()
+    for where, image, tab, label in lines:
+        if not tab:
+            raise BadFile(f"{where}: expected an image's path, a tab and then its label.")
+        if detection:
+            words = _words(parse_json(label, list[_Box], where), where)
+            labels.pages.append(LabelledPage.of(Path(image), words, where=where))
+        else:
+            labels.crops.append(LabelledCrop(Path(image), clean(label), where=where))
+    return labels
+
+
+def _words(boxes: list[_Box], where: str) -> list[Word]:
+    try:
+        return [
+            Word(
+                "" if box.transcription == IGNORED else box.transcription,
+                corners(points_of([number for point in box.points for number in point])),
+                line=line,
+            )
+            for line, box in enumerate(boxes)
+        ]
+    except ValueError as error:
+        raise BadFile(f"{where}: {error}.") from error
+
+
+def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
+    characters: set[str] = set()
+    for crop in crops:
+        path = f"{crop.split}/{crop.name}"
+        bundle.add(path, crop.image)
+        bundle.open(f"rec_gt_{crop.split}.txt").write(f"{path}\t{crop.text}\n".encode())
+        characters.update(crop.text)
+    # The trainer silently drops characters that its dictionary lacks. It adds the space itself.
+    bundle.add("dict.txt", "".join(f"{c}\n" for c in sorted(characters - {" "})).encode())
+
+
+def write_detection(pages: Iterable[ExportPage], bundle: Bundle) -> None:
+    for out in pages:
+        path = f"{out.split}/{out.name}"
+        boxes = [_Box(word.text or IGNORED, [*pixels(word.quad)]) for word in out.page.words]
+        bundle.add(path, out.image)
+        line = f"{path}\t".encode() + msgspec.json.encode(boxes) + b"\n"
+        bundle.open(f"{out.split}/Label.txt").write(line)

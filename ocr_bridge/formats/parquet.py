@@ -1,0 +1,47 @@
+"""Parquet as Hugging Face `datasets` loads it: a file for each split, with the images inside."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import ExitStack
+
+from msgspec.structs import asdict
+
+from ocr_bridge.formats import jsonl
+from ocr_bridge.formats.bundle import Bundle
+from ocr_bridge.formats.records import ExportCrop
+
+ROWS_A_GROUP = 2000
+
+
+def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
+    import pyarrow as pa  # slow to import
+    import pyarrow.parquet as pq
+
+    types = dict.fromkeys(jsonl.Record.__struct_fields__, pa.string()) | {
+        "id": pa.int64(),
+        "image": pa.struct({"bytes": pa.binary(), "path": pa.string()}),
+        "confidence": pa.float64(),
+        "page": pa.int32(),
+        "quad": pa.list_(pa.list_(pa.int32())),
+    }
+    features = {"info": {"features": {"image": {"_type": "Image"}}}}
+    schema = pa.schema(types, metadata={"huggingface": json.dumps(features)})
+    waiting: dict[str, list[dict[str, object]]] = defaultdict(list)
+    writers = {}
+
+    with ExitStack() as stack:
+
+        def flush(split: str) -> None:
+            if split not in writers:
+                file = bundle.open(f"data/{split}.parquet")
+                writers[split] = stack.enter_context(pq.ParquetWriter(file, schema))
+            writers[split].write_table(pa.Table.from_pylist(waiting.pop(split), schema))
+
+        for crop in crops:
+            image = {"bytes": crop.image, "path": crop.name} if crop.image else None
+            waiting[crop.split].append(asdict(jsonl.record(crop, "")) | {"image": image})
+            if len(waiting[crop.split]) == ROWS_A_GROUP:
+                flush(crop.split)
+        for split in list(waiting):
+            flush(split)

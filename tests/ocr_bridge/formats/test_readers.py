@@ -1,0 +1,153 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats import load
+from ocr_bridge.formats.names import ImageIndex
+from ocr_bridge.page import quad_of
+
+CORNERS = "10,10,30,10,30,20,10,20"
+BOX = quad_of(10, 10, 30, 20)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def make(files):
+        for name, text in files.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                Image.new("L", (100, 50), 255).save(path)
+            else:
+                path.write_bytes(text.encode())
+        return tmp_path
+
+    return make
+
+
+def words(labels):
+    return [(word.text, word.quad) for page in labels.pages for word in page.words]
+
+
+def texts(labels, root):
+    return {str(crop.image.relative_to(root)): crop.text for crop in labels.crops}
+
+
+def alto(body, unit="pixel", size='WIDTH="100" HEIGHT="50"'):
+    return (
+        f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description>"
+        f"<Layout><Page {size}>{body}</Page></Layout></alto>"
+    )
+
+
+def test_plain_icdar_keeps_commas_and_quotes(folder):
+    lines = f'\ufeff{CORNERS},1,250.00\r\n\r\n{CORNERS},"tar"\r\n{CORNERS},###\r\n{CORNERS},e\u0301'
+    labels = load(folder({"a.b.JPG": None, "a.b.txt": lines, "._a.txt": "\0", "README.txt": "Hi"}))
+    assert words(labels) == [("1,250.00", BOX), ('"tar"', BOX), ("é", BOX)]
+    assert labels.pages[0].ignored == (BOX,)
+
+
+def test_competition_icdar_unwraps_quotes_and_finds_images_in_another_folder(folder):
+    root = folder({"images/img_1.jpg": None, "truth/gt_img_1.txt": f'{CORNERS},"a\\"b"'})
+    assert words(load(root)) == [('a"b', BOX)]
+
+
+def test_anticlockwise_corners_are_put_in_order(folder):
+    root = folder({"a.png": None, "a.txt": "10,10,10,20,30,20,30,10,x"})
+    assert words(load(root)) == [("x", BOX)]
+
+
+def test_crops_with_the_same_names_stay_with_their_own_labels(folder):
+    root = folder(
+        {
+            **dict.fromkeys(["one/0.png", "two/0.png", "one/1.nrm.png", "two/1.nrm.png"]),
+            "one/labels.tsv": "0.png\tNA\twriter 1\n",
+            "two/labels.tsv": "0.png\t\n",
+            "one/1.gt.txt": "a\n",
+            "two/1.gt.txt": "b\n",
+        }
+    )
+    labels = load(root)
+    expected = {"one/0.png": "NA", "two/0.png": "", "one/1.nrm.png": "a", "two/1.nrm.png": "b"}
+    assert texts(labels, root) == expected
+    assert {crop.group for crop in labels.crops} == {"", "writer 1"}
+
+
+def test_a_missing_image_is_reported_and_the_rest_load(folder):
+    root = folder({"a.png": None, "l.csv": "Image;Label\nC:\\scans\\A.PNG;x\nb.png;y\n"})
+    labels = load(root / "l.csv")
+    assert texts(labels, root) == {"a.png": "x"}
+    assert labels.skipped == ["l.csv, line 3: there is no image named b.png."]
+
+
+def test_page_xml_falls_back_to_lines_and_takes_the_main_reading(folder):
+    xml = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15">
+      <Page imageFilename="elsewhere/a.tif" imageWidth="200" imageHeight="100"><TextRegion>
+      <TextLine><Coords points="60,20 60,40 40,38 20,40 20,20"/><Word/>
+      <TextEquiv index="2"><Unicode>no</Unicode></TextEquiv>
+      <TextEquiv index="1"><Unicode>a b</Unicode></TextEquiv>
+      </TextLine></TextRegion></Page></PcGts>"""
+    assert words(load(folder({"a.png": None, "page/a.xml": xml}))) == [("a b", BOX)]
+
+
+def test_alto_in_other_units_is_scaled_to_the_image(folder):
+    line = '<TextLine><String CONTENT="ab" HPOS="40" VPOS="40" WIDTH="80" HEIGHT="40"/>'
+    xml = alto(line + '<HYP CONTENT="-"/></TextLine>', "mm10", 'WIDTH="400" HEIGHT="200"')
+    assert words(load(folder({"a.png": None, "a.xml": xml}))) == [("ab-", BOX)]
+
+
+def test_label_studio_takes_ground_truth_and_never_skipped_work(folder):
+    def annotation(text, **rest):
+        return {"result": [{"id": "1", "type": "textarea", "value": {"text": [text]}}], **rest}
+
+    tasks = [
+        {
+            "data": {"scan": "/data/upload/1/0a1b2c3d-caf%C3%A9.png"},
+            "annotations": [annotation("right", ground_truth=True), annotation("wrong")],
+        },
+        {"data": {"scan": "b.png"}, "annotations": [annotation("no", was_cancelled=True)]},
+    ]
+    root = folder({"cafe\u0301.png": None, "b.png": None, "export.json": json.dumps(tasks)})
+    labels = load(root)
+    assert [crop.text for crop in labels.crops] == ["right"]
+    assert labels.skipped == ["export.json, task 2: nobody has annotated it."]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.txt", f"{CORNERS},x\n1,2,3,y", "a.txt, line 2: expected x1,y1"),
+        ("a.txt", f"{CORNERS},x\n1,2,3,4,5,6,7,nan,y", "a.txt, line 2: expected x1,y1"),
+        ("a.gt.txt", "one\ntwo", "line 2: a .gt.txt file holds one line"),
+        ("l.csv", "file,text\na.png,x\na.png,y", "line 3: a.png has another text at l.csv, line 2"),
+        ("l.csv", "name,age\na,1", "holds no labelled pages or crops"),
+        ("l.csv", "file,group\na.png,1", "no “text” column"),
+        ("l.jsonl", '{"image": "a.png", "text": 12}', "line 1: Expected `str`, got `int`"),
+        ("Label.txt", 'a.png\t[{"transcription": "x"}]', "line 1: .* field `points`"),
+        ("e.json", '[{"ocr": "a.png"}]', "not JSON-MIN"),
+        ("a.xml", "<alto>", "not well-formed XML"),
+        ("a.xml", '<!DOCTYPE a [<!ENTITY e "x">]><alto>&e;</alto>', "declares XML entities"),
+        ("a.xml", alto("", "mm10", ""), "needs WIDTH and HEIGHT"),
+        ("a.xml", alto("", size='WIDTH="50" HEIGHT="100"'), "50 x 100, but a.png is 100 x 50"),
+    ],
+)
+def test_broken_labels_are_refused_with_their_cause(folder, name, text, message):
+    with pytest.raises(BadFile, match=message):
+        load(folder({"a.png": None, name: text}))
+
+
+def test_a_name_that_fits_two_images_is_never_guessed():
+    index = ImageIndex([("may/a.png", 1), ("june/a.png", 2), ("b.png", 3), ("b.jpg", 4)])
+    assert [index.find("x/june/a.png"), index.find("a", "may"), index.find("b.jpg")] == [2, 1, 4]
+    with pytest.raises(BadFile, match=r"could be may/a\.png or june/a\.png"):
+        index.find("a.png")
+
+
+def test_heavy_libraries_wait_until_their_format_is_used():
+    code = "import sys, ocr_bridge.formats; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"cv2", "lxml", "numpy", "openpyxl", "pyarrow"} & set(loaded)
