@@ -1,0 +1,53 @@
+from django.contrib import messages
+from django.contrib.auth import middleware as auth
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from dropturk.base.errors import Refused
+from dropturk.web.access import View
+
+
+def is_from_script(request: HttpRequest) -> bool:
+    headers = request.headers
+    return (
+        "HX-Request" in headers
+        or headers.get("Sec-Fetch-Dest") == "empty"
+        or "application/json" in (request.content_type, headers.get("Accept"))
+    )
+
+
+class SignInRequired(auth.LoginRequiredMiddleware):
+    """A script is told 401, since it would follow a redirect and take the form for an answer."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: View) -> HttpResponse:  # type: ignore[override]
+        if is_from_script(request):
+            error = {"error": "Sign in again."}
+            return JsonResponse(error, status=401, headers={"HX-Refresh": "true"})
+        return super().handle_no_permission(request, view_func)
+
+
+class ShowRefusals(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refused):
+            return None
+        if is_from_script(request):
+            return JsonResponse({"error": str(exception)}, status=400)
+        back = request.headers.get("Referer")
+        # Only after a POST: going back from a refused GET could be refused again, for ever.
+        if request.method == "POST" and url_has_allowed_host_and_scheme(back, request.get_host()):
+            messages.error(request, str(exception))
+            return redirect(str(back))
+        return render(request, "400.html", {"reason": exception}, status=400)
+
+
+class NoStore(MiddlewareMixin):
+    """Static files are answered before this. Nothing else may stay in a browser or a proxy."""
+
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
+        patch_cache_control(response, no_store=True)
+        return response

@@ -1,0 +1,9 @@
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
+
+
+def paginate(request: HttpRequest, rows: Any, per_page: int = 50) -> Page:
+    """The page that `?page=` asks for, to show with the `pagination` tag."""
+    return Paginator(rows, per_page).get_page(request.GET.get("page"))

@@ -1,0 +1,34 @@
+// Behaviour that every page shares, switched on by attributes.
+import "./chart.js";
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+}, { capture: true });
+
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const field = document.getElementById(button.dataset.copy);
+  field.select();
+  await navigator.clipboard.writeText(field.value);
+  button.textContent = "Copied";
+});
+
+for (const type of ["dragenter", "dragleave", "drop"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.type === "file") target.classList.toggle("dragging", type === "dragenter");
+  });
+}
+
+const toast = document.getElementById("toast");
+document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
+  const refused = xhr.getResponseHeader("Content-Type") === "application/json";
+  toast.hidden = Boolean(successful);
+  if (successful) return;
+  toast.textContent = refused ? JSON.parse(xhr.response).error : "This page could not be updated.";
+});

@@ -1,0 +1,50 @@
+"""Numbers as people read them. A missing one is a dash."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django import template
+from django.conf import settings
+from django.utils import timezone
+from django.utils.html import format_html
+
+register = template.Library()
+
+MISSING = "–"
+
+
+@register.filter
+def percent(share: float | None, digits: int = 1) -> str:
+    return MISSING if share is None or share == "" else f"{share:.{digits}%}"
+
+
+@register.filter
+def money(amount: Decimal | float | None, digits: int = 2) -> str:
+    if amount is None or amount == "":
+        return MISSING
+    return f"{amount:,.{digits}f}\N{NO-BREAK SPACE}{settings.CURRENCY}"
+
+
+@register.filter
+def duration(span: timedelta | float | None) -> str:
+    if span is None or span == "":
+        return MISSING
+    seconds = span.total_seconds() if isinstance(span, timedelta) else span
+    if seconds < 90:
+        return f"{seconds:.{1 if seconds < 10 else 0}f} s"
+    minutes = round(seconds / 60)
+    if minutes < 60:
+        return f"{minutes} min"
+    if minutes < 48 * 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes / (24 * 60):,.0f} days"
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    if not moment:
+        return MISSING
+    local = timezone.localtime(moment)
+    markup = '<time class="nowrap" datetime="{}" title="{}">{}</time>'
+    shown = f"{local.day} {local:%b %Y, %H:%M}"
+    return format_html(markup, local.isoformat(timespec="seconds"), f"{local:%H:%M:%S %Z}", shown)
