@@ -1,0 +1,119 @@
+import hashlib
+from collections.abc import Iterable
+
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.db import transaction
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.text import file_name
+from dropturk.base.work import Status
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label
+from ocr_bridge.limits import MAX_FILE_BYTES
+
+
+def require_given(actor: User, dataset: Dataset) -> None:
+    if not Dataset.objects.given_to(actor).contains(dataset):
+        raise PermissionDenied("This data set has not been given to you.")
+
+
+@transaction.atomic
+def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) -> Dataset:
+    actor.require(*BROWSING_ROLES)
+    name = " ".join(name.split())
+    if not name.isprintable() or not 0 < len(name) <= 100:
+        raise Refused("A data set needs a name of up to 100 characters.")
+    if Dataset.objects.filter(name__iexact=name).exists():
+        raise Refused(f"There is already a data set named “{name}”.")
+    dataset = Dataset.objects.create(name=name, privacy=Privacy(privacy))
+    if not actor.is_operator:
+        dataset.staff.add(actor)
+    record(actor, "created", dataset, privacy=privacy)
+    return dataset
+
+
+@transaction.atomic
+def give_dataset(actor: User, dataset: Dataset, staff: Iterable[User]) -> None:
+    """Set which managers and engineers work on it. Its class still decides what they see."""
+    if not actor.has_role(Role.ADMIN):
+        actor.require(Role.MANAGER)
+        require_given(actor, dataset)
+    ids = sorted(person.pk for person in staff)
+    dataset.staff.set(ids)
+    record(actor, "gave", dataset, staff=ids)
+
+
+@transaction.atomic
+def adopt_operator_documents(first_admin: User) -> None:
+    """What was imported before there was any account belongs to whoever then set one up."""
+    operator = User.objects.operator()
+    for dataset in Dataset.objects.filter(staff=None):
+        give_dataset(operator, dataset, [first_admin])
+    Document.objects.filter(uploader=operator).update(uploader=first_admin)
+
+
+def add_document(
+    actor: User,
+    dataset: Dataset,
+    file: File,
+    kind: str = Document.Kind.PAGES,
+    owner: User | None = None,
+) -> tuple[Document, bool]:
+    """Store a file and queue it for cutting. Also says whether it was new to the data set."""
+    require_given(actor, dataset)
+    return store_document(actor, dataset, file, kind, owner or actor)
+
+
+def store_document(
+    actor: User, dataset: Dataset, file: File, kind: str, owner: User
+) -> tuple[Document, bool]:
+    name = file_name(file.name or "")
+    if file.size > MAX_FILE_BYTES:
+        raise Refused(f"{name} is larger than the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    if kind == Document.Kind.PAGES and is_zip(name):
+        kind = Document.Kind.ARCHIVE
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    key = {"dataset": dataset, "sha256": digest.hexdigest()}
+    if known := Document.objects.filter(**key).first():
+        retry(known)
+        return known, False
+
+    draft = Document()
+    draft.file.save(name, file, save=False)  # Slow, so it holds no database lock.
+    fields = {"uploader": owner, "name": name, "kind": kind, "file": draft.file.name}
+    with transaction.atomic():
+        document, is_new = Document.objects.get_or_create(**key, defaults=fields)
+        if is_new:
+            record(actor, "uploaded", document, dataset=dataset.pk)
+            document.enqueue()
+    if not is_new:
+        draft.file.delete(save=False)
+    return document, is_new
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def retry(document: Document) -> None:
+    """Give a failed file another go. It continues from the last page that went in."""
+    again = {"status": Status.WAITING, "message": "", "attempts": 0, "due_at": timezone.now()}
+    if Document.objects.filter(pk=document.pk, status=Status.FAILED).update(**again):
+        document.enqueue()
+
+
+def save_labels(labels: Iterable[Label]) -> None:
+    """Write labels over any their crops had. The caller decides whether that is right."""
+    Label.objects.bulk_create(
+        labels,
+        update_conflicts=True,
+        unique_fields=["crop"],
+        update_fields=["text", "flag", "origin", "confidence", "is_gold", "labelled_at"],
+    )

@@ -1,0 +1,64 @@
+"""Storing crops and changing their pixels."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from dropturk.datasets.models import Crop, CropImage, Page
+from dropturk.registry.models import OcrModel
+from ocr_bridge import imaging, pipeline
+from ocr_bridge.page import Word
+
+
+def store_crops(crops: Sequence[Crop], images: Sequence[bytes]) -> None:
+    Crop.objects.bulk_create(crops)
+    CropImage.objects.bulk_create(
+        CropImage(crop=crop, data=image) for crop, image in zip(crops, images, strict=True)
+    )
+
+
+def crops_of(page: Page, words: Sequence[Word], read_by: OcrModel | None) -> list[Crop]:
+    """Unsaved crops for a page's words. Without `read_by` they have no reading."""
+    return [
+        Crop(
+            document_id=page.document_id,
+            page=page,
+            split=page.split,
+            position=position,
+            line=word.line,
+            quad=[[round(x, 1), round(y, 1)] for x, y in word.quad],
+            reading=word.text if read_by else "",
+            confidence=word.confidence if read_by else 0,
+            read_by=read_by,
+        )
+        for position, word in enumerate(words)
+    ]
+
+
+def add_boxes(page: Page, words: Sequence[Word]) -> list[Crop]:
+    """Cut and store boxes that a person drew or a file brought."""
+    with page.image.open("rb") as image:
+        images = pipeline.cut_crops(image.read(), [word.quad for word in words])
+    crops = crops_of(page, words, read_by=None)
+    with transaction.atomic():
+        store_crops(crops, images)
+    return crops
+
+
+@transaction.atomic
+def turn_crop(crop: Crop, clockwise: int) -> None:
+    """Turn a misoriented crop. Its reading was of the wrong way up, so it goes."""
+    crop.image.data = pipeline.turn_crop(bytes(crop.image.data), clockwise)
+    crop.image.save()
+    if crop.quad:
+        # After a quarter turn clockwise, the old bottom left is the top left.
+        start = -(clockwise // 90) % 4
+        crop.quad = crop.quad[start:] + crop.quad[:start]
+    crop.reading, crop.confidence, crop.read_by = "", 0, None
+    crop.save()
+
+
+def data_url(image: bytes | memoryview) -> str:
+    """Pixels inline, so that they have no address that could be shared or cached."""
+    return f"data:{imaging.media_type(bytes(image))};base64,{b64encode(image).decode()}"

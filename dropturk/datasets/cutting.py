@@ -1,0 +1,133 @@
+"""Turning a stored file into pages and crops. Every step can be cut off and taken up again."""
+
+import hashlib
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from dropturk.base.files import local_copy
+from dropturk.base.text import file_name
+from dropturk.datasets.actions import is_zip, store_document
+from dropturk.datasets.crops import crops_of, store_crops
+from dropturk.datasets.models import Crop, Document, Page
+from dropturk.datasets.splits import drawn_split, split_for_page
+from dropturk.registry.models import OcrModel
+from dropturk.registry.serving import live_model, reader_for
+from ocr_bridge import pipeline
+from ocr_bridge.errors import BadFile
+
+CROPS_AT_A_TIME = 500
+MOST_SKIPS_LISTED = 50
+
+
+def cut(document: Document) -> None:
+    if not document.file:
+        return  # An archive, cut off just after it was unpacked.
+    model = document.dataset.model or live_model()
+    with local_copy(document.file) as path:
+        if document.kind == Document.Kind.PAGES:
+            cut_pages(document, path, model)
+        elif document.kind == Document.Kind.ARCHIVE:
+            unpack_documents(document, path)
+        else:
+            read_crops(document, path, model)
+
+
+def cut_pages(document: Document, path: Path, model: OcrModel) -> None:
+    done = document.pages.count()
+    if done and done == document.page_count:
+        return
+    for found in reader_for(model).cut(path, first_page=done + 1):
+        page = Page(
+            document=document,
+            number=found.page.number,
+            width=found.page.width,
+            height=found.page.height,
+            rotation=found.page.rotation,
+            sha256=hashlib.sha256(found.image).hexdigest(),
+        )
+        page.image.save("page", ContentFile(found.image), save=False)
+        try:
+            with transaction.atomic():
+                Document.objects.filter(pk=document.pk).update(page_count=found.page_count)
+                page.split = split_for_page(document, page.sha256)
+                page.save()
+                store_crops(crops_of(page, found.page.words, model), found.crops)
+        except Exception:
+            page.image.delete(save=False)  # No row knows this file, so nothing else could erase it.
+            raise
+
+
+def unpack_documents(archive: Document, path: Path) -> None:
+    files, skips = 0, []
+    for member in pipeline.unpack(path):
+        if member.path is None:
+            skips.append(f"{member.name}: {member.skipped}")
+            continue
+        with member.path.open("rb") as content:
+            file = File(content, member.name)
+            owner = archive.uploader
+            store_document(owner, archive.dataset, file, Document.Kind.PAGES, owner)
+        files += 1
+    # Its members are stored on their own now. A second copy would outlive their withdrawal.
+    stored = archive.file.name
+    Document.objects.filter(pk=archive.pk).update(
+        file="", message=summary(f"Unpacked {files:,} files.", skips)
+    )
+    archive.file.storage.delete(stored)
+
+
+def read_crops(document: Document, path: Path, model: OcrModel) -> None:
+    single = [pipeline.Member(document.name, path)]
+    members = pipeline.unpack(path) if is_zip(document.name) else single
+    skips: list[str] = []
+    cleaned = islice(clean_members(members, skips), document.crops.count(), None)
+    while batch := list(islice(cleaned, CROPS_AT_A_TIME)):
+        images = [image for _, image in batch]
+        crops = [
+            Crop(
+                document=document,
+                name=name,
+                split=drawn_split(hashlib.sha256(group_of(document, name) or image).hexdigest()),
+                reading=reading.text,
+                confidence=reading.confidence,
+                read_by=model,
+            )
+            for (name, image), reading in zip(
+                batch, reader_for(model).recognize(images), strict=True
+            )
+        ]
+        with transaction.atomic():
+            store_crops(crops, images)
+    if not document.crops.exists():
+        raise BadFile(summary("It holds no image.", skips))
+    Document.objects.filter(pk=document.pk).update(message=summary("", skips))
+
+
+def clean_members(
+    members: Iterable[pipeline.Member], skips: list[str]
+) -> Iterable[tuple[str, bytes]]:
+    for member in members:
+        try:
+            if member.path is None:
+                raise BadFile(member.skipped)
+            yield file_name(member.name), pipeline.clean_image(member.path)
+        except BadFile as reason:
+            skips.append(f"{member.name}: {reason}")
+
+
+def group_of(document: Document, name: str) -> bytes:
+    if document.kind != Document.Kind.GROUPED_CROPS:
+        return b""
+    return f"{document.dataset_id}/{PurePosixPath(name).parent.name}".encode()
+
+
+def summary(headline: str, skips: list[str]) -> str:
+    lines = [headline, *(f"Skipped {file_name(skip)}" for skip in skips[:MOST_SKIPS_LISTED])]
+    if len(skips) > MOST_SKIPS_LISTED:
+        lines.append(f"Skipped {len(skips) - MOST_SKIPS_LISTED:,} more.")
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,211 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy, cleared_classes
+from dropturk.base.files import generated_name
+from dropturk.base.work import Work
+from dropturk.registry.models import OcrModel
+from ocr_bridge.page import Box, box_of
+
+BROWSING_ROLES = (Role.MANAGER, Role.ENGINEER)
+
+
+class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def visible_to(self, user: User) -> "DatasetQuerySet":
+        """Those whose name and counts this person may see. Their contents are asked apart."""
+        return self.all() if user.has_role(Role.ADMIN) else self.given_to(user)
+
+    def given_to(self, user: User) -> "DatasetQuerySet":
+        """Those this person works on."""
+        if user.is_operator:
+            return self.all()
+        return self.filter(staff=user) if user.has_role(*BROWSING_ROLES) else self.none()
+
+    def readable_by(self, user: User) -> "DatasetQuerySet":
+        """Those in which this person may see every document."""
+        return self.given_to(user).filter(privacy__in=cleared_classes(user))
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
+    # The managers and engineers it is given to.
+    staff = models.ManyToManyField(User, related_name="datasets", blank=True)
+    # Reads its documents in place of the live model.
+    model = models.ForeignKey(OcrModel, models.SET_NULL, null=True, blank=True, related_name="+")
+    expires_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = DatasetQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def visible_to(self, user: User) -> "DocumentQuerySet":
+        """Those whose name, pixels and text this person may browse."""
+        return self.filter(Q(uploader=user) | Q(dataset__in=Dataset.objects.readable_by(user)))
+
+
+class Document(Work):
+    """One uploaded file. Its work is to be cut into pages and crops."""
+
+    class Kind(models.TextChoices):
+        PAGES = "pages"
+        # A zip, which becomes a document for each file in it.
+        ARCHIVE = "archive"
+        # A zip of ready-cut word or line images, which become crops with no page.
+        CROPS = "crops"
+        # The same, with a folder for each writer or source, which a split keeps together.
+        GROUPED_CROPS = "grouped"
+
+    task_name = "dropturk.datasets.tasks.cut_document"
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="documents")
+    uploader = models.ForeignKey(User, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=255)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PAGES)
+    file = models.FileField(upload_to=generated_name, blank=True)
+    sha256 = models.CharField(max_length=64)
+    page_count = models.PositiveIntegerField(default=0)
+
+    objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "sha256"], name="one_copy_of_a_file")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    TEST = "test"
+
+
+class Page(models.Model):
+    """The one upright image that the viewer, the cropper and exports share."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="pages")
+    number = models.PositiveIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    rotation = models.PositiveSmallIntegerField(default=0)
+    image = models.FileField(upload_to=generated_name)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    split = models.CharField(max_length=5, choices=Split)
+    # A person or an imported file vouches that every word on the page has a box.
+    is_complete = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "number"], name="one_page_of_a_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"Page {self.number} of document {self.document_id}"
+
+
+class CropQuerySet(models.QuerySet["Crop"]):
+    def current(self) -> "CropQuerySet":
+        return self.filter(is_retired=False)
+
+    def visible_to(self, user: User) -> "CropQuerySet":
+        return self.filter(document__in=Document.objects.visible_to(user))
+
+
+class Crop(models.Model):
+    """One word or line, with the model's reading of it."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="crops")
+    # A crop that came ready-cut has a name of its own, and no page or corners.
+    page = models.ForeignKey(Page, models.CASCADE, null=True, related_name="crops")
+    name = models.CharField(max_length=255, blank=True)
+    quad = models.JSONField(null=True)
+    position = models.PositiveIntegerField(default=0)
+    line = models.PositiveIntegerField(default=0)
+    split = models.CharField(max_length=5, choices=Split)
+    reading = models.TextField(blank=True)
+    confidence = models.FloatField(default=0)
+    read_by = models.ForeignKey(
+        OcrModel, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # An ISO 15924 code, where a model or a person has named the script.
+    script = models.CharField(max_length=4, blank=True)
+    # Its box was deleted or redrawn. The row stays, because answers are never erased.
+    is_retired = models.BooleanField(default=False)
+
+    objects = CropQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Crop {self.pk}"
+
+    @property
+    def box(self) -> Box | None:
+        return box_of(self.quad) if self.quad else None
+
+    @property
+    def is_blind(self) -> bool:
+        """A test sample gets no suggestion, no model vote and no automatic acceptance."""
+        return self.split == Split.TEST
+
+
+class CropImage(models.Model):
+    """A crop's pixels: a row, not a file, and apart from `Crop` so that scans of it stay small."""
+
+    crop = models.OneToOneField(Crop, models.CASCADE, primary_key=True, related_name="image")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Image of crop {self.pk}"
+
+
+class Flag(models.TextChoices):
+    MISORIENTED = "misoriented"
+    NON_ENGLISH = "non_english", "Non-English"
+    UNREADABLE = "unreadable"
+    BLANK = "blank"
+    BAD_CROP = "bad_crop", "Bad crop"
+
+
+class Origin(models.TextChoices):
+    BLIND = "blind", "Typed blind"
+    SUGGESTED = "suggested", "Typed over a suggestion"
+    REVIEWED = "reviewed", "Reviewed"
+    IMPORTED = "imported", "Imported"
+    MODEL = "model", "Model-labelled"
+
+
+class LabelQuerySet(models.QuerySet["Label"]):
+    def visible_to(self, user: User) -> "LabelQuerySet":
+        return self.filter(
+            crop__document__in=Document.objects.visible_to(user), crop__is_retired=False
+        )
+
+
+class Label(models.Model):
+    """What a crop is agreed to say: a text, or a flag that explains why there is none."""
+
+    crop = models.OneToOneField(Crop, models.CASCADE, primary_key=True, related_name="label")
+    text = models.TextField(blank=True)
+    flag = models.CharField(max_length=12, choices=Flag, blank=True)
+    origin = models.CharField(max_length=10, choices=Origin)
+    confidence = models.FloatField(default=1)
+    # Sure enough to test workers with.
+    is_gold = models.BooleanField(default=False)
+    labelled_at = models.DateTimeField(default=timezone.now)
+
+    objects = LabelQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(text="") ^ Q(flag=""), name="label_is_text_or_flag")
+        ]
+
+    def __str__(self) -> str:
+        return f"Label of crop {self.pk}"

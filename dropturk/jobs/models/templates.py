@@ -1,0 +1,26 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Template(models.Model):
+    """One version of a reusable task design. An edit adds a version; running jobs keep theirs."""
+
+    name = models.CharField(max_length=100)
+    version = models.PositiveIntegerField(default=1)
+    # A key of `jobs.kinds.KINDS`.
+    kind = models.CharField(max_length=20, default="transcribe")
+    instructions = models.TextField(blank=True)
+    flags = models.JSONField(default=list, blank=True)
+    allowed_characters = models.CharField(max_length=500, blank=True)
+    pattern = models.CharField(max_length=200, blank=True)
+    shows_suggestion = models.BooleanField(default=False)
+    shows_context = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["name", "version"], name="one_template_of_a_version")
+        ]
+
+    def __str__(self) -> str:
+        return self.name

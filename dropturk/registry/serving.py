@@ -1,0 +1,45 @@
+"""Which model reads, and a loaded reader for it."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+
+from dropturk.accounts.privacy import Privacy
+from dropturk.base.files import local_copy
+from dropturk.registry.models import OcrModel, Stage
+from ocr_bridge.pipeline import Reader
+
+
+def live_model() -> OcrModel:
+    """Asked for every file, so a promotion reaches running workers at once."""
+    bundled = {"name": "Bundled", "privacy": Privacy.PUBLIC}
+    return OcrModel.objects.get_or_create(stage=Stage.LIVE, defaults=bundled)[0]
+
+
+def folder_of(model: OcrModel) -> Path | None:
+    """The model's folder on this host, unpacked on first use."""
+    if not model.archive.name:
+        return None
+    folder = settings.HOME / "models" / Path(model.archive.name).name
+    if not folder.exists():
+        with (
+            local_copy(model.archive) as archive,
+            tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
+        ):
+            shutil.unpack_archive(archive, Path(scratch, "model"), "zip")
+            with suppress(OSError):  # Another worker got there first.
+                Path(scratch, "model").rename(folder)
+    return folder
+
+
+def reader_for(model: OcrModel) -> Reader:
+    return _reader(model.engine, folder_of(model))
+
+
+@lru_cache(maxsize=3)
+def _reader(engine: str, folder: Path | None) -> Reader:
+    return Reader(engine=engine, model=folder)
