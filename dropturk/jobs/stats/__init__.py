@@ -1,0 +1,1 @@
+"""Read-only queries behind the manager's pages."""
