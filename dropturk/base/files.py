@@ -1,12 +1,17 @@
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
 from django.db.models import Model
 from django.db.models.fields.files import FieldFile
+
+from dropturk.base.models import Erasure
 
 
 def generated_name(row: Model, given_name: str) -> str:
@@ -22,3 +27,30 @@ def local_copy(stored: FieldFile) -> Iterator[Path]:
         shutil.copyfileobj(source, copy)
         copy.flush()
         yield Path(copy.name)
+
+
+@contextmanager
+def storing(field: FieldFile, content: File) -> Iterator[None]:
+    """Write a file, then run the block, which saves its row, in a transaction.
+
+    The slow write holds no database lock. If the block fails the file goes, since no row knows it.
+    """
+    field.save("", content, save=False)
+    try:
+        with transaction.atomic():
+            yield
+    except Exception:
+        field.delete(save=False)
+        raise
+
+
+def erase_files(names: Iterable[str | None]) -> None:
+    """Delete stored files once the transaction that forgot them commits, even across a crash."""
+    if wanted := [name for name in names if name]:
+        Erasure.objects.create(names=wanted).enqueue()
+
+
+def carry_out(erasure: Erasure) -> None:
+    for name in erasure.names:
+        default_storage.delete(name)
+    erasure.delete()

@@ -1,11 +1,17 @@
 from celery import shared_task
 
-from dropturk.base import work
+from dropturk.base import files, work
+from dropturk.base.models import Erasure
 
 
 @shared_task
 def resend_overdue() -> None:
     work.resend_overdue()
+
+
+@shared_task
+def erase(erasure_id: int) -> None:
+    work.perform(Erasure, erasure_id, files.carry_out)
 
 
 SCHEDULE = {resend_overdue: 20}

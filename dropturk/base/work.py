@@ -1,6 +1,7 @@
 """Background work whose state lives in its row, so that a lost message or worker loses nothing."""
 
 import threading
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -39,6 +40,8 @@ class Work(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     message = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    # Names the worker's turn, so that one who was given up on cannot finish the row.
+    claim = models.UUIDField(null=True)
     # When to send the message again. Empty once finished, which keeps the sweep cheap.
     due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -56,6 +59,13 @@ class Work(models.Model):
         signature = current_app.signature(self.task_name, args=[self.pk])
         transaction.on_commit(lambda: signature.apply_async(), robust=True)
 
+    def restart(self) -> None:
+        """Do the work again. A worker who is still on it loses the claim."""
+        type(self)._default_manager.filter(pk=self.pk).update(
+            status=Status.WAITING, message="", attempts=0, claim=None, due_at=timezone.now()
+        )
+        self.enqueue()
+
 
 W = TypeVar("W", bound=Work)
 
@@ -68,11 +78,11 @@ def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
     row = model._default_manager.filter(pk=pk)
     now = timezone.now()
     free = Q(status=Status.WAITING) | Q(status=Status.RUNNING, due_at__lte=now)
-    claim = {"status": Status.RUNNING, "due_at": now + PATIENCE, "attempts": F("attempts") + 1}
-    if not row.filter(free).update(**claim):
+    claim = {"status": Status.RUNNING, "claim": uuid.uuid4()}
+    row.filter(free).update(**claim, due_at=now + PATIENCE, attempts=F("attempts") + 1)
+    mine = row.filter(**claim)
+    if not (claimed := mine.first()):
         return
-    claimed = row.get()
-    mine = row.filter(status=Status.RUNNING, attempts=claimed.attempts)
     if claimed.attempts > MAX_ATTEMPTS:
         finish(mine, Status.FAILED, message="This failed several times. The server log says why.")
         return

@@ -5,7 +5,6 @@ from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
-from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
@@ -82,7 +81,8 @@ def store_document(
         digest.update(chunk)
     key = {"dataset": dataset, "sha256": digest.hexdigest()}
     if known := Document.objects.filter(**key).first():
-        retry(known)
+        if known.status == Status.FAILED:
+            known.restart()
         return known, False
 
     draft = Document()
@@ -100,13 +100,6 @@ def store_document(
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
-
-
-def retry(document: Document) -> None:
-    """Give a failed file another go. It continues from the last page that went in."""
-    again = {"status": Status.WAITING, "message": "", "attempts": 0, "due_at": timezone.now()}
-    if Document.objects.filter(pk=document.pk, status=Status.FAILED).update(**again):
-        document.enqueue()
 
 
 def save_labels(labels: Iterable[Label]) -> None:

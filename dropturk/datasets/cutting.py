@@ -1,7 +1,8 @@
 """Turning a stored file into pages and crops. Every step can be cut off and taken up again."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -9,7 +10,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from dropturk.base.files import local_copy
+from dropturk.base.files import erase_files, local_copy, storing
 from dropturk.base.text import file_name
 from dropturk.datasets.actions import is_zip, store_document
 from dropturk.datasets.crops import crops_of, store_crops
@@ -19,6 +20,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import live_model, reader_for
 from ocr_bridge import pipeline
 from ocr_bridge.errors import BadFile
+from ocr_bridge.page import Page as FoundPage
 
 CROPS_AT_A_TIME = 500
 MOST_SKIPS_LISTED = 50
@@ -42,24 +44,26 @@ def cut_pages(document: Document, path: Path, model: OcrModel) -> None:
     if done and done == document.page_count:
         return
     for found in reader_for(model).cut(path, first_page=done + 1):
-        page = Page(
-            document=document,
-            number=found.page.number,
-            width=found.page.width,
-            height=found.page.height,
-            rotation=found.page.rotation,
-            sha256=hashlib.sha256(found.image).hexdigest(),
-        )
-        page.image.save("page", ContentFile(found.image), save=False)
-        try:
-            with transaction.atomic():
-                Document.objects.filter(pk=document.pk).update(page_count=found.page_count)
-                page.split = split_for_page(document, page.sha256)
-                page.save()
-                store_crops(crops_of(page, found.page.words, model), found.crops)
-        except Exception:
-            page.image.delete(save=False)  # No row knows this file, so nothing else could erase it.
-            raise
+        with new_page(document, found.page, found.image) as page:
+            Document.objects.filter(pk=document.pk).update(page_count=found.page_count)
+            store_crops(crops_of(page, found.page.words, model), found.crops)
+
+
+@contextmanager
+def new_page(document: Document, found: FoundPage, image: bytes) -> Iterator[Page]:
+    """Store a page in one transaction with whatever the block adds to it."""
+    page = Page(
+        document=document,
+        number=found.number,
+        width=found.width,
+        height=found.height,
+        rotation=found.rotation,
+        sha256=hashlib.sha256(image).hexdigest(),
+    )
+    with storing(page.image, ContentFile(image)):
+        page.split = split_for_page(document, page.sha256)
+        page.save()
+        yield page
 
 
 def unpack_documents(archive: Document, path: Path) -> None:
@@ -74,11 +78,10 @@ def unpack_documents(archive: Document, path: Path) -> None:
             store_document(owner, archive.dataset, file, Document.Kind.PAGES, owner)
         files += 1
     # Its members are stored on their own now. A second copy would outlive their withdrawal.
-    stored = archive.file.name
-    Document.objects.filter(pk=archive.pk).update(
-        file="", message=summary(f"Unpacked {files:,} files.", skips)
-    )
-    archive.file.storage.delete(stored)
+    with transaction.atomic():
+        message = summary(f"Unpacked {files:,} files.", skips)
+        Document.objects.filter(pk=archive.pk).update(file="", message=message)
+        erase_files([archive.file.name])
 
 
 def read_crops(document: Document, path: Path, model: OcrModel) -> None:
@@ -110,7 +113,7 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
 
 def clean_members(
     members: Iterable[pipeline.Member], skips: list[str]
-) -> Iterable[tuple[str, bytes]]:
+) -> Iterator[tuple[str, bytes]]:
     for member in members:
         try:
             if member.path is None:

@@ -137,6 +137,8 @@ class Crop(models.Model):
     )
     # An ISO 15924 code, where a model or a person has named the script.
     script = models.CharField(max_length=4, blank=True)
+    # Drawn at random from production scans, to measure the model that read it.
+    is_drift_sample = models.BooleanField(default=False)
     # Its box was deleted or redrawn. The row stays, because answers are never erased.
     is_retired = models.BooleanField(default=False)
 
@@ -151,8 +153,8 @@ class Crop(models.Model):
 
     @property
     def is_blind(self) -> bool:
-        """A test sample gets no suggestion, no model vote and no automatic acceptance."""
-        return self.split == Split.TEST
+        """A test or drift sample gets no suggestion, no model vote and no automatic acceptance."""
+        return self.split == Split.TEST or self.is_drift_sample
 
 
 class CropImage(models.Model):
