@@ -7,6 +7,7 @@ from typing import BinaryIO
 from ocr_bridge.errors import BadFile
 
 MAX_FILE_BYTES = 2 * 2**30
+MAX_CROP_BYTES = 256 * 2**20
 MAX_PAGES = 5_000
 MAX_PIXELS = 210_000_000
 MAX_SIDE = 65_500

@@ -57,13 +57,16 @@ class Jail:
             try:
                 socket.send_fds(self._control, [b"+"], descriptors)
             except OSError:
-                self.close()
+                if not self._stop.alive:
+                    raise OcrError("The reader has been closed.") from None
+                self._stop()
                 self._start()
                 socket.send_fds(self._control, [b"+"], descriptors)
         return Cell(channel, leash, self._policy)
 
     def close(self) -> None:
-        self._stop()
+        with self._restarting:
+            self._stop()
 
     def _start(self) -> None:
         self._control, servers_end = socket.socketpair()

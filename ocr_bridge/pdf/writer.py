@@ -16,6 +16,7 @@ from ocr_bridge.pdf.existing import ExistingText, Rectangle
 from ocr_bridge.pdf.font import HiddenFont
 
 LAYER = "/OcrBridgeText"
+SURE = 0.8
 
 
 def write(file: BinaryIO, pages: Sequence[Page], out: BinaryIO) -> Iterator[bool]:
@@ -75,7 +76,10 @@ def _add_words(
             flipped = Matrix(1, 0, 0, -1, 0, page.height) @ to_page
             existing = ExistingText(shown, target, flipped, ours=LAYER in _forms(target))
         words = [word for word in words if not existing.holds(word)]
-    if page.rotation:
+    if had_text := len(words) < len(page.words) / 2:
+        # What is left on a page that has its text is mostly bullets and rules, misread.
+        words = list(filter(_is_sure, words))
+    elif page.rotation:
         target.obj.Rotate = rotation
     if words or LAYER in _forms(target):
         form = pdf.make_stream(
@@ -87,7 +91,13 @@ def _add_words(
             Resources=Dictionary(Font=Dictionary({layer.FONT_KEY: font.reference})),
         )
         _graft(target, form)
-    return len(words) < len(page.words) / 2
+    return had_text
+
+
+def _is_sure(word: Word) -> bool:
+    return word.confidence >= 1 or (
+        word.confidence >= SURE and sum(map(str.isalnum, word.text)) > 1
+    )
 
 
 def _matrix(page: Page, box: Rectangle, rotation: int) -> Matrix:

@@ -9,7 +9,7 @@ from ocr_bridge.limits import check_page_count, open_file
 from ocr_bridge.page import Reading
 from ocr_bridge.pipeline.results import CutPage
 
-CROPS_PER_CALL = 512
+CROPS_PER_CALL = 256
 
 
 def start_jail(engine: str, model: Path | None, *, preload: bool) -> Jail:

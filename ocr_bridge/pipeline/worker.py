@@ -58,9 +58,9 @@ class Worker(Tools):
         if preload:
             _preload(*DECODERS)
 
-    def read(self, file: BinaryIO, first_page: int, count: int) -> Iterator[Page]:
+    def read(self, file: BinaryIO, numbers: list[int]) -> Iterator[Page]:
         document = imaging.open_document(file)
-        for number in range(first_page, first_page + count):
+        for number in numbers:
             yield self._read_page(document, number)[0]
 
     def cut(self, file: BinaryIO, first_page: int, crops: bool) -> Iterator[CutPage]:

@@ -1,0 +1,3 @@
+from ocr_bridge.cli import main
+
+main()

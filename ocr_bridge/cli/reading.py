@@ -1,0 +1,78 @@
+"""`read`, `recognize` and `fields`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ocr_bridge.cli.console import Console, engine_options
+from ocr_bridge.errors import BadFile
+from ocr_bridge.page import Page
+from ocr_bridge.pipeline.batch import Batch
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--json", "as_json", is_flag=True, help="A JSON line per page, with each word's box.")
+@engine_options
+def read(
+    files: tuple[str, ...], as_json: bool, engine: str, model: Path | None, threads: int | None
+) -> None:
+    """Print the text of images and PDFs."""
+    with Batch(engine, model, threads) as batch, Console(len(files), "page") as console:
+        for file, page, count in console.pages(batch, files):
+            if as_json:
+                console.print(json.dumps({"file": file, **_plain(page)}, ensure_ascii=False))
+            elif count > 1:
+                console.print(f"==> {file}, page {page.number} <==\n{page.text}\n")
+            else:
+                console.print(f"==> {file} <==\n{page.text}\n" if len(files) > 1 else page.text)
+
+
+def _plain(page: Page) -> dict[str, Any]:
+    words = [{"text": w.text, "box": w.box, "confidence": w.confidence} for w in page.words]
+    size = {"width": page.width, "height": page.height}
+    return {"page": page.number, **size, "rotation": page.rotation, "words": words}
+
+
+@click.command()
+@click.argument("crops", nargs=-1, required=True, metavar="CROP...")
+@engine_options
+def recognize(crops: tuple[str, ...], engine: str, model: Path | None, threads: int | None) -> None:
+    """Read images of single words or lines.
+
+    Prints a line for each: path, tab, text, tab, confidence.
+    """
+    with Batch(engine, model, threads) as batch, Console(len(crops), "crop") as console:
+        for crop, outcome in zip(crops, batch.recognize(crops), strict=True):
+            console.advance()
+            if isinstance(outcome, BadFile):
+                console.fail(crop, outcome)
+            else:
+                console.print(f"{crop}\t{outcome.text}\t{outcome.confidence:.4f}")
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--month-first", is_flag=True, help="Take 03/04/2026 as March 4, not 3 April.")
+@engine_options
+def fields(
+    files: tuple[str, ...], month_first: bool, engine: str, model: Path | None, threads: int | None
+) -> None:
+    """Find the vendor, date, total and number of receipts and invoices.
+
+    Prints a JSON line for each file. `details` has each field's page, box and confidence.
+    """
+    from ocr_bridge.fields import extract
+
+    with Batch(engine, model, threads) as batch, Console(len(files), "page") as console:
+        for file, pages in console.documents(batch, files):
+            details = asdict(extract(pages, day_first=not month_first))
+            values = {name: found and found.pop("value") for name, found in details.items()}
+            line = {"file": file, **values, "details": details}
+            console.print(json.dumps(line, ensure_ascii=False))
+
+
+COMMANDS = [read, recognize, fields]

@@ -1,0 +1,83 @@
+"""Scoring an engine on labelled pages or crops, through the code that serves it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
+from ocr_bridge.metrics import PageTally, Tally
+from ocr_bridge.page import Page, Point, Word
+from ocr_bridge.pipeline.batch import Batch
+
+# Called after each page or crop, with the reason if it could not be read.
+Progress = Callable[[Path, BadFile | None], None]
+
+
+@dataclass
+class Scores:
+    """An image that could not be read is among the `unreadable`, and all its words are wrong."""
+
+    kind: str
+    count: int
+    unreadable: int = 0
+    seconds: float = 0
+    percent: dict[str, float] = field(default_factory=dict)
+
+
+def evaluate(
+    labels: Labels,
+    batch: Batch,
+    *,
+    ignore_case: bool = False,
+    progress: Progress = lambda *_: None,
+) -> list[Scores]:
+    """Scores for the pages and for the crops, whichever the labels have."""
+    results = []
+    if labels.pages:
+        results.append(_score_pages(labels.pages, batch, PageTally(ignore_case), progress))
+    if labels.crops:
+        results.append(_score_crops(labels.crops, batch, Tally(ignore_case), progress))
+    return results
+
+
+def _score_pages(
+    pages: Sequence[LabelledPage], batch: Batch, tally: PageTally, progress: Progress
+) -> Scores:
+    scores, start, scored = Scores("pages", len(pages)), time.perf_counter(), -1
+    for result in batch.read(page.image for page in pages):
+        if result.index == scored:  # Labels describe a file's first page.
+            continue
+        scored, labelled, outcome = result.index, pages[result.index], result.outcome
+        found = _as_it_lay(outcome) if isinstance(outcome, Page) else []
+        tally.add(labelled.words, found, labelled.ignored, labelled.complete)
+        scores.unreadable += isinstance(outcome, BadFile)
+        progress(labelled.image, outcome if isinstance(outcome, BadFile) else None)
+    return replace(scores, seconds=time.perf_counter() - start, percent=tally.scores())
+
+
+def _score_crops(
+    crops: Sequence[LabelledCrop], batch: Batch, tally: Tally, progress: Progress
+) -> Scores:
+    scores, start = Scores("crops", len(crops)), time.perf_counter()
+    for crop, outcome in zip(crops, batch.recognize([crop.image for crop in crops]), strict=True):
+        tally.add(crop.text, "" if isinstance(outcome, BadFile) else outcome.text)
+        scores.unreadable += isinstance(outcome, BadFile)
+        progress(crop.image, outcome if isinstance(outcome, BadFile) else None)
+    return replace(scores, seconds=time.perf_counter() - start, percent=tally.scores())
+
+
+def _as_it_lay(page: Page) -> list[Word]:
+    """The words in the pixels of the page before it was turned, where the labels are."""
+
+    def turn_back(point: Point) -> Point:
+        x, y = point
+        right, below = page.width - x, page.height - y
+        return {0: (x, y), 90: (y, right), 180: (right, below), 270: (below, x)}[page.rotation]
+
+    def moved(word: Word) -> Word:
+        a, b, c, d = map(turn_back, word.quad)
+        return replace(word, quad=(a, b, c, d))
+
+    return list(map(moved, page.words))

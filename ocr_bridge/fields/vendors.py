@@ -1,0 +1,120 @@
+"""Who issued the document: a name near the top, best with a legal form and an address below."""
+
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+
+from ocr_bridge.fields.dates import is_date
+from ocr_bridge.fields.layout import Candidate, Field, Row, best, cues, weigh
+
+HEAD_ROWS = 14
+LEGAL_FORM = re.compile(
+    r"""(S[DO0][NH]\W*[B8][HM][DO0]|\bSDN\b|\bBHD\b|\bBERHAD|\bS/B\b|\bSB$|\bPLT\b|\bLTD\b|\bLIMITED\b|\bLL[CP]\b|\bPLC\b
+    |\bINC\b(?!\W*(GST|VAT|TAX))|\bCORP(ORATION)?\b|\bGMBH(\ &\ CO\.?\ KG)?|\b(AG|KG|OHG|UG|SARL|SAS|SRL|SPA|OY|AB|APS)$
+    |\b(S\.A|S\.L|S\.R\.L|S\.P\.A|B\.?V|N\.V|E\.K)\.?$)\.?""",
+    re.VERBOSE,
+)
+TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIES|MARKETING|INTERNATIONAL|INDUSTRIES
+    |RESTAURANTS?|RESTORAN|CAFE|COFFEE|BAKERY|KITCHEN|PIZZA|GRILL|HOTEL|PHARMACY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?
+    |SHOP|STORES?|MART|(SUPER|HYPER)?MARKET|CENTRE|CENTER|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
+ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|\b(JALAN|JLN|LORONG|PERSIARAN|STREET|ROAD|AVENUE|AVE|BLVD|LANE|DRIVE|HWY
+    |FLOOR|RUE|CALLE|BOX)\b|\d.*\b(ST|RD|DR|WAY|TAMAN|BANDAR)\b|STRASSE|STRASE|STR\.|\b\d{5}\ [A-Z]{3}|\b[A-Z]{2},?\ \d{5}\b"""
+REGISTRATION = r"""\(?\ ?\b(CO(MPANY)?|REG|ROC|BR)\W*(REG\W*)?(NO|NUM)|\(?\b[A-Z]{0,3}\ ?\d{5,10}\ ?-?\ ?[A-Z]\b|\([A-Z]{0,3}\d{5,}"""
+CONTACT = r"\b(TEL|FAX|PHONE|H/P|E-?MAIL)\b|WWW|HTTP|@\w+\.|\d{3}[-\ ]\d{3,4}[-\ ]?\d{3}"
+NAME_CUES = cues(
+    (TRADE, 1.5),
+    (ADDRESS, -5),
+    (CONTACT, -6),
+    (
+        r"\b(GST|VAT|ABN|TAX|DATE|TIME|TABLE|CASHIER|TOTAL\W*\d|QTY|PAGE|ORDER|CUSTOMER|DESCRIPTION)\b",
+        -5,
+    ),
+    (
+        r"""INVOICE|RECEIPT|RECHNUNG|FA[CT]TUR|QUITTUNG|\bBILL\b|STATEMENT|CASH\ SALE|THANK|WELCOME|\bCOPY\b|ORIGINAL|DUPLICATE
+        |REPRINT|POSTED|\bPAID\b|SURVEY|FEEDBACK""",
+        -6,
+    ),
+    (r"FORMERLY|LICENSEE|FRANCHISEE|MEMBER\ OF|SUBSIDIARY", -5),
+    (r":|\d[.,]\d\d\b", -2),
+)
+BELOW_CUES = cues((REGISTRATION, 2), (ADDRESS, 1.5))
+CUSTOMER = re.compile(
+    r"\b(BILL(ED)?|SHIP|SOLD|INVOICE|DELIVER|ISSUED) TO\b|^(TO|CUSTOMER|CLIENT|ATTN|BUYER)\b"
+)
+INTRODUCTION = re.compile(
+    r"\W*((WELCOME\ TO|THANKS?\ (YOU\ )?FOR\ \w+\ (AT|WITH)|(OWNED|OPERATED|MANAGED)\ BY|FROM:|SELLER:|SOLD\ BY)\W*)?"
+)
+AFTERWORD = re.compile(rf"{REGISTRATION}|\ [|·•]\ |\ (TAX\ )?INVOICE$|\(\d", re.VERBOSE)
+
+
+def find_vendor(rows: Sequence[Row]) -> Field | None:
+    if not rows:
+        return None
+    first_page = [row for row in rows if row.page == rows[0].page]
+    usual_height = statistics.median(row.height for row in first_page)
+    return best(
+        candidate
+        for index in range(len(first_page))
+        for cell in first_page[index].cells
+        for candidate in _candidates(first_page, index, cell, usual_height)
+    )
+
+
+def _candidates(
+    rows: Sequence[Row], index: int, cell: Row, usual_height: float
+) -> Iterator[Candidate]:
+    start, end = _name_span(cell)
+    plain = cell.plain[start:end]
+    letters = sum(map(str.isalpha, plain))
+    legal = LEGAL_FORM.search(plain)
+    if letters < 2 or (index >= HEAD_ROWS and not legal):
+        return
+    over, under = (
+        _column(rows[max(0, index - 2) : index], cell),
+        _column(rows[index + 1 : index + 3], cell),
+    )
+    name, where = cell.text[start:end], cell.part(start, end)
+    confidence = statistics.fmean(word.confidence for word in where.words)
+    evidence = (
+        (True, 3 + weigh(plain, NAME_CUES) - 0.35 * min(index, HEAD_ROWS)),
+        (legal is not None, 5),
+        (AFTERWORD.search(cell.plain, end) is not None, 1),
+        (True, weigh(under[0].plain, BELOW_CUES) if under else 0),
+        (True, 0.3 * weigh(under[-1].plain, BELOW_CUES) if under else 0),
+        (True, 1.5 * min(cell.height / usual_height - 1, 1)),
+        (True, 5 * (confidence - 1)),
+        (letters < 4, -1.5),
+        (letters < 0.6 * len(plain.replace(" ", "")) or is_date(plain), -4),
+        (name.islower(), -2),
+        (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
+    )
+    if over and _continues(over[-1], plain):
+        name, where = f"{over[-1].text} {name}", Row(over[-1].words + where.words, cell.page)
+    yield Candidate(name, where, sum(weight for holds, weight in evidence if holds))
+
+
+def _name_span(cell: Row) -> tuple[int, int]:
+    """Without a greeting before the name or a registration number after it."""
+    introduction = INTRODUCTION.match(cell.plain)
+    start = introduction.end() if introduction and cell.plain[0] != "(" else 0
+    afterword = AFTERWORD.search(cell.plain, start)
+    end = afterword.start() if afterword else len(cell.plain)
+    forms = list(LEGAL_FORM.finditer(cell.plain, start, end))
+    if forms and re.search(r"\d", cell.plain[forms[-1].end() : end]):
+        end = forms[-1].end()
+    return start, len(cell.plain[:end].rstrip(" ,-*=:(|"))
+
+
+def _column(rows: Sequence[Row], cell: Row) -> list[Row]:
+    left, _, right, _ = cell.box
+    return [
+        other for row in rows for other in row.cells if other.box[0] < right and other.box[2] > left
+    ]
+
+
+def _continues(previous: Row, plain: str) -> bool:
+    """A long name wraps, and what is left for its second line names nobody on its own."""
+    if weigh(previous.plain, NAME_CUES) < 0 or LEGAL_FORM.search(previous.plain):
+        return False
+    distinctive = re.sub(rf"{LEGAL_FORM.pattern}|{TRADE}|\(.*?\)|\W", "", plain, flags=re.VERBOSE)
+    return not distinctive or previous.plain.endswith("&") or plain.startswith("&")
