@@ -1,0 +1,1 @@
+"""Voting, stopping and worker scoring as pure functions: no Django and no database."""

@@ -1,0 +1,36 @@
+"""When a task has had enough answers."""
+
+from enum import Enum, auto
+
+from dropturk.quality.tallies import Tally
+
+# While a job's labels are better than its target on average, one label may be this many times
+# as doubtful as the target allows.
+LEEWAY = 3
+
+
+class Step(Enum):
+    CLOSE = auto()
+    ASK_AGAIN = auto()
+    REVIEW = auto()
+
+
+def closing_confidence(target: float, labels: Tally) -> float:
+    """How sure a label must be to close, given the summed confidence of the job's labels so far.
+
+    The leeway holds only while the job would keep a third of its allowed errors in reserve.
+    """
+    allowed = 1 - target
+    spare = 2 / 3 * allowed * labels.judged - (labels.judged - labels.right)
+    return target**LEEWAY if spare > LEEWAY * allowed else target
+
+
+def next_step(confidence: float, needed: float, answers: int, most_answers: int) -> Step:
+    if confidence >= needed:
+        return Step.CLOSE
+    return Step.ASK_AGAIN if answers < most_answers else Step.REVIEW
+
+
+def may_pass_unseen(band: Tally, target: float) -> bool:
+    """Whether the model has proved, at this confidence, that it meets the target alone."""
+    return band.interval()[0] >= target

@@ -1,0 +1,49 @@
+"""How often a worker, or the model at one level of confidence, has been right."""
+
+from bisect import bisect_right
+from math import sqrt
+from typing import NamedTuple
+
+Z = 1.96
+# The model's accuracy is measured separately between each pair of these confidences.
+CONFIDENCE_EDGES = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995)
+
+
+class Tally(NamedTuple):
+    """`right` need not be whole: an answer that is right with a chance of 0.9 adds 0.9."""
+
+    right: float = 0.0
+    judged: int = 0
+
+    def estimate(self, prior: float, weight: float) -> float:
+        """The share right, as if `weight` answers that were `prior` right had come first."""
+        return (self.right + prior * weight) / (self.judged + weight)
+
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the share right."""
+        if not self.judged:
+            return 0.0, 1.0
+        right = min(max(self.right, 0.0), self.judged)
+        centre = right + Z**2 / 2
+        margin = Z * sqrt(right * (self.judged - right) / self.judged + Z**2 / 4)
+        size = self.judged + Z**2
+        return max(0.0, (centre - margin) / size), min(1.0, (centre + margin) / size)
+
+
+def worker_accuracy(answers: Tally) -> float:
+    """A newcomer is taken for an ordinary worker, and nobody is taken for infallible."""
+    return min(answers.estimate(prior=0.88, weight=8), 0.995)
+
+
+def overlook_rate(planted: Tally) -> float:
+    """How often a worker lets a wrong suggestion stand, from the planted ones they caught."""
+    return 1 - planted.estimate(prior=0.7, weight=8)
+
+
+def confidence_band(confidence: float) -> int:
+    return bisect_right(CONFIDENCE_EDGES, confidence)
+
+
+def model_accuracy(confidence: float, band: Tally) -> float:
+    """The model's own confidence counts for little once its readings have been checked."""
+    return min(max(band.estimate(prior=0.85 * confidence, weight=10), 0.01), 0.999)

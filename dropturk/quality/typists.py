@@ -1,0 +1,39 @@
+"""Simulated workers, for benchmarks, tests and the demo's history."""
+
+import random
+import string
+from dataclasses import dataclass
+
+from dropturk.quality.misreadings import misreading
+
+SHARED_MISTAKES = 0.3  # the share of mistakes that are the crop's one tempting misreading
+
+
+@dataclass(frozen=True)
+class Typist:
+    name: str
+    accuracy: float  # 0 types junk
+
+    def types(self, truth: str, tempting: str, rng: random.Random) -> str:
+        if not self.accuracy:
+            return "".join(rng.choices("asdfghjkl", k=rng.randint(2, 7)))
+        if rng.random() < self.accuracy:
+            return truth
+        return tempting if rng.random() < SHARED_MISTAKES else misreading(truth, rng)
+
+
+TEN_TYPISTS = [
+    *(Typist(f"careful-{n}", 0.97) for n in range(1, 6)),
+    *(Typist(f"hurried-{n}", 0.90) for n in range(1, 4)),
+    Typist("careless", 0.75),
+    Typist("junk", 0.0),
+]
+
+
+def made_up_words(count: int, rng: random.Random) -> list[str]:
+    def word() -> str:
+        letters = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 9)))
+        amount = f"{rng.uniform(0, 500):.2f}"
+        return rng.choice([letters, letters, letters.title(), f"{letters.upper()}:", amount])
+
+    return [word() for _ in range(count)]
