@@ -1,4 +1,6 @@
+from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from dropturk.accounts.privacy import Privacy
@@ -7,10 +9,15 @@ from dropturk.base.files import generated_name
 
 class Stage(models.TextChoices):
     CANDIDATE = "candidate"
+    # Reads scans unseen, beside the model whose result people get.
     SHADOW = "shadow"
+    # Reads a fixed share of the scans.
     CANARY = "canary"
     LIVE = "live"
     RETIRED = "retired"
+
+
+SERVING = (Stage.SHADOW, Stage.CANARY, Stage.LIVE)
 
 
 class OcrModel(models.Model):
@@ -21,16 +28,61 @@ class OcrModel(models.Model):
     # The model folder as a zip. Empty means the weights that come with the engine.
     archive = models.FileField(upload_to=generated_name, blank=True)
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    # Who trained or uploaded it.
+    maker = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
     privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
+    # It, or a model it descends from, learnt from a document that has since been withdrawn.
+    has_withdrawn_data = models.BooleanField(default=False)
+    # The scripts it can write, as ISO 15924 codes, where its folder says.
+    scripts = models.JSONField(default=list, blank=True)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.CANDIDATE)
+    staged_at = models.DateTimeField(default=timezone.now)
+    # The share of scans that it reads as the canary.
+    percent = models.PositiveSmallIntegerField(default=0)
+    # The model that was live before it, which a rollback restores.
+    replaced = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["stage"], condition=models.Q(stage=Stage.LIVE), name="one_live_model"
+                fields=["stage"], condition=Q(stage__in=SERVING), name="one_model_a_serving_stage"
             )
         ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_trainable(self) -> bool:
+        return self.engine == "native" and not self.has_withdrawn_data
+
+    def lineage(self) -> list["OcrModel"]:
+        """This model, its parent, and so on."""
+        line = [self]
+        while parent := line[-1].parent:
+            line.append(parent)
+        return line
+
+
+class ShadowTally(models.Model):
+    """A day of shadow reading, as counts alone: no text is kept, and nothing names a scan."""
+
+    model = models.ForeignKey(OcrModel, models.CASCADE, related_name="shadow_tallies")
+    day = models.DateField()
+    pages = models.PositiveIntegerField(default=0)
+    # The words of both readings together, and those of them that only one reading has.
+    words = models.PositiveBigIntegerField(default=0)
+    differing = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "day"], name="one_tally_a_day")]
+
+    def __str__(self) -> str:
+        return f"Shadow reading of {self.day}"
+
+    @property
+    def disagreement(self) -> float:
+        return self.differing / self.words if self.words else 0.0

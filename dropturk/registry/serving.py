@@ -1,5 +1,6 @@
 """Which model reads, and a loaded reader for it."""
 
+import hashlib
 import shutil
 import tempfile
 from contextlib import suppress
@@ -20,12 +21,31 @@ def live_model() -> OcrModel:
     return OcrModel.objects.get_or_create(stage=Stage.LIVE, defaults=bundled)[0]
 
 
+def shadow_model() -> OcrModel | None:
+    return OcrModel.objects.filter(stage=Stage.SHADOW).first()
+
+
+def model_for_scan(key: str | int, chosen: OcrModel | None = None) -> OcrModel:
+    """The model that a scan names, else the canary for its share of keys, else the live one.
+
+    A key always gets the same answer, and raising the percentage only adds keys to the canary's.
+    """
+    if chosen:
+        return chosen
+    if canary := OcrModel.objects.filter(stage=Stage.CANARY).first():
+        digest = hashlib.sha256(f"{canary.pk} {key}".encode()).digest()
+        if int.from_bytes(digest) % 100 < canary.percent:
+            return canary
+    return live_model()
+
+
 def folder_of(model: OcrModel) -> Path | None:
     """The model's folder on this host, unpacked on first use."""
     if not model.archive.name:
         return None
     folder = settings.HOME / "models" / Path(model.archive.name).name
     if not folder.exists():
+        folder.parent.mkdir(exist_ok=True)
         with (
             local_copy(model.archive) as archive,
             tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
