@@ -1,1 +1,1 @@
-"""Immutable snapshots of labels, in the formats that trainers read."""
+"""Labels on their way out, as immutable snapshots, and on their way in."""

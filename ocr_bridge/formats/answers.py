@@ -15,6 +15,8 @@ class Answer(NamedTuple):
     worker: str
     text: str
     flag: str = ""
+    # The `id` of the word in the other formats. A word asked about again is a new task.
+    word: int = 0
 
 
 def write(answers: Iterable[Answer], bundle: Bundle) -> None:

@@ -1,7 +1,7 @@
-"""A zip writer whose memory does not grow with the number of files.
+"""Zips written and read back in memory that does not grow with the number of files.
 
 `zipfile` keeps some 450 bytes for each entry until it closes, which a million crops cannot afford.
-This one spools the directory to disk. It stamps no time, so the same files give the same bytes.
+Our writer spools the directory to disk. It stamps no time, so the same files give the same bytes.
 The records are those of PKWARE's APPNOTE 6.3, section 4.3.
 """
 
@@ -9,6 +9,7 @@ import shutil
 import struct
 import tempfile
 import zlib
+from collections.abc import Iterator
 from typing import IO
 
 STORED, DEFLATED = 0, 8
@@ -78,3 +79,22 @@ class ZipWriter:
         )
         self._entries += 1
         self._offset += len(header) + packed
+
+
+def members(file: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """The name and content of each file that a `ZipWriter` wrote. Not for other people's zips."""
+    while file.read(4) == b"PK\3\4":
+        _, _, method, *_, packed, _, name_size, extra_size = struct.unpack("<5H3L2H", file.read(26))
+        name, extra = file.read(name_size).decode(), file.read(extra_size)
+        if extra:
+            packed = struct.unpack("<2H2Q", extra)[-1]
+        end = file.tell() + packed
+        yield name, _content(file, packed, method)
+        file.seek(end)
+
+
+def _content(file: IO[bytes], packed: int, method: int) -> Iterator[bytes]:
+    unpacker = zlib.decompressobj(-zlib.MAX_WBITS) if method == DEFLATED else None
+    for left in range(packed, 0, -CHUNK):
+        chunk = file.read(min(left, CHUNK))
+        yield unpacker.decompress(chunk) if unpacker else chunk

@@ -22,7 +22,7 @@ def read(path: Path) -> Labels:
 def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
     characters: set[str] = set()
     for crop in crops:
-        _add(bundle, crop, crop.text)
+        _add(bundle, crop.split, crop, crop.text)
         characters.update(crop.text)
     # docTR stops at a character that is not in the vocabulary it was given.
     bundle.add("vocab.txt", "".join(sorted(characters)).encode())
@@ -35,9 +35,9 @@ def write_detection(pages: Iterable[ExportPage], bundle: Bundle) -> None:
             "img_hash": hashlib.sha256(out.image).hexdigest(),
             "polygons": [pixels(word.quad) for word in out.page.words],
         }
-        _add(bundle, out, label)
+        _add(bundle, out.folder, out, label)
 
 
-def _add(bundle: Bundle, out: ExportCrop | ExportPage, label: object) -> None:
-    bundle.add(f"{out.split}/images/{out.name}", out.image)
-    bundle.append_json(f"{out.split}/labels.json", encode(out.name) + b": " + encode(label), b"{}")
+def _add(bundle: Bundle, folder: str, out: ExportCrop | ExportPage, label: object) -> None:
+    bundle.add(f"{folder}/images/{out.name}", out.image)
+    bundle.append_json(f"{folder}/labels.json", encode(out.name) + b": " + encode(label), b"{}")

@@ -43,14 +43,16 @@ def read(path: Path) -> Labels:
         elif path.name.startswith(PREFIX) and _is_wrapped(text):
             text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
         words.append(Word(text, quad, line=number))
-    return Labels(pages=[LabelledPage.of(image_of(path), words, where=path.name)])
+    return Labels(
+        pages=[LabelledPage.of(image_of(path), words, marks_unreadable=True, where=path.name)]
+    )
 
 
-def write(pages: Iterable[ExportPage], bundle: Bundle, folder: str = "") -> None:
+def write(pages: Iterable[ExportPage], bundle: Bundle, inside: str = "") -> None:
     for out in pages:
         lines = "".join(map(_line, out.page.words))
-        bundle.add(f"{out.split}/{folder}{out.name}", out.image)
-        bundle.add(f"{out.split}/{folder}{PREFIX}{out.stem}.txt", lines.encode())
+        bundle.add(f"{out.folder}/{inside}{out.name}", out.image)
+        bundle.add(f"{out.folder}/{inside}{PREFIX}{out.stem}.txt", lines.encode())
 
 
 def _line(word: Word) -> str:

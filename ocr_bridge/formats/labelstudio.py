@@ -16,6 +16,7 @@ from ocr_bridge.formats.records import ExportPage, LabelledCrop, LabelledPage, L
 from ocr_bridge.formats.text import clean, parse_json, read_text
 from ocr_bridge.page import Page, Quad, Word
 
+FILE = "tasks.json"
 CONFIG = b"""\
 <View>
   <Image name="image" value="$ocr"/>
@@ -128,15 +129,19 @@ def _rectangle(x: float, y: float, width: float, height: float, degrees: float) 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     bundle.add("config.xml", CONFIG)
     for out in pages:
-        path = f"{out.split}/{out.name}"
+        path = f"{out.folder}/{out.name}"
         words = enumerate(out.page.words, 1)
         results = [each for n, word in words for each in _results(f"w{n}", word, out.page)]
         task = {
-            "data": {"ocr": f"/data/local-files/?d={path}", "split": out.split},
+            "data": {
+                "ocr": f"/data/local-files/?d={path}",
+                "split": out.split,
+                "complete": out.complete,
+            },
             "annotations": [{"result": results}],
         }
         bundle.add(path, out.image)
-        bundle.append_json("tasks.json", msgspec.json.encode(task), b"[]")
+        bundle.append_json(FILE, msgspec.json.encode(task), b"[]")
 
 
 def _results(key: str, word: Word, page: Page) -> list[dict[str, object]]:

@@ -35,7 +35,9 @@ def read(path: Path) -> Labels:
             raise BadFile(f"{where}: expected an image's path, a tab and then its label.")
         if detection:
             words = _words(parse_json(label, list[_Box], where), where)
-            labels.pages.append(LabelledPage.of(Path(image), words, where=where))
+            labels.pages.append(
+                LabelledPage.of(Path(image), words, marks_unreadable=True, where=where)
+            )
         else:
             labels.crops.append(LabelledCrop(Path(image), clean(label), where=where))
     return labels
@@ -68,8 +70,8 @@ def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
 
 def write_detection(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
-        path = f"{out.split}/{out.name}"
+        path = f"{out.folder}/{out.name}"
         boxes = [_Box(word.text or IGNORED, [*pixels(word.quad)]) for word in out.page.words]
         bundle.add(path, out.image)
         line = f"{path}\t".encode() + msgspec.json.encode(boxes) + b"\n"
-        bundle.open(f"{out.split}/Label.txt").write(line)
+        bundle.open(f"{out.folder}/Label.txt").write(line)

@@ -92,5 +92,5 @@ def _add_line(region: Element, name: str, words: list[Word]) -> None:
 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
-        bundle.add(f"{out.split}/{out.name}", out.image)
-        bundle.add(f"{out.split}/{out.stem}.xml", dumps(out.page, out.name))
+        bundle.add(f"{out.folder}/{out.name}", out.image)
+        bundle.add(f"{out.folder}/{out.stem}.xml", dumps(out.page, out.name))

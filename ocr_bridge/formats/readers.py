@@ -10,14 +10,22 @@ from typing import TypeVar
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import doctr, icdar, jsonl, labelstudio, paddle, pairs, sheet, table
 from ocr_bridge.formats.names import ImageIndex, is_image
-from ocr_bridge.formats.records import LabelledCrop, LabelledPage, Labels
+from ocr_bridge.formats.records import LabelledCrop, LabelledPage, Labels, is_partial
 from ocr_bridge.formats.text import numbered_lines, read_text
 
 Labelled = TypeVar("Labelled", LabelledCrop, LabelledPage)
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt", ".json", ".jsonl", ".xml")
 # Files that travel with labels and hold none.
-COMPANIONS = {"config.xml", "dict.txt", "filestate.txt", "mets.xml", "sources.csv", "vocab.txt"}
+COMPANIONS = {
+    "card.json",
+    "config.xml",
+    "dict.txt",
+    "filestate.txt",
+    "mets.xml",
+    "sources.csv",
+    "vocab.txt",
+}
 
 
 class NotLabels(BadFile):
@@ -105,7 +113,7 @@ def load(path: Path | str) -> Labels:
             continue
         labels.skipped += found.skipped
         labels.crops += finder.locate(found.crops, file.parent, labels.skipped)
-        labels.pages += map(_fitted, finder.locate(found.pages, file.parent, labels.skipped))
+        labels.pages += map(_settled, finder.locate(found.pages, file.parent, labels.skipped))
     labels.crops = _once_each(labels.crops)
     labels.pages = _once_each(labels.pages)
     if not labels.pages and not labels.crops:
@@ -142,7 +150,8 @@ class _Finder:
                 skipped.append(f"{record.where}: {error}.")
 
 
-def _fitted(page: LabelledPage) -> LabelledPage:
+def _settled(page: LabelledPage) -> LabelledPage:
+    page = replace(page, complete=not is_partial(page.image.absolute()))
     if page.size is None:
         return page
     from ocr_bridge import imaging  # OpenCV is slow to import

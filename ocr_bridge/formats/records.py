@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.geometry import scaled
 from ocr_bridge.formats.text import clean
 from ocr_bridge.page import Page, Quad, Word
+
+# No page format can say that words are missing, so such pages go in `partial/SPLIT/`.
+PARTIAL = "partial"
+
+
+def is_partial(image: PurePath) -> bool:
+    return image.parts[-3:-2] == (PARTIAL,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +48,8 @@ class LabelledPage:
     group: str = ""
     size: tuple[float, float] | None = None
     number: int = 1
+    # Whether `ignored` means that someone looked and gave up, as `###` does.
+    marks_unreadable: bool = False
     where: str = field(default="", compare=False)
 
     @classmethod
@@ -110,6 +119,11 @@ class ExportPage:
     image: bytes
     suffix: str = ".png"
     split: str = "train"
+    complete: bool = True
+
+    @property
+    def folder(self) -> str:
+        return self.split if self.complete else f"{PARTIAL}/{self.split}"
 
     @property
     def stem(self) -> str:

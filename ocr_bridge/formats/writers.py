@@ -37,7 +37,7 @@ class Format:
     # The file that holds all the labels, if one does.
     file: str = ""
     keeps_blanks: bool = False
-    marks_unlabelled: bool = True
+    needs_png: bool = False
 
     def refusal(self, crop: ExportCrop) -> str:
         """Why the format cannot hold this word, if it cannot."""
@@ -75,7 +75,7 @@ FORMATS = {
         "ocr-bridge",
         "Crops and whole pages for ocr-bridge train and evaluate.",
         crops=jsonl.write_by_split,
-        pages=partial(icdar.write, folder="pages/"),
+        pages=partial(icdar.write, inside="pages/"),
         keeps_blanks=True,
     ),
     "paddle-rec": Format(
@@ -88,7 +88,9 @@ FORMATS = {
         "Crops, labels.json and a vocabulary.",
         crops=doctr.write_recognition,
     ),
-    "gt-txt": Format(".gt.txt pairs", "Crops for tesstrain and kraken.", crops=pairs.write),
+    "gt-txt": Format(
+        ".gt.txt pairs", "Crops for tesstrain and kraken.", crops=pairs.write, needs_png=True
+    ),
     "paddle-det": Format(
         "PaddleOCR detection",
         "Pages with Label.txt, as PPOCRLabel keeps them.",
@@ -98,7 +100,6 @@ FORMATS = {
         "docTR detection",
         "Pages and their boxes, without text.",
         pages=doctr.write_detection,
-        marks_unlabelled=False,
     ),
     "icdar": Format("ICDAR 2015", "Pages, each with a text file of boxes.", pages=icdar.write),
     "page": Format(
@@ -109,6 +110,7 @@ FORMATS = {
         "Label Studio JSON",
         "Pages as tasks, with a labelling configuration.",
         pages=labelstudio.write,
+        file=labelstudio.FILE,
     ),
     "answers": Format(
         "Raw answers",

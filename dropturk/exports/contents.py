@@ -1,0 +1,177 @@
+"""An export's crops, pages and answers, read a batch at a time."""
+
+import io
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from PIL import Image
+
+from dropturk.datasets.models import Crop, CropImage, Document, Flag, Page, Split
+from dropturk.exports.card import Tally
+from dropturk.exports.models import Export
+from dropturk.jobs.models import Answer as StoredAnswer
+from ocr_bridge import page as ocr
+from ocr_bridge.formats.answers import Answer
+from ocr_bridge.formats.records import ExportCrop, ExportPage
+
+WORDS_AT_A_TIME = 2000
+PAGES_AT_A_TIME = 20
+LABEL = ("label__text", "label__flag", "label__origin", "label__confidence")
+
+
+class Contents:
+    """Each stream counts what it yields in `tally`, and reports to `progress` as it goes."""
+
+    def __init__(self, export: Export, progress: Callable[[int, int], None]) -> None:
+        self.layout, self.filters, self.progress = export.layout, export.filters, progress
+        self.tally = Tally()
+        # A row for each page: its file, document and number.
+        self.sources: list[tuple[str, str, int]] = []
+        documents = export.holdings.values("document")
+        pages = Page.objects.filter(document__in=documents)
+        twins = pages.filter(
+            split=Split.TRAIN, sha256__in=pages.filter(split=Split.TEST).values("sha256")
+        )
+        self.tally.left_out["training pages that repeat a test page"] = twins.count()
+        crops = Crop.objects.current().filter(document__in=documents).exclude(page__in=twins)
+        answers = StoredAnswer.objects.filter(
+            self.filters.dated("answered_at"), place__isnull=False
+        )
+        wanted = crops.filter(self.filters.wanted())
+        self.crop_ids = _ids(wanted if self.layout.crops else None)
+        self.page_ids = _ids(
+            pages.filter(pk__in=wanted.values("page")) if self.layout.pages else None
+        )
+        self.answer_ids = _ids(
+            answers.filter(task__crop__in=crops) if self.layout.answers else None
+        )
+        self.done, self.total = 0, len(self.crop_ids) + len(self.page_ids) + len(self.answer_ids)
+        if not self.layout.answers:
+            unlabelled = crops.filter(label=None).count()
+            self.tally.left_out["words with no label yet"] = unlabelled
+            filtered = crops.count() - unlabelled - wanted.count()
+            self.tally.left_out["words that the filters exclude"] = filtered
+        if not self.layout.crops and self.layout.pages:
+            self.tally.left_out["ready-cut crops, which have no page"] = wanted.filter(
+                page=None
+            ).count()
+
+    def crops(self) -> Iterator[ExportCrop]:
+        where = ("document", "document__name", "document__kind", "page", "page__number", "name")
+        for ids in self._batches(self.crop_ids, WORDS_AT_A_TIME):
+            batch = Crop.objects.filter(self.filters.wanted(), pk__in=ids).order_by("pk")
+            images = self._images(ids)
+            for pk, split, quad, *rest in batch.values_list("pk", "split", "quad", *LABEL, *where):
+                text, flag, origin, confidence, document, source, kind, page, number, name = rest
+                crop = ExportCrop(
+                    pk,
+                    text,
+                    split,
+                    flag,
+                    confidence,
+                    origin,
+                    name or source,
+                    number or 1,
+                    quad=quad,
+                )
+                if reason := self.layout.refusal(crop):
+                    self.tally.left_out[f"words {reason}"] += 1
+                    continue
+                if page:
+                    crop.group = f"page_{page}"
+                elif kind == Document.Kind.GROUPED_CROPS:
+                    crop.group = PurePosixPath(name).parent.name
+                if images:
+                    crop.image, crop.suffix = self._image_file(images[pk])
+                self.tally.add_word(split, origin, flag, confidence)
+                self.tally.documents.add(document)
+                yield crop
+
+    def pages(self) -> Iterator[ExportPage]:
+        trusted = ExpressionWrapper(self.filters.trusted() & Q(label__isnull=False), BooleanField())
+        for ids in self._batches(self.page_ids, PAGES_AT_A_TIME):
+            pages = Page.objects.select_related("document").in_bulk(ids)
+            crops = Crop.objects.current().filter(page__in=ids).annotate(trusted=trusted)
+            ordered = crops.order_by("page", "line", "position", "pk")
+            rows = list(ordered.values("page", "quad", "line", "trusted", *LABEL))
+            for pk, boxes in groupby(rows, key=lambda row: row["page"]):
+                if out := self._page(pages[pk], list(boxes)):
+                    yield out
+
+    def answers(self) -> Iterator[Answer]:
+        who = ("worker", "worker__is_simulated")
+        what = ("text", "flag", "task__crop", "task__crop__document")
+        for ids in self._batches(self.answer_ids, WORDS_AT_A_TIME):
+            batch = (
+                StoredAnswer.objects.filter(pk__in=ids)
+                .order_by("pk")
+                .values_list("task", *who, *what)
+            )
+            for task, worker, is_simulated, text, flag, crop, document in batch:
+                self.tally.answers += 1
+                self.tally.documents.add(document)
+                yield Answer(
+                    task, f"{'simulated' if is_simulated else 'worker'}_{worker}", text, flag, crop
+                )
+
+    def _page(self, page: Page, boxes: list[Any]) -> ExportPage | None:
+        """A blank box is dropped. Any other without trusted text becomes a region to ignore."""
+        boxes = [box for box in boxes if not (box["trusted"] and box["label__flag"] == Flag.BLANK)]
+        settled = all(
+            box["trusted"] and box["label__flag"] in ("", Flag.UNREADABLE) for box in boxes
+        )
+        complete = page.is_complete and settled
+        # Where the format holds crops too, a partial page's words are already among them.
+        if not boxes or (not complete and self.layout.crops):
+            return None
+        if not complete and not self.filters.partial_pages:
+            self.tally.left_out["partly labelled pages"] += 1
+            return None
+        words = []
+        for box in boxes:
+            text, flag, origin, confidence = (box[column] for column in LABEL)
+            text = text if box["trusted"] else ""
+            words.append(ocr.Word(text, box["quad"], confidence if text else 0, box["line"]))
+            if text and not self.layout.crops:
+                self.tally.add_word(page.split, origin, flag, confidence)
+        with page.image.open("rb") as file:
+            image, suffix = self._image_file(file.read())
+        content = ocr.Page(page.width, page.height, tuple(words))
+        out = ExportPage(page.pk, content, image, suffix, page.split, complete)
+        self.tally.pages[out.folder] += 1
+        self.tally.documents.add(page.document_id)
+        self.sources.append((out.name, page.document.name, page.number))
+        return out
+
+    def _images(self, ids: list[int]) -> dict[int, bytes]:
+        if self.layout.is_table and not self.filters.images:
+            return {}
+        rows = CropImage.objects.filter(pk__in=ids).values_list("pk", "data")
+        return {pk: bytes(data) for pk, data in rows}
+
+    def _image_file(self, image: bytes) -> tuple[bytes, str]:
+        """Stored images are PNG or JPEG, upright, with no metadata."""
+        if image.startswith(b"\x89PNG"):
+            return image, ".png"
+        if not self.layout.needs_png:
+            return image, ".jpg"
+        Image.open(io.BytesIO(image)).save(png := io.BytesIO(), "PNG", compress_level=1)
+        return png.getvalue(), ".png"
+
+    def _batches(self, ids: "array[int]", size: int) -> Iterator[list[int]]:
+        for start in range(0, len(ids), size):
+            batch = ids[start : start + size].tolist()
+            yield batch
+            self.done += len(batch)
+            self.progress(self.done, self.total)
+
+
+def _ids(rows: QuerySet[Any] | None) -> "array[int]":
+    """Fixed by one query, at eight bytes each. No cursor stays open while progress is written."""
+    return array(
+        "q", [] if rows is None else rows.order_by("pk").values_list("pk", flat=True).iterator()
+    )
