@@ -39,7 +39,7 @@ FORMS = cues(
     (rf"(?<![A-Z]){NAME}[-/.\ ]*{DAY}[-/.,'\ ]+{YEAR}", 4),
     # One mark misread or lost, and no marks at all.
     (r"(?<!\d)(?P<first>\d\d)[-/.,17\ ](?P<second>\d\d)[-/.,17\ ](?P<year>20\d\d)(?!\d)", 1.5),
-    (r"(?<![\w/-])(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)(?![\w/-])", 0.5),
+    (r"(?<![\w/-])(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)(?![\w-])", 0.5),
     (r"(?<![\w/-])(?P<first>\d\d)(?P<second>\d\d)(?P<year>20\d\d)(?![\w/-])", 0.3),
 )
 LABELS = cues(

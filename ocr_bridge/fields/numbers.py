@@ -7,15 +7,15 @@ from ocr_bridge.fields.dates import is_date
 from ocr_bridge.fields.layout import Candidate, Field, Row, above, best, cues
 
 NUMBER = r"(?:NUMBER|NUMMER|NUMERO|NUM\b|N[O0R]\b|NO(?=\d)|N[°º]|ID\b|\#)"
-INVOICE = r"(?:[I1L]NV(?:OICE)?|RECHNUNGS?|FACTURE|FACTURA|FATTURA|FACTUUR|INVOIS)"
+INVOICE = r"(?:(?:TAX)?[I1L]NV(?:OICE)?|RECHNUNGS?|FACTURE|FACTURA|FATTURA|FACTUUR|INVOIS)"
 RECEIPT = r"(?:RECEIPT|RCPT|RESIT|BILL|DOC(?:UMENT)?|SLIP|BELEG|BON|TICKET|CASH\ SALES?|C/?[SB])"
 OTHER = r"(?:TRANS(?:ACTION)?|TRN|TRX|CHECK|CHK|ORDER|REF(?:ERENCE)?)"
 LABELS = cues(
-    (rf"\b{INVOICE}[-.\ ]*{NUMBER}|{NUMBER}[.\ ]*(?:DE\ )?{INVOICE}\b", 7),
+    (rf"\b{INVOICE}[-.\ ]*{NUMBER}(?:/DATE)?|{NUMBER}[.\ ]*(?:DE\ )?{INVOICE}\b", 7),
     (rf"\b{RECEIPT}[-.\ ]*{NUMBER}|{NUMBER}[.\ ]*{RECEIPT}\b", 5.5),
     (rf"\b{INVOICE}(?=[:\ ])", 4),
     (rf"\b{RECEIPT}(?=\ ?:|\ \S*\d{{4}})", 3),
-    (rf"\b{OTHER}[.\ ]*(?:{NUMBER}|:)", 2.5),
+    (rf"(?<!GST\ )(?<!VAT\ )\b{OTHER}[.\ ]*(?:{NUMBER}|:)", 2.5),
     (r"^(?:NO|NR)\.?\ ?:|^NO\.(?=\ ?\S+$)", 1.5),
 )
 VALUE = re.compile(

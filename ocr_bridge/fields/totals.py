@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from ocr_bridge.fields.layout import Candidate, Field, Row, above, best, cues, weigh
 
 AMOUNT = re.compile(
-    r"""(?<![\d.,/])(?<!\d:)
-    (?P<whole>\d{1,3}(?:(?P<mark>[,.'’])\d{3})(?:(?P=mark)\d{3})*|\d{1,2}(?:,\d\d)+,\d{3}|\d{1,9})
+    r"""(?<![\d/])(?<!\d[.,:])
+    (?P<whole>\d{1,3}(?:(?P<mark>[,.'’])\d{3})(?:(?P=mark)\d{3})*|\d{1,2}(?:,\d\d)+,\d{3}|\d{1,9}
+        |(?<![\w.])(?=\.\d\d))
     (?:\ ?[.,]\ ?(?P<cents>\d\d)|[.,](?P<tenths>\d)|[.,]-)?
     (?!\d|[.,/:-]\d|\ ?%)""",
     re.VERBOSE,
@@ -20,22 +21,25 @@ CURRENCY = re.compile(
 TOTAL = r"(T[O0][TI1L]A[LI1]?|\b[TI1F]?OTAL|\bTOT\b|\bTT?L\b|JUMLAH|SUMME|GESAMT|TOTAAL)"
 TAX = r"(GST|TAX|VAT|SST|HST|MWST|UST|TVA|IVA|BTW)"
 TENDERED = re.compile(
-    r"CASH(?!IER)|TUNAI|TENDER|\bPAID|PAYMENT|RECEIVED|\bBAR\b|GEGEBEN|ESPECES|EFECTIVO"
+    r"CASH(?!IER)|TUNAI|TENDER|\bPAID|PAYMENT|RECEIVED|ACCEPTED|\bBAR\b|GEGEBEN|ESPECES|EFECTIVO"
 )
 CHANGE = re.compile(r"CHANGE|\bCHG\b|\bBAKI\b|RUCKGELD|ZURUCK|RENDU|CAMBIO|RESTO\b")
 ROUNDING = re.compile(r"ROUND|\bRND|\bADJ")
 TAX_SUMMARY = re.compile(rf"{TAX}\W*(SUMM|ANALY|CODE|BREAKDOWN)|SUMMARY")
 DUE = r"""(AMOUNT|AMT|BALANCE|BAL)\W*(DUE|PAYABLE)|TO\ (BE\ )?PA(Y|ID)|PAYABLE|ZU\ ZAHLEN|A\ PAYER|A\ PAGAR
     |TE\ BETALEN|(RECHNUNGS|END|ZAHL)BETRAG"""
+NOT_INCLUDING = r"^(?!.*(IN[CK]|WITH|AFTER|\+)).*"
 LABELS = cues(
     (rf"{TOTAL}|{DUE}", 5),
     (rf"GRAND|\bNETT?\b|FINAL|ROUNDED|AFTER|\bDUE\b|\bTTC\b|BRUTTO|{DUE}", 1.5),
-    (r"\bINC|WITH", 0.7),
-    (r"AMOUNT|\bAMT|BALANCE|BETRAG|MONTANT|IMPORTE|\bNETT?\b|\bDUE\b", 1),
+    (r"\bIN[CK]|WITH", 0.7),
+    (r"AMOUNT|\bAMT|PAID|BALANCE|BETRAG|MONTANT|IMPORTE|\bNETT?\b|\bDUE\b", 1),
     (r"S[UO]B\W*T|SOUS\W*T|ZWISCHEN|GROSS", -3),
     (r"EXC|BEFORE|W/O|WITHOUT|\bHT\b|NETTO|TAXABLE|SUPPLIES", -4),
-    (rf"^(?!.*(INC|WITH|AFTER|\+)).*\b{TAX}\b|{TAX}\b.*INCLUDED|INCLUDES|INCLUDED\ IN", -5),
-    (r"QTY|QUANTITY|ITEM|DISC|SAVING|SAVED|POINT|\bTIP\b|SERVICE|DEPOSIT|PREVIOUS", -5),
+    (rf"{NOT_INCLUDING}\b{TAX}\b|{TAX}\b.*INCLUDED|INCLUDES|INCLUDED\ IN", -5),
+    (rf"{NOT_INCLUDING}(DISC|SAVING|SAVED|POINT|\bTIP\b|SERVICE|DEPOSIT|PREVIOUS|RABATT)", -5),
+    (r"QTY|QUANTITY|ITEM", -2),
+    (ROUNDING.pattern, 1.5),
     (TENDERED.pattern, -1.5),
     (CHANGE.pattern, -6),
     (r"VISA|MASTER|CARD|CREDIT|DEBIT|AMEX|KARTE", 2),
@@ -60,6 +64,7 @@ def find_total(rows: Sequence[Row]) -> Field | None:
     repeats = Counter(amount.cents for amount in money)
     per_row = Counter(amount.index for amount in money)
     paid, rounded, summed = _paid(money), _rounded(money), _summed(money)
+    unrounded = {cents + step for cents in rounded & set(repeats) for step in range(-9, 10) if step}
     labelled = [a for a in money if weigh(a.label, LABELS) >= 4]
     largest = max((a.cents for a in labelled), default=0)
     summary = min(
@@ -76,9 +81,11 @@ def find_total(rows: Sequence[Row]) -> Field | None:
             (True, weigh(amount.label, LABELS)),
             (not amount.is_money, -4.5),
             (amount.cents == 0, -8),
+            (amount.cents < 10, -3),
             (amount.negative, -2),
             (amount.cents in paid, 4),
             (amount.cents in rounded, 2.5),
+            (amount.cents in unrounded - rounded, -4),
             (amount.cents in summed, 1),
             (amount.cents >= 0.95 * largest, 1.5),
             (amount.index > summary, -3),
@@ -112,7 +119,7 @@ def _amounts(rows: Sequence[Row], index: int) -> Iterator[Amount]:
         if not re.search(r"[A-Z]{2}", CURRENCY.sub(" ", before)):
             label = _heading(rows, index, where)
         yield Amount(
-            cents=100 * int(re.sub(r"\D", "", match["whole"]))
+            cents=100 * int(re.sub(r"\D", "", match["whole"]) or 0)
             + int((decimals or "").ljust(2, "0")),
             label=label,
             where=where,

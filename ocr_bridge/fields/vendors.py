@@ -15,11 +15,11 @@ LEGAL_FORM = re.compile(
     re.VERBOSE,
 )
 TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIES|MARKETING|INTERNATIONAL|INDUSTRIES
-    |RESTAURANTS?|RESTORAN|CAFE|COFFEE|BAKERY|KITCHEN|PIZZA|GRILL|HOTEL|PHARMACY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?
+    |RESTAURANTS?|RESTORAN|CAFE|COFFEE|BAKERY|KITCHEN|PIZZA|GRILL|BISTRO|BAR|GIFTS?|HOTEL|PHARMACY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?
     |SHOP|STORES?|MART|(SUPER|HYPER)?MARKET|CENTRE|CENTER|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
-ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|\b(JALAN|JLN|LORONG|PERSIARAN|STREET|ROAD|AVENUE|AVE|BLVD|LANE|DRIVE|HWY
+ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|^\d+[A-Z]?,|\b(JALAN|JLN|LORONG|PERSIARAN|STREET|ROAD|AVENUE|AVE|BLVD|LANE|DRIVE|HWY
     |FLOOR|RUE|CALLE|BOX)\b|\d.*\b(ST|RD|DR|WAY|TAMAN|BANDAR)\b|STRASSE|STRASE|STR\.|\b\d{5}\ [A-Z]{3}|\b[A-Z]{2},?\ \d{5}\b"""
-REGISTRATION = r"""\(?\ ?\b(CO(MPANY)?|REG|ROC|BR)\W*(REG\W*)?(NO|NUM)|\(?\b[A-Z]{0,3}\ ?\d{5,10}\ ?-?\ ?[A-Z]\b|\([A-Z]{0,3}\d{5,}"""
+REGISTRATION = r"""\(?\ ?\b(CO(MPANY)?|REG|ROC|BR)\W*(REG\W*)?(NO|NUM)|\(?\b[A-Z]{0,3}\d{5,10}\ ?[-.]?\ ?[A-Z]\b|\([A-Z]{0,3}\d{5,}"""
 CONTACT = r"\b(TEL|FAX|PHONE|H/P|E-?MAIL)\b|WWW|HTTP|@\w+\.|\d{3}[-\ ]\d{3,4}[-\ ]?\d{3}"
 NAME_CUES = cues(
     (TRADE, 1.5),
@@ -30,7 +30,7 @@ NAME_CUES = cues(
         -5,
     ),
     (
-        r"""INVOICE|RECEIPT|RECHNUNG|FA[CT]TUR|QUITTUNG|\bBILL\b|STATEMENT|CASH\ SALE|THANK|WELCOME|\bCOPY\b|ORIGINAL|DUPLICATE
+        r"""INVOICE|RECEIPT|RECHNUNG|FA[CT]TUR|QUITTUNG|\bBILL\b|STATEMENT|\bCASH(\ SALES?)?$|THANK|WELCOME|\bCOPY\b|ORIGINAL|DUPLICATE
         |REPRINT|POSTED|\bPAID\b|SURVEY|FEEDBACK""",
         -6,
     ),
@@ -44,7 +44,9 @@ CUSTOMER = re.compile(
 INTRODUCTION = re.compile(
     r"\W*((WELCOME\ TO|THANKS?\ (YOU\ )?FOR\ \w+\ (AT|WITH)|(OWNED|OPERATED|MANAGED)\ BY|FROM:|SELLER:|SOLD\ BY)\W*)?"
 )
-AFTERWORD = re.compile(rf"{REGISTRATION}|\ [|·•]\ |\ (TAX\ )?INVOICE$|\(\d", re.VERBOSE)
+AFTERWORD = re.compile(
+    rf"{REGISTRATION}|\ [|·•]\ |\ ((TAX\ )?INVOICE|POSTED|PAID|COPY)$|\(\d", re.VERBOSE
+)
 
 
 def find_vendor(rows: Sequence[Row]) -> Field | None:
@@ -88,8 +90,10 @@ def _candidates(
         (name.islower(), -2),
         (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
     )
-    if over and _continues(over[-1], plain):
-        name, where = f"{over[-1].text} {name}", Row(over[-1].words + where.words, cell.page)
+    while over and _continues(over[-1], plain):
+        line = over.pop()
+        name, plain = f"{line.text} {name}", f"{line.plain} {plain}"
+        where = Row(line.words + where.words, cell.page)
     yield Candidate(name, where, sum(weight for holds, weight in evidence if holds))
 
 
@@ -117,4 +121,5 @@ def _continues(previous: Row, plain: str) -> bool:
     if weigh(previous.plain, NAME_CUES) < 0 or LEGAL_FORM.search(previous.plain):
         return False
     distinctive = re.sub(rf"{LEGAL_FORM.pattern}|{TRADE}|\(.*?\)|\W", "", plain, flags=re.VERBOSE)
-    return not distinctive or previous.plain.endswith("&") or plain.startswith("&")
+    unopened = plain.count(")") > plain.count("(") and "(" in previous.plain
+    return not distinctive or unopened or previous.plain.endswith("&") or plain.startswith("&")
