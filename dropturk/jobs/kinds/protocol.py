@@ -1,12 +1,30 @@
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from dropturk.datasets.models import Document
-from dropturk.jobs.models import Job, Lease, Task, Template
+from dropturk.datasets.models import Document, Flag
+from dropturk.jobs.models import Answer, Job, Lease, Task, Template
+
+# What the browser is given for one lease. It names no file, crop or document.
+Item = dict[str, Any]
+
+# ISO 15924 codes, in the order of the digits that choose them.
+SCRIPTS = {
+    "Latn": "Latin",
+    "Cyrl": "Cyrillic",
+    "Grek": "Greek",
+    "Arab": "Arabic",
+    "Hebr": "Hebrew",
+    "Deva": "Devanagari",
+    "Hani": "Chinese",
+    "Jpan": "Japanese",
+    "Kore": "Korean",
+    "Zzzz": "Other or unsure",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +39,42 @@ class Reply:
     revision: int = 0
 
 
-class Kind(Protocol):
+class Kind(ABC):
+    label: str
+    summary: str
+    # What one task is called when they are counted.
+    unit = "word"
+    # How many tasks share a screen, and how many the browser keeps in hand.
+    screen = 1
+    hand = 20
+    # The flags and the other settings that a template of this kind can choose.
+    flags: Sequence[str] = Flag.values
+    settings: Sequence[str] = ()
+    # Without text, an answer is a flag, or empty for "nothing is wrong".
+    gives_text = True
+    # Without a vote, one answer closes the task, through `apply`.
+    is_voted = True
+
+    @abstractmethod
     def tasks_for(self, job: Job, documents: QuerySet[Document]) -> list[Task]:
         """Unsaved tasks for what in these documents still needs asking."""
 
+    @abstractmethod
     def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
         """Fill in `suggestion` and `is_planted` on leases that are about to be saved."""
 
-    def present(self, job: Job, leases: Sequence[Lease]) -> list[dict[str, Any]]:
+    @abstractmethod
+    def present(self, job: Job, leases: Sequence[Lease]) -> list[Item]:
         """What the browser needs to show each lease, pixels inline."""
 
+    @abstractmethod
+    def samples(self, template: Template) -> list[Item]:
+        """Made-up items, without leases, for a preview of the template."""
+
+    @abstractmethod
     def clean(self, template: Template, reply: Reply) -> Reply:
         """The reply as it will be stored. Raises `Refused` if the template does not allow it."""
+
+    def apply(self, answer: Answer) -> list[int]:
+        """Write the labels of a kind that has no vote. Returns the crops that it settled."""
+        raise NotImplementedError

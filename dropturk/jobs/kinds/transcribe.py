@@ -1,48 +1,115 @@
-"""Type what one crop says, or flag it."""
+"""Type what one crop says, or flag it. The other kinds that ask about a crop build on this."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from dropturk.base.errors import Refused
-from dropturk.base.text import transcription
+from dropturk.accounts.privacy import barrier
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, CropImage, Document
-from dropturk.jobs.kinds.protocol import Reply
+from dropturk.jobs.kinds import samples
+from dropturk.jobs.kinds.protocol import Item, Kind, Reply
+from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.models import Job, Lease, Task, Template
+from dropturk.registry.models import OcrModel
+
+# How many words of the surrounding line are shown on each side.
+NEIGHBOURS = 3
+
+T = TypeVar("T")
 
 
-def tasks_for(job: Job, documents: QuerySet[Document]) -> list[Task]:
-    asked = Task.objects.exclude(state=Task.State.DONE).filter(crop__isnull=False).values("crop")
-    crops = Crop.objects.current().filter(document__in=documents, label=None).exclude(pk__in=asked)
-    return [Task(job=job, crop_id=pk) for pk in crops.values_list("pk", flat=True)]
+class Transcribe(Kind):
+    label = "Transcribe"
+    summary = "Type one word or line at a time, or flag it."
+    settings: Sequence[str] = ("allowed_characters", "pattern", "shows_suggestion", "shows_context")
+
+    def crops_for(self, documents: QuerySet[Document]) -> QuerySet[Crop]:
+        asked = Task.objects.exclude(state=Task.State.DONE).filter(crop__isnull=False)
+        unlabelled = Crop.objects.current().filter(document__in=documents, label=None)
+        return unlabelled.exclude(pk__in=asked.values("crop"))
+
+    def tasks_for(self, job: Job, documents: QuerySet[Document]) -> list[Task]:
+        crops = self.crops_for(documents).values_list("pk", flat=True)
+        return [Task(job=job, crop_id=pk) for pk in crops]
+
+    def suggests(self, template: Template) -> bool:
+        return template.shows_suggestion
+
+    def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
+        if self.suggests(job.template):
+            readings = readings_to_show(job, map(crop_of, leases))
+            for lease in leases:
+                lease.suggestion = readings.get(crop_of(lease).pk, "")
+
+    def present(self, job: Job, leases: Sequence[Lease]) -> list[Item]:
+        crops = [crop_of(lease) for lease in leases]
+        beside = neighbours(job, crops) if job.template.shows_context else {}
+        wanted = {crop.pk for crop in crops}.union(*(a + b for a, b in beside.values()))
+        rows = CropImage.objects.filter(pk__in=wanted).values_list("pk", "data")
+        images = {pk: data_url(data) for pk, data in rows}
+        items = []
+        for lease, crop in zip(leases, crops, strict=True):
+            item = {"lease": lease.pk, "image": images[crop.pk], "suggestion": lease.suggestion}
+            for side, pks in zip(("before", "after"), beside.get(crop.pk, ()), strict=False):
+                item[side] = [images[pk] for pk in pks]
+            items.append(item)
+        return items
+
+    def samples(self, template: Template) -> list[Item]:
+        words = samples.words()
+        items = []
+        for sample in words:
+            reading = sample.reading if self.suggests(template) else ""
+            item: Item = {"image": sample.image, "suggestion": reading}
+            if template.shows_context:
+                line = [other.image for other in words if other.word.line == sample.word.line]
+                item["before"], item["after"] = sides(line, sample.image)
+            items.append(item)
+        return items
+
+    def clean(self, template: Template, reply: Reply) -> Reply:
+        text = clean_word(template, reply.text, reply.flag)
+        return replace(reply, text=text, detail=clean_detail(reply.flag, reply.detail))
 
 
-def suggest(job: Job, leases: Sequence[Lease]) -> None:
-    for lease in leases:
-        crop = lease.task.crop
-        if job.template.shows_suggestion and crop and not crop.is_blind:
-            lease.suggestion = crop.reading
+def crop_of(lease: Lease) -> Crop:
+    assert lease.task.crop
+    return lease.task.crop
 
 
-def present(job: Job, leases: Sequence[Lease]) -> list[dict[str, Any]]:
-    images = CropImage.objects.in_bulk([lease.task.crop_id for lease in leases])
-    return [
-        {
-            "lease": lease.pk,
-            "image": data_url(images[lease.task.crop_id].data),
-            "suggestion": lease.suggestion,
-        }
-        for lease in leases
-    ]
+def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
+    """Test samples get no suggestion, and a private model makes none to an outside crowd."""
+    read = [crop for crop in crops if crop.reading and not crop.is_blind]
+    if job.pool and job.pool.is_outside:
+        models = OcrModel.objects.filter(pk__in={crop.read_by_id for crop in read})
+        cleared = {model.pk for model in models if not barrier(model.privacy, pool=job.pool)}
+        read = [crop for crop in read if crop.read_by_id in cleared]
+    return {crop.pk: crop.reading for crop in read}
 
 
-def clean(template: Template, reply: Reply) -> Reply:
-    text = transcription(reply.text)
-    if bool(text) == bool(reply.flag):
-        raise Refused("Type the word or choose a flag, but not both.")
-    if reply.flag and reply.flag not in template.flags:
-        raise Refused("This job does not offer that flag.")
-    return replace(reply, text=text)
+def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], list[int]]]:
+    """The crops before and after each one on its line. Their pixels need no page decoded."""
+    nearby = Crop.objects.current().filter(
+        page__in={crop.page_id for crop in crops}, line__in={crop.line for crop in crops}
+    )
+    if job.pool and job.pool.is_outside:
+        # Only words that were screened for this crowd, and not held back from it.
+        screened = set(Task.State.values) - {Task.State.HELD}
+        nearby = nearby.filter(tasks__job=job, tasks__state__in=screened)
+    lines = defaultdict(set)
+    for page, line, position, pk in nearby.values_list("page", "line", "position", "pk"):
+        lines[page, line].add((position, pk))
+    found = {}
+    for crop in crops:
+        in_order = sorted(lines[crop.page_id, crop.line] | {(crop.position, crop.pk)})
+        found[crop.pk] = sides([pk for _, pk in in_order], crop.pk)
+    return found
+
+
+def sides(line: list[T], word: T) -> tuple[list[T], list[T]]:
+    at = line.index(word)
+    return line[:at][-NEIGHBOURS:], line[at + 1 :][:NEIGHBOURS]

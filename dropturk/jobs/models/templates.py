@@ -1,5 +1,12 @@
 from django.db import models
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
+
+
+class TemplateQuerySet(models.QuerySet["Template"]):
+    def newest(self) -> "TemplateQuerySet":
+        later = Template.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
+        return self.filter(~Exists(later))
 
 
 class Template(models.Model):
@@ -15,7 +22,11 @@ class Template(models.Model):
     pattern = models.CharField(max_length=200, blank=True)
     shows_suggestion = models.BooleanField(default=False)
     shows_context = models.BooleanField(default=False)
+    # No longer offered for new jobs.
+    is_archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = TemplateQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -24,3 +35,17 @@ class Template(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Example(models.Model):
+    """A picture shown with the instructions."""
+
+    template = models.ForeignKey(Template, models.CASCADE, related_name="examples")
+    image = models.BinaryField()
+    caption = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Example {self.pk}"

@@ -1,0 +1,59 @@
+"""What a template accepts as the answer for one word. `rules.js` asks the same in the browser."""
+
+from typing import Any
+
+from dropturk.base.errors import Refused
+from dropturk.base.text import MAX_TRANSCRIPTION, transcription
+from dropturk.datasets.models import Flag
+from dropturk.jobs.kinds.patterns import compile_pattern
+from dropturk.jobs.kinds.protocol import SCRIPTS
+from dropturk.jobs.models import Template
+
+TURNS = (90, 180, 270)
+
+
+def clean_word(template: Template, typed: str, flag: str) -> str:
+    """The text to store for a word that is either typed or flagged."""
+    text = transcription(typed)
+    if flag:
+        require_offered(template, flag)
+        if text:
+            raise Refused("Type the word or choose a flag, but not both.")
+        return ""
+    if not text:
+        raise Refused("Type the word or choose a flag.")
+    if allowed := template.allowed_characters:
+        if stray := next((letter for letter in text if letter not in allowed + " "), None):
+            raise Refused(f"“{stray}” is not allowed in this job.")
+    if template.pattern and not compile_pattern(template.pattern).matches(text):
+        raise Refused(f"This does not fit the pattern {template.pattern}")
+    return text
+
+
+def require_offered(template: Template, flag: str) -> None:
+    if flag not in template.flags:
+        raise Refused("This job does not offer that flag.")
+
+
+def clean_detail(flag: str, detail: dict[str, Any] | None) -> dict[str, Any] | None:
+    """Keep only what the answer calls for: a script, or the clockwise turn that sets it upright."""
+    detail = detail or {}
+    if flag == Flag.NON_ENGLISH:
+        script = detail.get("script", "Zzzz")
+        if script not in list(SCRIPTS):
+            raise Refused("That is not one of the scripts on offer.")
+        return {"script": script}
+    if flag in ("", Flag.MISORIENTED) and detail.get("turn") in TURNS:
+        return {"turn": int(detail["turn"])}
+    if flag == Flag.MISORIENTED:
+        raise Refused("Say which way up the word is.")
+    return None
+
+
+def for_browser(template: Template) -> dict[str, Any]:
+    return {
+        "longest": MAX_TRANSCRIPTION,
+        "allowed": template.allowed_characters,
+        "pattern": template.pattern,
+        "automaton": compile_pattern(template.pattern)._asdict() if template.pattern else None,
+    }
