@@ -16,10 +16,11 @@ from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, strictest
 from dropturk.audit.actions import record, record_seen
 from dropturk.base.errors import Refused
+from dropturk.base.files import erase_files
 from dropturk.base.work import Status, perform
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Origin
-from dropturk.exports.building import Progress, build
+from dropturk.exports.building import DELETED, Progress, build
 from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export, Holding, LabelImport
 from ocr_bridge.formats import archive
@@ -56,7 +57,7 @@ def freeze(
     while True:  # A server's sweep may hand it to a worker first.
         perform(Export, export.pk, partial(build, progress=progress))
         if not (latest := row.first()):
-            raise Refused("The export was deleted while it was being built.")
+            raise Refused(DELETED)
         if latest.status == Status.DONE:
             return latest
         if latest.is_finished:
@@ -161,6 +162,5 @@ def remove_exports_holding(actor: User, documents: Sequence[Document] | QuerySet
 
 def erase(rows: Iterable[Export | LabelImport]) -> None:
     for row in rows:
-        if row.file:
-            transaction.on_commit(partial(row.file.storage.delete, row.file.name))
+        erase_files([row.file.name])
         row.delete()

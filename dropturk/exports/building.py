@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
 
 from dropturk.base.errors import Refused
+from dropturk.base.files import storing
 from dropturk.exports.card import card_of, readme
 from dropturk.exports.contents import Contents
 from dropturk.exports.models import Export, Holding
@@ -20,6 +20,7 @@ from ocr_bridge.formats.bundle import Bundle
 Progress = Callable[[int, int], object]
 
 SECONDS_BETWEEN_REPORTS = 1
+DELETED = "The export was deleted while it was being built."
 
 
 def build(export: Export, progress: Progress | None = None) -> None:
@@ -35,7 +36,7 @@ def build(export: Export, progress: Progress | None = None) -> None:
         if time.monotonic() - reported_at > SECONDS_BETWEEN_REPORTS:
             reported_at = time.monotonic()
             if not unbuilt.update(done=done, total=total):
-                raise Refused("The export was deleted while it was being built.")
+                raise Refused(DELETED)
 
     contents = Contents(export, report)
     with tempfile.TemporaryFile() as file:
@@ -44,18 +45,14 @@ def build(export: Export, progress: Progress | None = None) -> None:
         size = file.tell()
         file.seek(0)
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        export.file.save("export", File(file), save=False)
-    facts = {"size": size, "sha256": sha256, "card": card, "privacy": card["privacy"]}
-    with transaction.atomic():
-        if unbuilt.update(
-            file=export.file.name, done=contents.total, total=contents.total, **facts
-        ):
+        facts = {"size": size, "sha256": sha256, "card": card, "privacy": card["privacy"]}
+        with storing(export.file, File(file)):
+            if not unbuilt.update(file=export.file.name, **facts):
+                raise Refused(DELETED)
             # What gave nothing can be withdrawn without taking the export with it.
             export.holdings.all().delete()
             held = (Holding(export=export, document_id=pk) for pk in contents.tally.documents)
             Holding.objects.bulk_create(held)
-        else:
-            export.file.delete(save=False)
 
 
 def write(export: Export, contents: Contents, bundle: Bundle) -> dict[str, Any]:

@@ -23,6 +23,8 @@ COMPANIONS = {
     "dict.txt",
     "filestate.txt",
     "mets.xml",
+    "readme.md",
+    "sha256sums",
     "sources.csv",
     "vocab.txt",
 }
@@ -82,8 +84,12 @@ def _read_lines(path: Path) -> Labels:
         ) from error
 
 
+def is_companion(path: Path) -> bool:
+    return path.name.lower() in COMPANIONS
+
+
 def holds_labels(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and path.name.lower() not in COMPANIONS
+    return path.suffix.lower() in SUFFIXES and not is_companion(path)
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -1,0 +1,67 @@
+"""Carrying a plan out, or showing what it would do."""
+
+from django.db import transaction
+
+from dropturk.datasets.actions import save_labels
+from dropturk.datasets.crops import crops_of, data_url, store_crops
+from dropturk.datasets.label_import.planning import Entry, Plan
+from dropturk.datasets.label_import.terms import Sample, Use
+from dropturk.datasets.models import Crop, Label, Origin, Page
+from ocr_bridge import pipeline
+
+
+def apply(plan: Plan, use: Use) -> list[int]:
+    """Returns the crops that nobody need be asked about any more."""
+    uncut = [entry for entry in plan.entries if entry.crop is None]
+    images = _cut(plan, uncut)  # Slow, so it holds no database lock.
+    with transaction.atomic():
+        if plan.page:
+            added = crops_of(plan.page, [entry.box for entry in uncut if entry.box], read_by=None)
+            for entry, crop in zip(uncut, added, strict=True):
+                entry.crop, crop.position = crop, entry.position
+            store_crops(added, images)
+            if plan.completes:
+                Page.objects.filter(pk=plan.page.pk).update(is_complete=True)
+        retired = [crop.pk for crop in plan.retired]
+        Crop.objects.filter(pk__in=retired).update(is_retired=True)
+        told = [
+            (entry.crop, entry)
+            for entry in plan.entries
+            if entry.crop and (entry.text or entry.flag)
+        ]
+        if use == Use.SUGGESTIONS:
+            for crop, entry in told:
+                crop.reading, crop.confidence, crop.read_by = entry.text, 0, None
+            Crop.objects.bulk_update(
+                [crop for crop, _ in told], ["reading", "confidence", "read_by"]
+            )
+            return retired
+        save_labels(
+            Label(
+                crop=crop,
+                text=entry.text,
+                flag=entry.flag,
+                origin=Origin.IMPORTED,
+                is_gold=use == Use.GOLD and bool(entry.text),
+            )
+            for crop, entry in told
+        )
+        return [*retired, *(crop.pk for crop, _ in told)]
+
+
+def samples(plan: Plan, most: int) -> list[Sample]:
+    """Crops beside their new text, spread over the plan: a mismatch shows at a glance."""
+    texts = [entry for entry in plan.entries if entry.text]
+    chosen = texts[:: max(len(texts) // most, 1)][:most]
+    cut = iter(_cut(plan, [entry for entry in chosen if entry.crop is None]))
+    return [
+        Sample(data_url(entry.crop.image.data if entry.crop else next(cut)), entry.text)
+        for entry in chosen
+    ]
+
+
+def _cut(plan: Plan, entries: list[Entry]) -> list[bytes]:
+    if not (plan.page and entries):
+        return []
+    with plan.page.image.open("rb") as image:
+        return pipeline.cut_crops(image.read(), [entry.box.quad for entry in entries if entry.box])

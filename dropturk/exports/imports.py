@@ -1,0 +1,137 @@
+"""Importing labels: upload, preview, then confirm or discard."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.db import transaction
+from django.db.models import QuerySet
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+
+from dropturk.accounts.models import User
+from dropturk.accounts.privacy import barrier
+from dropturk.audit.actions import record, record_seen
+from dropturk.base.errors import Refused
+from dropturk.base.files import erase_files, local_copy, storing
+from dropturk.base.text import file_name
+from dropturk.base.work import UNFINISHED, Status
+from dropturk.datasets.actions import require_given
+from dropturk.datasets.label_import.applying import apply, samples
+from dropturk.datasets.label_import.matching import Matcher
+from dropturk.datasets.label_import.planning import Plan, Planner
+from dropturk.datasets.label_import.terms import Options, Report
+from dropturk.datasets.models import Dataset, Document
+from dropturk.exports.actions import erase
+from dropturk.exports.models import LabelImport
+from ocr_bridge import pipeline
+from ocr_bridge.limits import MAX_FILE_BYTES
+
+SAMPLES = 24
+KEPT_FOR = timedelta(days=1)
+
+
+def start_import(
+    actor: User, dataset: Dataset, files: Sequence[File], options: Options
+) -> LabelImport:
+    """Store label files and queue their preview. No label changes until it is confirmed."""
+    documents = _documents(actor, dataset)
+    if documents.filter(status__in=UNFINISHED).exists():
+        raise Refused("Some documents are still being cut. Import their labels once that is done.")
+    if sum(file.size for file in files) > MAX_FILE_BYTES:
+        raise Refused(f"Together the files pass the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    upload = LabelImport(dataset=dataset, owner=actor, options=msgspec.to_builtins(options))
+    with tempfile.TemporaryFile() as zipped:
+        with zipfile.ZipFile(zipped, "w") as archive:
+            for file in files:
+                with archive.open(file_name(file.name or ""), "w", force_zip64=True) as member:
+                    member.writelines(file.chunks())
+        with storing(upload.file, File(zipped)):
+            upload.save()
+            record(actor, "uploaded", upload, dataset=dataset.pk)
+            upload.enqueue()
+    return upload
+
+
+def report_of(actor: User, upload: LabelImport) -> Report:
+    _require_own(actor, upload)
+    record_seen(actor, upload.documents.values_list("pk", flat=True))
+    return msgspec.convert(upload.report, Report)
+
+
+@transaction.atomic
+def confirm_import(actor: User, upload: LabelImport) -> None:
+    _require_own(actor, upload)
+    previewed = LabelImport.objects.filter(pk=upload.pk, status=Status.DONE, is_confirmed=False)
+    if not previewed.update(is_confirmed=True):
+        raise Refused("This import has no preview waiting to be confirmed.")
+    record(actor, "confirmed", upload, dataset=upload.dataset_id, **upload.options)
+    upload.restart()
+
+
+@transaction.atomic
+def discard_import(actor: User, upload: LabelImport) -> None:
+    _require_own(actor, upload)
+    if LabelImport.objects.filter(pk=upload.pk, is_confirmed=True).exists():
+        raise Refused("This import is confirmed, so it can no longer be discarded.")
+    record(actor, "discarded", upload)
+    erase([upload])
+
+
+@transaction.atomic
+def forget_old_imports() -> None:
+    """A preview holds text and pixels, so it does not linger."""
+    erase(LabelImport.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR, due_at=None))
+
+
+def run(upload: LabelImport) -> None:
+    if not upload.file:
+        return  # Applied by a worker that was cut off before it could say so.
+    options, report = msgspec.convert(upload.options, Options), Report()
+    try:
+        matcher = Matcher(_documents(upload.owner, upload.dataset), report)
+    except PermissionDenied as error:
+        raise Refused(error) from error
+    with local_copy(upload.file) as path:
+        matcher.add_files(pipeline.unpack(path))
+    plans = Planner(options, report).plans(matcher)
+    row = LabelImport.objects.filter(pk=upload.pk)
+    if not upload.is_confirmed:
+        shown = _preview(plans, report, each=max(SAMPLES // max(len(matcher.pages), 1), 3))
+        with transaction.atomic():
+            if row.update(report=msgspec.to_builtins(report)):
+                upload.documents.set(shown)
+        return
+    for plan in plans:
+        apply(plan, options.use)
+    with transaction.atomic():
+        row.update(file="", report=msgspec.to_builtins(report))
+        erase_files([upload.file.name])
+
+
+def _preview(plans: Iterable[Plan], report: Report, each: int) -> set[int]:
+    """Fill the report, and return the documents whose pixels it shows."""
+    shown = set()
+    for plan in plans:
+        if room := SAMPLES - len(report.samples):
+            report.samples += samples(plan, min(each, room))
+            shown |= plan.documents
+    return shown
+
+
+def _documents(actor: User, dataset: Dataset) -> QuerySet[Document]:
+    require_given(actor, dataset)
+    documents = Document.objects.visible_to(actor).filter(dataset=dataset)
+    if not documents.exists():
+        barred = barrier(dataset.privacy, user=actor) if dataset.documents.exists() else None
+        raise Refused(barred or "Upload the documents or crops first, then their labels.")
+    return documents
+
+
+def _require_own(actor: User, upload: LabelImport) -> None:
+    if not LabelImport.objects.visible_to(actor).contains(upload):
+        raise PermissionDenied("This import is not yours to see.")

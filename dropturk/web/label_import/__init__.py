@@ -1,0 +1,1 @@
+"""Bringing labels in from files."""

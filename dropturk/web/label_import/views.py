@@ -1,0 +1,49 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dropturk.datasets.models import BROWSING_ROLES, Dataset
+from dropturk.exports import imports
+from dropturk.exports.models import LabelImport
+from dropturk.web.access import Request, requires
+from dropturk.web.forms import posted, refusals
+from dropturk.web.label_import.forms import LabelFilesForm
+
+
+def fetch(request: Request, pk: int) -> LabelImport:
+    return get_object_or_404(LabelImport.objects.visible_to(request.user), pk=pk)
+
+
+@requires(*BROWSING_ROLES)
+def new(request: Request, dataset: int) -> HttpResponse:
+    target = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    form = LabelFilesForm(**posted(request))
+    if form.is_valid():
+        with refusals(form):
+            files = form.cleaned_data["files"]
+            upload = imports.start_import(request.user, target, files, form.options())
+            return redirect("label_import:detail", upload.pk)
+    return render(request, "label_import/new.html", {"form": form, "dataset": target})
+
+
+@requires(*BROWSING_ROLES)
+def detail(request: Request, upload: int) -> HttpResponse:
+    found = fetch(request, upload)
+    report = imports.report_of(request.user, found)
+    context = {"upload": found, "dataset": found.dataset, "report": report}
+    return render(request, "label_import/detail.html", context)
+
+
+@requires(*BROWSING_ROLES)
+@require_POST
+def confirm(request: Request, upload: int) -> HttpResponse:
+    imports.confirm_import(request.user, fetch(request, upload))
+    return redirect("label_import:detail", upload)
+
+
+@requires(*BROWSING_ROLES)
+@require_POST
+def discard(request: Request, upload: int) -> HttpResponse:
+    found = fetch(request, upload)
+    imports.discard_import(request.user, found)
+    return redirect("label_import:new", found.dataset_id)

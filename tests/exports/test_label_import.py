@@ -1,0 +1,232 @@
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.core.files.base import ContentFile
+from django.utils import timezone
+from django.utils.encoding import force_bytes
+
+from dropturk.accounts.privacy import Privacy
+from dropturk.base.errors import Refused
+from dropturk.base.work import Status
+from dropturk.datasets.label_import.terms import Options, Outcome, Use
+from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Page, Split
+from dropturk.exports import actions, imports
+from dropturk.exports.models import LabelImport
+from tests.exports.helpers import labelled_page
+from tests.factories import make_dataset
+
+# The boxes of the first two words that the factory puts on a page, and one inside the first.
+FIRST, SECOND, INNER = "6,8,190,8,190,44,6,44", "6,64,190,64,190,100,6,100", "9,9,90,9,90,40,9,40"
+
+
+@pytest.fixture
+def preview(manager, dataset, background):
+    def run(files, into=dataset, actor=manager, **options):
+        uploads = [ContentFile(force_bytes(text), name) for name, text in files.items()]
+        with background():
+            started = imports.start_import(actor, into, uploads, Options(**options))
+        return LabelImport.objects.get(pk=started.pk)
+
+    return run
+
+
+@pytest.fixture
+def bring(preview, background):
+    def run(files, **options):
+        upload = preview(files, **options)
+        with background():
+            imports.confirm_import(upload.owner, upload)
+        upload.refresh_from_db()
+        return imports.report_of(upload.owner, upload)
+
+    return run
+
+
+def scan(dataset, *labels, name="scan.png", **options):
+    page = labelled_page(dataset, *labels, **options)
+    Document.objects.filter(pk=page.document_id).update(name=name)
+    return page
+
+
+def ready_cut(dataset, labels, **options):
+    page = labelled_page(dataset, *labels.values(), **options)
+    Document.objects.filter(pk=page.document_id).update(kind=Document.Kind.CROPS)
+    for crop, name in zip(page.crops.order_by("pk"), labels, strict=True):
+        Crop.objects.filter(pk=crop.pk).update(page=None, quad=None, name=name)
+
+
+def current(**where):
+    crops = Crop.objects.current().filter(**where).order_by("position", "pk")
+    return [text or flag for text, flag in crops.values_list("label__text", "label__flag")]
+
+
+def test_a_preview_shows_each_crop_with_its_text_and_writes_nothing(manager, dataset, preview):
+    ready_cut(dataset, {"a.png": None})
+    scan(dataset, None, None)
+    upload = preview({"l.csv": "file,text\na.png,NA\nb.png,x", "scan.txt": f"{INNER},Total"})
+    report = imports.report_of(manager, upload)
+    assert [(s.image[:11], s.text) for s in report.samples] == [
+        ("data:image/", "NA"),
+        ("data:image/", "Total"),
+    ]
+    assert report.problems == ["l.csv, line 3: there is no image named b.png."]
+    assert report.counts[Outcome.BOXES_RETIRED] == 2
+    assert current() == [None] * 3
+
+
+def test_a_table_labels_ready_cut_crops_and_its_file_is_then_erased(
+    dataset, bring, settings, tmp_path
+):
+    ready_cut(dataset, dict.fromkeys(["w/a.png", "w/b.png", "w/c.png"]))
+    settings.MEDIA_ROOT = tmp_path
+    report = bring({"l.csv": "\ufeffMay\r\nFile;Text\r\na.png;0012\r\nb.png;=1+1\r\nc.png;\r\n"})
+    assert current() == ["0012", "=1+1", None]
+    assert report.counts == {Outcome.NEW: 2, Outcome.EMPTY: 1}
+    assert set(Label.objects.values_list("origin", "is_gold")) == {(Origin.IMPORTED, False)}
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+
+
+def test_gold_and_blanks(dataset, bring):
+    ready_cut(dataset, {"a.png": "same", "b.png": None})
+    bring({"a.gt.txt": "same", "b.gt.txt": "\n"}, use=Use.GOLD, empty_is_blank=True)
+    assert list(Label.objects.order_by("pk").values_list("flag", "is_gold")) == [
+        ("", True),
+        (Flag.BLANK, False),
+    ]
+
+
+def test_suggestions_label_nothing_and_never_reach_test_words(dataset, bring):
+    ready_cut(dataset, {"a.png": None})
+    scan(dataset, None, split=Split.TEST)
+    report = bring({"l.tsv": "a.png\thint", "scan.txt": f"{INNER},secret"}, use=Use.SUGGESTIONS)
+    readings = Crop.objects.current().order_by("pk").values_list("reading", "confidence", "read_by")
+    assert list(readings) == [("hint", 0, None), ("", 0, None)]
+    assert report.counts[Outcome.BLIND] == 1
+    assert not Label.objects.exists()
+    assert not Page.objects.filter(is_complete=True).exists()
+
+
+def test_people_s_labels_stand_unless_asked_while_the_model_s_give_way(dataset, bring):
+    ready_cut(dataset, {"a.png": "typed"})
+    ready_cut(dataset, {"b.png": "guessed"}, origin=Origin.MODEL)
+    files = {"l.tsv": "a.png\tone\nb.png\ttwo"}
+    assert bring(files).counts == {Outcome.KEPT: 1, Outcome.NEW: 1}
+    assert current() == ["typed", "two"]
+    assert bring(files, replace=True).counts == {Outcome.REPLACED: 1, Outcome.SAME: 1}
+    assert current() == ["one", "two"]
+
+
+def test_a_page_takes_the_file_s_boxes_and_importing_again_changes_nothing(dataset, bring):
+    page = scan(dataset, None, None, None)
+    files = {"scan.txt": f"{INNER},Total\n{SECOND},###"}
+    bring(files)
+    assert current() == ["Total", Flag.UNREADABLE]
+    assert page.crops.get(label__text="Total").box == (9, 9, 90, 40)
+    assert Page.objects.get().is_complete
+    assert bring(files).counts == {Outcome.SAME: 2}
+
+
+def test_a_file_for_part_of_a_page_leaves_the_other_boxes(dataset, bring):
+    scan(dataset, None, None)
+    bring({"scan.txt": f"{INNER},Total"}, whole_pages=False)
+    assert current() == ["Total", None]
+    assert not Page.objects.get().is_complete
+
+
+def test_a_box_does_not_displace_a_word_that_a_person_labelled(dataset, bring):
+    scan(dataset, "typed", None)
+    bring({"scan.txt": f"{INNER},other\n{SECOND},new"})
+    assert current() == ["typed", "new"]
+    assert not Page.objects.get().is_complete
+
+
+@pytest.mark.parametrize(
+    ("rotation", "filed"),
+    [
+        (90, "8,194,8,10,44,10,44,194"),
+        (180, "194,56,10,56,10,20,194,20"),
+        (270, "56,6,56,190,20,190,20,6"),
+    ],
+)
+def test_boxes_follow_a_page_that_was_turned_upright(dataset, bring, rotation, filed):
+    crop = scan(dataset, None).crops.get()
+    Page.objects.update(rotation=rotation)
+    bring({"scan.txt": f"{filed},Total"})
+    assert current(pk=crop.pk) == ["Total"]
+
+
+def test_a_word_that_was_uploaded_as_a_document_takes_its_text_from_a_table(dataset, bring):
+    page = scan(dataset, None, None)
+    bring({"l.tsv": "scan.png\tTotal due"})
+    assert current() == ["Total due"]
+    assert page.crops.current().get().box == (0, 0, page.width, page.height)
+
+
+def test_each_bad_file_or_row_is_named_and_the_rest_go_in(dataset, bring):
+    ready_cut(dataset, dict.fromkeys(["a.png", "b.png", "c.png"]))
+    scan(dataset, None)
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr("../l.tsv", f"a.png\tx\na.png\ty\nb.png\t{'x' * 1001}\nc.png\tfine")
+        archive.writestr("scan.png", "pixels")
+        archive.writestr("README.md", "About")
+    report = bring(
+        {"all.zip": zipped.getvalue(), "scan.txt": "0,0,900,0,900,9,0,9,x", "p.xml": "<a"}
+    )
+    assert current(page=None) == [None, None, "fine"]
+    causes = [
+        "line 2: a.png has another text at l.tsv, line 1",
+        "line 3: A transcription may have at most",
+        "scan.txt: a box reaches 900,0",
+        "p.xml is not well-formed",
+    ]
+    assert all(cause in problem for cause, problem in zip(causes, report.problems, strict=True))
+
+
+@pytest.mark.parametrize("layout", ["icdar", "paddle-det", "page", "alto", "label-studio"])
+def test_an_export_of_pages_comes_back_into_another_data_set(engineer, dataset, bring, layout):
+    texts = [['"tar"', "0012"], ["NA", None]]
+    pages = [labelled_page(dataset, *words, complete=True) for words in texts]
+    export, other = actions.freeze(engineer, [dataset], layout), make_dataset(engineer)
+    copies = [scan(other, None, None, name=f"img_{page.pk}.png") for page in pages]
+    report = bring({"export.zip": export.file.read()}, into=other, actor=engineer)
+    assert report.problems == []
+    assert [current(page=copy) for copy in copies] == texts
+    assert list(Page.objects.filter(document__dataset=other, is_complete=True)) == copies[:1]
+
+
+def test_labels_wait_for_their_documents(dataset, preview):
+    with pytest.raises(Refused, match="Upload the documents"):
+        preview({"l.tsv": "a.png\tx"})
+    scan(dataset, None)
+    Document.objects.update(status=Status.RUNNING)
+    with pytest.raises(Refused, match="still being cut"):
+        preview({"l.tsv": "a.png\tx"})
+
+
+def test_a_preview_goes_with_age_or_with_a_withdrawn_document(manager, dataset, preview):
+    page = scan(dataset, None)
+    old, new = preview({"scan.txt": f"{FIRST},a"}), preview({"scan.txt": f"{FIRST},a"})
+    LabelImport.objects.filter(pk=old.pk).update(finished_at=timezone.now() - timedelta(days=2))
+    imports.forget_old_imports()
+    assert LabelImport.objects.get() == new
+    actions.remove_exports_holding(manager, [page.document])
+    assert not LabelImport.objects.exists()
+
+
+@pytest.mark.privacy
+def test_labels_reach_only_documents_that_the_person_may_see(manager, engineer, dataset, preview):
+    scan(dataset, None, uploader=engineer)
+    scan(dataset, None, uploader=manager, name="mine.png")
+    earlier = preview({"scan.txt": f"{FIRST},a"})
+    Dataset.objects.update(privacy=Privacy.CONFIDENTIAL)
+    report = imports.report_of(manager, preview({"scan.txt": f"{FIRST},a"}))
+    assert (report.samples, report.problems) == ([], ["scan.txt: there is no image named scan."])
+    for person in manager, engineer:
+        with pytest.raises(PermissionDenied):
+            imports.report_of(person, earlier)
+        with pytest.raises(PermissionDenied):
+            imports.confirm_import(person, earlier)
