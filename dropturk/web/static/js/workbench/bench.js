@@ -1,0 +1,176 @@
+// The frame round every kind of task: what is on show, what is saved, and the shared commands.
+//
+// A view has `show(tasks)`, `focus()` and `commands`, and calls `answer` and `keepDraft` here.
+import { $, $$, frame, picture, write } from "./dom.js";
+import { ask, bindKeys } from "./keys.js";
+import { faultIn } from "./rules.js";
+import { Session } from "./session.js";
+import { isDurable } from "./shelf.js";
+
+export const setup = JSON.parse($("#setup").textContent);
+
+const PACE_SAMPLES = 30;
+const BREAK = setup.unit === "page" ? 3_600_000 : 60_000 * setup.screen;
+// Holding one of these down must not run through the tasks.
+const ONCE = /^(answer|flag|skip|save)$/;
+const REST = {
+  held: ["The rest is with other people", "What is left is open on other screens. It comes here by itself if they leave it."],
+  finished: ["Finished", "There is nothing left for you in this job, and everything is saved."],
+  paused: ["Paused", "This page carries on by itself when the job does."],
+  barred: ["Not open to you", ""],
+  cut: ["Waiting for the server", "You have answered everything that was loaded."],
+};
+const TROUBLE = {
+  0: "The server cannot be reached. Keep working: your answers wait in this browser and are sent when it is back.",
+  401: "You are signed out. Your answers wait in this browser and are sent when you sign in again.",
+  403: "This account may no longer do this work. Your answers wait in this browser.",
+  404: "This job is no longer there.",
+};
+
+let view, session, shownAt;
+let shown = [];
+let zoom = 0;
+const durations = [];
+
+export const onShow = () => shown;
+export const history = () => session.history;
+export const keepDraft = (task, draft) => session.keepDraft(task, draft);
+
+export function start(kind) {
+  view = kind;
+  session = new Session(setup, { onChange: refresh, onReceipt });
+  bindKeys(run, () => shown.length && view.focus());
+  addEventListener("beforeunload", (event) => isDurable() || event.preventDefault());
+}
+
+const shared = {
+  skip() {
+    session.skip(shown);
+    advance();
+  },
+  back: () => takeBack(session.history.at(-1)),
+  contrast: () => void $("#bench").classList.toggle("contrast"),
+  zoom(step) {
+    zoom = Math.min(Math.max(zoom + Number(step), -3), 8);
+    $("#bench").style.setProperty("--zoom", 1.3 ** zoom);
+    view.zoomed?.(1.3 ** zoom);
+  },
+  help: () => $("#keys").showModal(),
+};
+
+function run(command, value, event) {
+  if (event.repeat && ONCE.test(command)) return;
+  if (shown.length) return (view.commands[command] ?? shared[command])(value, event);
+  if (command === "help") return shared.help();
+  return /^(undo|back)$/.test(command) && shared.back();
+}
+
+export function answer(replies) {
+  const milliseconds = performance.now() - shownAt;
+  if (!shown[0].revision && milliseconds < BREAK) durations.push(...shown.map(() => milliseconds / shown.length));
+  session.answer(shown, replies, milliseconds);
+  advance();
+}
+
+export function takeBack(tasks) {
+  if (!tasks) return remark("There is nothing to undo.");
+  session.takeBack(tasks);
+  advance(tasks);
+}
+
+// Ctrl+Z undoes typing while there is any to undo, and answers after that.
+export function undoUnlessTyping(field, event) {
+  if (event.type === "keydown" && field && field.value !== field.defaultValue) return false;
+  shared.back();
+}
+
+export function remark(text, tone = "bad") {
+  $("#remark").textContent = text;
+  $("#remark").dataset.tone = tone;
+}
+
+// Says what is wrong with a text, and returns whether anything is.
+export function refuses(text) {
+  const fault = faultIn(text, setup.rules);
+  if (fault) remark(fault);
+  return Boolean(fault);
+}
+
+// Two flags need one more thing to be of use: which way up the word is, or its script.
+export function flagged(flag, { image, turn }, then) {
+  if (flag === "non_english") return ask($("#script"), (script) => then({ flag, detail: { script } }));
+  if (flag !== "misoriented") return then({ flag });
+  if (turn) return then({ flag, detail: { turn } });
+  for (const holder of $$("#turn .picture")) frame(holder, picture(image), holder.parentElement.value);
+  ask($("#turn"), (chosen) => then({ flag, detail: { turn: Number(chosen) } }));
+}
+
+function onReceipt({ lease, revision, refusal, feedback, reply }) {
+  if (feedback) remark(`Practice: ${feedback}`, "info");
+  if (!refusal) return;
+  const screen = session.history.find((tasks) => tasks.some((task) => task.lease === lease && task.revision === revision + 1));
+  const which = reply?.text ? `“${reply.text}”` : "An earlier answer";
+  remark(`${which} was not accepted: ${refusal}${screen ? " Undo to change it." : ""}`);
+}
+
+function advance(tasks) {
+  shown = [];
+  remark("");
+  refresh(tasks);
+}
+
+function refresh(next) {
+  const before = shown;
+  session.hand.forEach(preload);
+  if (shown.some((task) => !session.hand.includes(task))) {
+    shown = [];
+    $("dialog.choices[open]")?.close();
+    remark("That one was left too long or taken back, so it is no longer yours.", "info");
+  }
+  const unsaved = session.outbox.replies.values();
+  const isBlocked = session.trouble !== null;
+  const waiting = isBlocked ? "cut" : session.supply === "more" || unsaved.length ? "loading" : session.supply;
+  if (!shown.length) shown = next ?? session.hand.slice(0, setup.screen);
+  const state = shown.length ? "working" : waiting;
+  showState(state);
+  if (shown !== before) {
+    view.show(shown);
+    shownAt = performance.now();
+    if (shown.length) view.focus();
+    if (shown[0]?.revision) remark("Your earlier answer stands until you send another.", "info");
+  }
+  showStanding(unsaved);
+  if (state === "finished" && setup.wiring.finished_url) location.replace(setup.wiring.finished_url);
+}
+
+// Decoded ahead, so that showing a task costs no more than a paint.
+function preload(task) {
+  task.picture ??= picture(task.image, `The ${setup.unit} to read`);
+  task.decoded ??= task.picture.decode().catch(() => {});
+}
+
+function showState(state) {
+  const rests = state !== "working" && state !== "loading";
+  const [title, text] = REST[state] ?? ["One moment", ""];
+  $("#bench").dataset.state = state;
+  $("#task").hidden = rests;
+  $("#rest").hidden = !rests;
+  write($("#rest h2"), title);
+  write($("#rest p"), (state !== "cut" && session.message) || text);
+}
+
+function showStanding(unsaved) {
+  const { standing, trouble } = session;
+  const recent = durations.slice(-PACE_SAMPLES * setup.screen);
+  const period = setup.unit === "page" ? 3_600_000 : 60_000;
+  const pace = (period * recent.length) / recent.reduce((sum, one) => sum + one, 0);
+  const count = standing?.answers + unsaved.filter((reply) => !reply.revision).length;
+  write($("#count"), standing ? count.toLocaleString() : "–");
+  write($("#pace"), recent.length ? Math.round(pace).toLocaleString() : "–");
+  write($("#accuracy"), standing?.accuracy == null ? "–" : `${Math.round(100 * standing.accuracy)}%`);
+  write($("#saved"), unsaved.length ? `${unsaved.length} not yet saved` : "All saved");
+  $("#saved").dataset.tone = !unsaved.length ? "good" : trouble === null ? "" : "warn";
+  $("#trouble").hidden = trouble === null;
+  write($("#trouble span"), trouble === null ? "" : (TROUBLE[trouble] ?? TROUBLE[0]));
+  $("#trouble a")?.toggleAttribute("hidden", trouble !== 401);
+}

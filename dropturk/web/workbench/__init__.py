@@ -1,0 +1,1 @@
+"""Where annotators work: their list of jobs, the workbench and what it says to the server."""

@@ -1,0 +1,81 @@
+"""The workbench's one request: it hands in answers, renews leases and asks for more.
+
+Any part may be sent twice. Nothing here knows how the worker was identified.
+"""
+
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+from uuid import UUID
+
+import msgspec
+
+from dropturk.accounts.models import User
+from dropturk.audit.actions import record_seen
+from dropturk.base.errors import Refused
+from dropturk.jobs import leasing
+from dropturk.jobs.answering import submit
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.protocol import Item, Reply
+from dropturk.jobs.models import Job, Lease
+
+LIMIT = msgspec.Meta(max_length=100)
+MAX_REVISION = 10_000
+MAX_MILLISECONDS = 24 * 3_600_000
+
+Leases = Annotated[list[UUID], LIMIT]
+
+
+class Sync(msgspec.Struct, forbid_unknown_fields=True):
+    # Whom the page was made for, in case another account has since signed in.
+    worker: str = ""
+    replies: Annotated[list[Reply], LIMIT] = []
+    skip: Leases = []
+    release: Leases = []
+    renew: Leases = []
+    # Leases with a half-typed answer, which a reloaded page wants shown again.
+    resume: Leases = []
+    want: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+def parse(body: bytes) -> Sync:
+    try:
+        asked = msgspec.json.decode(body, type=Sync)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
+        raise Refused(f"This is not a workbench request: {fault}") from None
+    if not all(0 <= reply.revision <= MAX_REVISION for reply in asked.replies):
+        raise Refused(f"A revision must be between 0 and {MAX_REVISION:,}.")
+    # A tab left open for a month, or a clock set back, must not cost anyone their answer.
+    asked.replies = [
+        replace(reply, milliseconds=min(max(reply.milliseconds, 0), MAX_MILLISECONDS))
+        for reply in asked.replies
+    ]
+    return asked
+
+
+def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
+    receipts = submit(worker, job, asked.replies) if asked.replies else []
+    if asked.skip:
+        leasing.release(worker, job, asked.skip, skip=True)
+    if asked.release:
+        leasing.release(worker, job, asked.release)
+    in_hand = asked.renew + asked.resume
+    held = leasing.renew(worker, job, in_hand) if in_hand else []
+    answer: dict[str, Any] = {
+        "receipts": [asdict(receipt) for receipt in receipts],
+        "held": held,
+        "items": shown_again(worker, job, set(asked.resume).intersection(held)),
+        "standing": {"answers": job.answers.filter(worker=worker, revision=0).count()},
+    }
+    if asked.want:
+        batch = leasing.lease(worker, job, min(asked.want, KINDS[job.template.kind].hand))
+        answer["items"] += batch.items
+        answer |= {"supply": batch.supply, "message": batch.message}
+    return answer
+
+
+def shown_again(worker: User, job: Job, held: set[UUID]) -> list[Item]:
+    if not held:
+        return []
+    leases = list(Lease.objects.filter(pk__in=held).select_related("task__crop", "task__page"))
+    record_seen(worker, (lease.task.document_id for lease in leases))
+    return KINDS[job.template.kind].present(job, leases)

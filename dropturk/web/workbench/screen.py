@@ -1,0 +1,58 @@
+"""The workbench's page, for a signed-in annotator, a preview or a crowd's frame."""
+
+from dataclasses import asdict, dataclass, field
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from dropturk.datasets.crops import data_url
+from dropturk.datasets.models import Flag
+from dropturk.jobs.kinds import KINDS, rules
+from dropturk.jobs.kinds.protocol import SCRIPTS
+from dropturk.jobs.models import Template
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """How the page reaches the server, and where it leads."""
+
+    sync_url: str
+    # Keeps one person's unsent answers apart from another's in a shared browser.
+    worker: str
+    # Credentials, sent with each request. After a 401 or 403, a GET of `sync_url` renews them.
+    headers: dict[str, str] = field(default_factory=dict)
+    leave_url: str = ""
+    # Opened once nothing is left and every answer is saved.
+    finished_url: str = ""
+    sign_in_url: str = ""
+
+
+def render_workbench(
+    request: HttpRequest, template: Template, wiring: Wiring, title: str, badge: str = ""
+) -> HttpResponse:
+    kind = KINDS[template.kind]
+    # A flag has the same key in every job.
+    flags = [
+        {"value": flag.value, "label": flag.label, "keys": f"Control+{number}"}
+        for number, flag in enumerate(Flag, 1)
+        if flag in template.flags
+    ]
+    context = {
+        "title": title,
+        "badge": badge,
+        "template": template,
+        "kind": kind,
+        "flags": flags,
+        "scripts": SCRIPTS,
+        "examples": [(data_url(row.image), row.caption) for row in template.examples.all()],
+        "wiring": wiring,
+        "setup": {
+            "wiring": asdict(wiring),
+            "rules": rules.for_browser(template),
+            "flags": dict(Flag.choices),
+            "screen": kind.screen,
+            "hand": kind.hand,
+            "unit": kind.unit,
+        },
+    }
+    return render(request, f"workbench/kinds/{template.kind}.html", context)

@@ -1,0 +1,89 @@
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.leasing import Supply, places_for
+from dropturk.jobs.models import Job, Lease
+from dropturk.jobs.routing import job_barrier, own_tasks
+from dropturk.web.access import Request, requires
+from dropturk.web.workbench import protocol
+from dropturk.web.workbench.screen import Wiring, render_workbench
+
+# A manager may start a job with no pool and label it alone.
+WORKING_ROLES = (Role.ANNOTATOR, Role.MANAGER)
+
+
+@requires(*WORKING_ROLES)
+def job_list(request: Request) -> HttpResponse:
+    jobs = Job.objects.offered_to(request.user).select_related("dataset", "template", "pool")
+    offers = [offer(request.user, job) for job in jobs.order_by("-priority", "pk")]
+    offers.sort(key=lambda offer: offer["supply"] != Supply.MORE)
+    context = {
+        "offers": [offer for offer in offers if offer["supply"] != Supply.FINISHED],
+        "finished": [offer for offer in offers if offer["supply"] == Supply.FINISHED],
+        "wiring": {"worker": str(request.user.pk), "headers": credentials(request)},
+    }
+    return render(request, "workbench/list.html", context)
+
+
+def offer(worker: User, job: Job) -> dict[str, object]:
+    reason = job_barrier(worker, job)
+    if reason and not own_tasks(worker, job).exists():
+        supply = Supply.BARRED
+    elif job.is_paused:
+        supply = Supply.PAUSED
+    else:
+        supply = Supply.MORE if places_for(worker, job).exists() else Supply.FINISHED
+    return {
+        "job": job,
+        "kind": KINDS[job.template.kind],
+        "supply": supply,
+        "reason": reason,
+        "needs_nda": job.dataset.privacy == Privacy.CONFIDENTIAL and "NDA" in (reason or ""),
+        "answers": job.answers.filter(worker=worker, revision=0).count(),
+    }
+
+
+@requires(*WORKING_ROLES)
+def work(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.offered_to(request.user), pk=pk)
+    wiring = signed_in_wiring(
+        request, reverse("workbench:sync", args=[pk]), reverse("workbench:list")
+    )
+    return render_workbench(request, job.template, wiring, job.name, job.dataset.privacy)
+
+
+def signed_in_wiring(request: Request, sync_url: str, leave_url: str) -> Wiring:
+    return Wiring(
+        sync_url,
+        worker=str(request.user.pk),
+        headers=credentials(request),
+        leave_url=leave_url,
+        sign_in_url=f"{reverse('account_login')}?next={request.path}",
+    )
+
+
+def credentials(request: Request) -> dict[str, str]:
+    return {"X-CSRFToken": get_token(request)}
+
+
+@requires(*WORKING_ROLES)
+@require_http_methods(["GET", "POST"])
+def sync(request: Request, pk: int) -> HttpResponse:
+    # Someone who has left the pool may still hand in what they answered before.
+    has_leased = Exists(Lease.objects.filter(task__job=OuterRef("pk"), worker=request.user))
+    is_offered = Q(pk__in=Job.objects.offered_to(request.user))
+    jobs = Job.objects.select_related("dataset", "template", "pool")
+    job = get_object_or_404(jobs.filter(is_offered | has_leased), pk=pk)
+    if request.method == "GET":
+        return JsonResponse({"headers": credentials(request)})  # Signing in changes the token.
+    asked = protocol.parse(request.body)
+    if asked.worker not in ("", str(request.user.pk)):
+        return JsonResponse({"error": "Sign in again with the account you were using."}, status=401)
+    return JsonResponse(protocol.exchange(request.user, job, asked))
