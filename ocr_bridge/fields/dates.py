@@ -31,7 +31,8 @@ MARK = r"\ ?(?P<mark>[-/.])\ ?"
 DAY = r"(?P<day>\d\d?)(?:ST|ND|RD|TH|ER)?"
 FORMS = cues(
     (
-        rf"(?<![\d/])(?P<year>(?:19|20)\d\d){MARK}(?P<month>\d\d?)\ ?[-/.]\ ?(?P<day>\d\d?)(?=\d\d:|\D|$)",
+        rf"(?<![\d/])(?P<year>(?:19|20)\d\d){MARK}(?P<month>\d\d?)\ ?[-/.]\ ?"
+        r"(?P<day>\d\d?)(?=\d\d:|\D|$)",
         4,
     ),
     (rf"(?<!\d)(?P<first>\d\d?){MARK}(?P<second>\d\d?)\ ?(?P=mark)\ ?{YEAR}", 4),
@@ -46,8 +47,9 @@ LABELS = cues(
     (r"DATE|DATUM|FECHA|\bDATA\b|TARIKH|ISSUED", 2),
     (r"(INVOICE|ISSUE|BILL|RECEIPT|RECHNUNGS|FACTUUR)\ ?DAT|DATE\ (OF\ ISSUE|DE\ FACTUR)", 1),
     (
-        r"""\bDUE|EXPIR|\bEXP\b|VALID|UNTIL|\bTILL\b(?!\W*\d{1,3}\b)|BEFORE|\bBY\b|PERIOD|\bFROM\b|DELIVER|SHIP|ORDER\ DATE
-        |ARRIV|FALLIG|LIEFER|LEISTUNG|ECHEANCE|VENCIM|SCADENZA|VERVAL|BIRTH|REDEEM|PROMO""",
+        r"""\bDUE|EXPIR|\bEXP\b|VALID|UNTIL|\bTILL\b(?!\W*\d{1,3}\b)|BEFORE|\bBY\b|PERIOD|\bFROM\b
+        |DELIVER|SHIP|ORDER\ DATE|ARRIV|FALLIG|LIEFER|LEISTUNG|ECHEANCE
+        |VENCIM|SCADENZA|VERVAL|BIRTH|REDEEM|PROMO""",
         -4.5,
     ),
 )

@@ -36,7 +36,7 @@ def _candidates(rows: Sequence[Row], index: int) -> Iterator[Candidate]:
     for cell in row.cells:
         heading = above(rows, index, cell)
         for label, weight in LABELS[:2]:
-            if (match := label.search(heading)) and not re.search(r"\d", heading[match.end() :]):
+            if (found := label.search(heading)) and not re.search(r"\d", heading[found.end() :]):
                 yield from _value_at(cell, 0, weight - lateness - 2)
 
 

@@ -1,5 +1,7 @@
 """Every way of storing a picture becomes upright 8-bit grey or RGB."""
 
+import struct
+from contextlib import suppress
 from typing import cast
 
 import cv2
@@ -10,8 +12,8 @@ from ocr_bridge.imaging.pixels import Pixels, to_grey, turn
 from ocr_bridge.limits import check_image_size
 
 # EXIF orientation: whether to mirror left to right, and the clockwise turn after that.
+UPRIGHT = False, 0
 ORIENTATIONS = {
-    1: (False, 0),
     2: (True, 0),
     3: (False, 180),
     4: (True, 180),
@@ -28,7 +30,7 @@ def upright_pixels(picture: Image.Image) -> Pixels:
     # Loading comes first: the TIFF and HEIC readers orient the pixels and drop the tag.
     picture.load()
     image = drop_unused_colour(_eight_bit(picture))
-    if (size := square_size(picture)) != picture.size:
+    if (size := _square_size(picture)) != picture.size:
         check_image_size(*size)
         image = cast(Pixels, cv2.resize(image, size, interpolation=cv2.INTER_LINEAR))
     mirrored, degrees = orientation(picture)
@@ -36,7 +38,9 @@ def upright_pixels(picture: Image.Image) -> Pixels:
 
 
 def orientation(picture: Image.Image) -> tuple[bool, int]:
-    return ORIENTATIONS.get(picture.getexif().get(ExifTags.Base.Orientation, 1), ORIENTATIONS[1])
+    with suppress(SyntaxError, ValueError, struct.error):  # Broken EXIF does not spoil a picture.
+        return ORIENTATIONS.get(picture.getexif().get(ExifTags.Base.Orientation, 1), UPRIGHT)
+    return UPRIGHT
 
 
 def resolution(picture: Image.Image) -> tuple[float, float] | None:
@@ -45,10 +49,10 @@ def resolution(picture: Image.Image) -> tuple[float, float] | None:
     return (across, down) if 50 <= across <= 4800 and 50 <= down <= 4800 else None
 
 
-def square_size(picture: Image.Image) -> tuple[int, int]:
+def _square_size(picture: Image.Image) -> tuple[int, int]:
     """The size with square pixels. A standard fax has half as many rows to the inch as columns."""
     across, down = resolution(picture) or (1, 1)
-    if 0.8 < across / down < 1.25:
+    if picture.format != "TIFF" or 0.8 < across / down < 1.25:
         return picture.size
     finest = max(across, down)
     return round(picture.width * finest / across), round(picture.height * finest / down)

@@ -24,7 +24,8 @@ SYSTEM_PATHS = (
     "/usr/local/share/fonts",
 )
 HARMLESS_CALLS = """
-    read readv pread64 write writev pwrite64 lseek close recvfrom recvmsg sendto poll ppoll
+    read readv pread64 write writev pwrite64 lseek close close_range
+    recvfrom recvmsg sendto poll ppoll
     fstat newfstatat statx stat lstat getdents64 getcwd readlink readlinkat access faccessat
     brk mmap munmap mremap mprotect madvise futex rseq set_robust_list sched_yield
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
@@ -32,7 +33,7 @@ HARMLESS_CALLS = """
     getpid gettid getuid geteuid getgid getegid sched_getaffinity getcpu sysinfo uname
 """
 CALLS_TO_RUN_PROGRAMS = """
-    vfork execve wait4 pipe2 dup2 dup3 close_range arch_prctl set_tid_address
+    vfork execve wait4 pipe2 dup2 dup3 arch_prctl set_tid_address
 """
 CLONE_THREAD = 0x10000
 CLONE_NEW_NAMESPACES = 0x7E020000
@@ -124,8 +125,8 @@ def _file_rules(policy: Policy) -> Callable[[], None]:
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         *site.getsitepackages(),
         site.getusersitepackages(),
-        Path(sys.base_prefix, "lib"),
-        Path(__file__).parents[1],
+        f"{sys.base_prefix}/lib",
+        str(Path(__file__).parents[1]),
     )
     ctypes.set_errno(0)
     rules = Ruleset()

@@ -40,8 +40,7 @@ def add_page(pdf: pikepdf.Pdf, file: BinaryIO, pictures: Pictures, index: int) -
         image = _jpeg(pdf, file.read())
         mirrored, degrees = modes.orientation(picture)
         matrix = (MIRROR if mirrored else Matrix()) @ TURNS[degrees]
-        across, down = modes.square_size(picture)
-        size = (down, across) if degrees % 180 else (across, down)
+        size = (picture.height, picture.width) if degrees % 180 else picture.size
     else:
         pixels = pictures.pixels(index)
         image = _from_pixels(pdf, pixels, lossless=_is_lossless(picture, file))

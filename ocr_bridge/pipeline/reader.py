@@ -10,6 +10,7 @@ from ocr_bridge.page import Reading
 from ocr_bridge.pipeline.results import CutPage
 
 CROPS_PER_CALL = 256
+PNG_OR_JPEG = (b"\x89PNG", b"\xff\xd8\xff")
 
 
 def start_jail(engine: str, model: Path | None, *, preload: bool) -> Jail:
@@ -31,8 +32,9 @@ class Reader:
             pages = cell.stream("cut", CutPage, file=file, first_page=first_page, crops=crops)
             for number, cut in enumerate(pages, first_page):
                 check_page_count(cut.page_count)
-                if not cut.page.number == number <= cut.page_count:
-                    raise BadFile("The file could not be read.")
+                _expect(cut.page.number == number <= cut.page_count)
+                _expect(len(cut.crops) == (len(cut.page.words) if crops else 0))
+                _expect(all(data.startswith(PNG_OR_JPEG) for data in (cut.image, *cut.crops)))
                 yield cut
 
     def recognize(self, crops: Sequence[bytes]) -> list[Reading]:
@@ -41,7 +43,14 @@ class Reader:
             for start in range(0, len(crops), CROPS_PER_CALL):
                 batch = [bytes(crop) for crop in crops[start : start + CROPS_PER_CALL]]
                 readings += cell.call("recognize", list[Reading], crops=batch)
+        _expect(len(readings) == len(crops))
         return readings
 
     def close(self) -> None:
         self._jail.close()
+
+
+def _expect(consistent: bool) -> None:
+    """A child that a file has taken over may answer anything."""
+    if not consistent:
+        raise BadFile("The file could not be read.")

@@ -1,0 +1,163 @@
+import re
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocr_bridge.fields import extract
+from ocr_bridge.page import Page, Word, quad_of
+
+
+def page_of(text, slope=0.0):
+    """Words placed as a typewriter would, with wide gaps ending a line as engines do."""
+    words, line = [], 0
+    for row, written in enumerate(text.splitlines()):
+        for cell in re.finditer(r"\S+( {1,2}\S+)*", written):
+            line += 1
+            for match in re.compile(r"\S+").finditer(written, *cell.span()):
+                quad = quad_of(12 * match.start(), 30 * row, 12 * match.end(), 30 * row + 20)
+                words.append(Word(match[0], tuple((x, y + slope * x) for x, y in quad), 0.99, line))
+    return Page(1000, 1000, tuple(words))
+
+
+def values(text, **options):
+    found = extract([page_of(text, **options)])
+    return tuple(f and f.value for f in (found.vendor, found.date, found.total, found.number))
+
+
+SHOP = """
+        Welcome to Hillside Grocer
+        410 Elm Street
+        Dayton, OH 45402
+        (937) 555-0100
+MILK 1 GAL                  3.49
+BREAD                       2.50
+SUBTOTAL                    5.99
+TAX 7.25%                   0.43
+TOTAL                       6.42
+CASH                       20.00
+CHANGE                     13.58
+TOTAL SAVINGS               1.00
+TOTAL ITEMS SOLD 2
+03/14/26 18:02       TRANS # 7731
+Return by 04/13/26
+"""
+INVOICE = """
+INVOICE
+Bill to:                              Example Design Studio
+Sample Holdings Ltd                   12 Mill Lane
+1 High Street                         Leeds LS1 4AB
+
+Invoice No.          Due date             Invoice date
+INV-2026/041         30 April 2026        1st April 2026
+
+Description          Qty       Price          Total
+Logo                 1         1,200.00       1,200.00
+Subtotal                                      £1,200.00
+VAT 20%                                       £240.00
+Total due                                     £1,440.00
+"""
+RECHNUNG = """
+Muster Werkzeug GmbH · Hauptstraße 5 · 10115 Berlin
+Rechnungsnummer: RE-88120
+Lieferdatum: 27.02.2026
+Rechnungsdatum: 2. März 2026
+Summe netto                   1.000,00 €
+MwSt. 19 %                      190,00 €
+Gesamtbetrag                  1.190,00 €
+"""
+ROUNDED = """
+CONTOH HARDWARE
+ENTERPRISE (KUALA
+LUMPUR) SDN BHD (123456-X)
+NO 1, JALAN SATU
+Receipt #: CS00123       Date: 19-03-18
+Total incl. GST              RM 45.34
+Rounding adj                   RM .01
+Rounding                     RM 45.35
+Cash                         RM 50.00
+Change                        RM 4.65
+GST summary      Amount      Tax
+Total             42.77     2.57
+"""
+
+
+@pytest.mark.parametrize("slope", [0, 0.06, -0.06])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (SHOP, ("Hillside Grocer", "2026-03-14", "6.42", "7731")),
+        (INVOICE, ("Example Design Studio", "2026-04-01", "1440.00", "INV-2026/041")),
+        (RECHNUNG, ("Muster Werkzeug GmbH", "2026-03-02", "1190.00", "RE-88120")),
+        (
+            ROUNDED,
+            ("CONTOH HARDWARE ENTERPRISE (KUALA LUMPUR) SDN BHD", "2018-03-19", "45.35", "CS00123"),
+        ),
+    ],
+    ids=["shop", "invoice", "rechnung", "rounded"],
+)
+def test_fields_are_found_on_level_and_tilted_pages(text, expected, slope):
+    assert values(text, slope=slope) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("Total TTC      1 234,50 €", "1234.50"),
+        ("Total      CHF 1'234.50", "1234.50"),
+        ("Total      Rs.1,23,456.00", "123456.00"),
+        ("Total      ¥1,200", "1200.00"),
+        ("Total......12.50", "12.50"),
+        ("Total      -$12.50", "-12.50"),
+        ("Total (3 items)      12.50", "12.50"),
+        ("Amount due\n$12.50", "12.50"),
+        ("Total      80.00\nPaid      80.00\nBalance due      0.00", "80.00"),
+        ("Total      20.00\nTip      4.00\nTotal      24.00", "24.00"),
+        ("Subtotal      20.00\nDiscount      5.00\nTotal      15.00", "15.00"),
+    ],
+)
+def test_totals_as_they_are_written(text, total):
+    assert values(text)[2] == total
+
+
+def test_an_ambiguous_date_follows_the_setting_and_is_marked():
+    pages = [page_of("Date: 03/04/2026")]
+    day_first, month_first = extract(pages).date, extract(pages, day_first=False).date
+    assert (day_first.value, month_first.value) == ("2026-04-03", "2026-03-04")
+    assert day_first.ambiguous
+    assert month_first.ambiguous
+
+
+def test_another_date_on_the_page_settles_the_order():
+    found = extract([page_of("Date: 03/04/2026\nDue date: 03/25/2026")]).date
+    assert (found.value, found.ambiguous) == ("2026-03-04", False)
+
+
+@given(
+    st.dates(date(2000, 1, 1), date(2040, 1, 1)),
+    st.sampled_from(["%d/%m/%Y", "%d.%m.%y", "%Y-%m-%d", "%d %b %Y", "%B %d, %Y", "%d-%b-%y"]),
+)
+def test_dates_as_they_are_written(day, form):
+    assert values(f"Date: {day:{form}} 10:15")[1] == day.isoformat()
+
+
+def test_a_field_knows_its_page_and_box():
+    second = replace(page_of("Total      9.90"), number=2)
+    total = extract([page_of("Example Ltd"), second]).total
+    assert (total.page, total.box) == (2, second.words[1].box)
+    assert 0.9 < total.confidence <= 0.99
+
+
+def test_a_letter_has_no_date_total_or_number():
+    assert values("Thank you for your 2 letters.\nCall 555-0100 before noon.")[1:] == (None,) * 3
+    assert values("") == (None,) * 4
+
+
+@given(
+    st.lists(st.sampled_from([*SHOP.split(), *ROUNDED.split(), "\n", "    "]) | st.text(max_size=4))
+)
+def test_any_text_is_safe(pieces):
+    total = values(" ".join(pieces))[2]
+    assert total is None or re.fullmatch(r"-?\d+\.\d\d", total)

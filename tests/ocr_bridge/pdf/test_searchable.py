@@ -1,0 +1,244 @@
+import io
+import math
+import re
+import subprocess
+from dataclasses import replace
+
+import pikepdf
+import pypdfium2 as pdfium
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pdfminer.high_level import extract_text
+from PIL import Image
+
+from ocr_bridge import imaging, pdf
+from ocr_bridge.page import Page, Word, quad_of
+from tests.ocr_bridge.documents import (
+    PLACE,
+    difference,
+    needs,
+    photographed,
+    printed,
+    saved,
+    scanned,
+)
+
+PICTURE, PAGE = printed()
+TEXTS = [word.text for word in PAGE.words]
+BLANK = Image.new("L", PICTURE.size, "white")
+TURNS = [0, 90, 180, 270]
+
+
+def searchable(data, *pages):
+    out = io.BytesIO()
+    list(pdf.write(io.BytesIO(data), pages, out))
+    return out.getvalue()
+
+
+def by_poppler(data, *options):
+    command = ["pdftotext", *options, "-", "-"]
+    done = subprocess.run(command, input=data, capture_output=True, check=True)
+    assert not done.stderr
+    return re.sub("[\u202a-\u202e]", "", done.stdout.decode())
+
+
+def by_pdfium(data):
+    return " ".join(page.get_textpage().get_text_range() for page in pdfium.PdfDocument(data))
+
+
+def by_pdfminer(data):
+    return extract_text(io.BytesIO(data))
+
+
+@pytest.fixture(params=[by_pdfium, by_pdfminer, pytest.param(by_poppler, marks=needs("pdftotext"))])
+def words_in(request):
+    return lambda data: request.param(data).split()
+
+
+def shown(data):
+    return imaging.open_document(io.BytesIO(data)).pixels(0)
+
+
+def where_shown(data, text):
+    """The box of a search hit, in the pixels of the page as a viewer shows it."""
+    page = pdfium.PdfDocument(data)[0]
+    characters = page.get_textpage()
+    characters.count_rects(*characters.search(text, match_case=True).get_next())
+    left, bottom, right, top = characters.get_rect(0)
+    to_screen = pdfium.PdfPosConv(page, (0, 0, PAGE.width, PAGE.height, 0)).to_bitmap
+    xs, ys = zip(to_screen(left, top), to_screen(right, bottom), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def assert_words_sit_on_their_pixels(data):
+    for word in PAGE.words[0], PAGE.words[5], PAGE.words[-1]:
+        assert where_shown(data, word.text) == pytest.approx(word.box, abs=4)
+
+
+def line_of(*texts, step=110, width=90):
+    boxes = (quad_of(20 + step * n, 50, 20 + step * n + width, 80) for n in range(len(texts)))
+    return Page(
+        640, 400, tuple(Word(text, box, 0.9) for text, box in zip(texts, boxes, strict=True))
+    )
+
+
+def images_in(data):
+    with pikepdf.open(io.BytesIO(data)) as document:
+        return [image.read_raw_bytes() for image in document.pages[0].get_images().values()]
+
+
+def test_words_come_back_in_order(words_in):
+    assert words_in(searchable(scanned(PICTURE), PAGE)) == TEXTS
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Straße", "naïve", "Ӧтувъя", "Ωμέγα", "𝒜€"),
+        ("(a)", "b\\c", "<d>", "0012", "=1+1"),
+        ("한국어", "단어"),
+    ],
+)
+def test_any_character_comes_back(words_in, texts):
+    assert words_in(searchable(scanned(BLANK), line_of(*texts))) == list(texts)
+
+
+def test_chinese_words_get_no_spaces(words_in):
+    assert words_in(searchable(scanned(BLANK), line_of("发票", "号码", step=60, width=60))) == [
+        "发票号码"
+    ]
+
+
+@pytest.mark.parametrize("texts", [("שלום", "עולם", "טוב"), ("مرحبا", "بالعالم")])
+def test_right_to_left_words_can_be_searched(words_in, texts):
+    words = line_of(*reversed(texts)).words[::-1]
+    assert sorted(words_in(searchable(scanned(BLANK), Page(640, 400, words)))) == sorted(texts)
+
+
+def test_words_whose_boxes_touch_get_a_real_gap(words_in):
+    data = searchable(scanned(BLANK), line_of("one", "two", step=90))
+    assert words_in(data) == ["one", "two"]
+    assert where_shown(data, "two")[0] - where_shown(data, "one")[2] >= 6
+
+
+@pytest.mark.parametrize("degrees", [-8, 3])
+def test_words_on_a_tilted_page_stay_whole(words_in, degrees):
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    words = tuple(
+        replace(word, quad=tuple((x * cos - y * sin, x * sin + y * cos) for x, y in word.quad))
+        for word in PAGE.words
+    )
+    assert sorted(words_in(searchable(scanned(BLANK), Page(640, 400, words)))) == sorted(TEXTS)
+
+
+@given(st.lists(st.text(max_size=8), max_size=5))
+def test_no_text_breaks_the_file(texts):
+    with pikepdf.open(io.BytesIO(searchable(scanned(BLANK), line_of(*texts)))) as document:
+        assert document.check_pdf_syntax() == []
+
+
+@pytest.mark.parametrize("rotate", TURNS)
+@pytest.mark.parametrize("angle", TURNS)
+def test_every_turn_of_a_cropped_shifted_page_ends_upright_under_its_words(angle, rotate):
+    source = scanned(
+        PICTURE.rotate(angle, expand=True), rotate=rotate, origin=(-50, 120), margin=15
+    )
+    data = searchable(source, replace(PAGE, rotation=(angle - rotate) % 360))
+    assert difference(shown(data), PICTURE) == 0
+    assert by_pdfium(data).split() == TEXTS
+    assert_words_sit_on_their_pixels(data)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_goes_in_upright_untouched_and_without_its_location(orientation):
+    photo = photographed(PICTURE, orientation)
+    data = searchable(photo + b"a motion photo's video", PAGE)
+    assert difference(shown(data), imaging.decode(photo)) < 1
+    assert images_in(data)[0].endswith(photo[photo.index(b"\xff\xdb") :])
+    assert PLACE.encode() in photo
+    assert PLACE.encode() not in data
+    assert_words_sit_on_their_pixels(data)
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind", "loss"),
+    [
+        ("L", "PNG", 0),
+        ("1", "TIFF", 0),
+        ("RGBA", "PNG", 0),
+        ("CMYK", "JPEG", 6),
+        ("RGB", "WEBP", 2),
+    ],
+)
+def test_an_image_looks_the_same_as_a_pdf(mode, kind, loss):
+    tinted = Image.merge("RGB", [PICTURE, PICTURE, PICTURE.point(lambda value: value * 0.9)])
+    source = saved(tinted.convert(mode), kind)
+    assert difference(shown(searchable(source, PAGE)), imaging.decode(source)) <= loss
+
+
+def test_each_frame_of_a_tiff_gets_its_own_words():
+    source = saved(PICTURE, "TIFF", save_all=True, append_images=[BLANK, BLANK], dpi=(200, 200))
+    document = pdfium.PdfDocument(searchable(source, replace(line_of("third"), number=3), PAGE))
+    assert [page.get_textpage().get_text_range().split() for page in document] == [
+        TEXTS,
+        [],
+        ["third"],
+    ]
+    assert document[0].get_size() == pytest.approx((230.4, 144))
+
+
+def test_a_scan_is_not_encoded_again():
+    source = scanned(PICTURE.convert("1"))
+    assert images_in(searchable(source, PAGE)) == images_in(source)
+
+
+def test_a_second_pass_adds_nothing_and_corrections_replace(words_in):
+    once = searchable(scanned(PICTURE), PAGE)
+    assert words_in(searchable(once, PAGE)) == TEXTS
+    corrected = replace(PAGE, words=(replace(PAGE.words[0], text="Coroner"), *PAGE.words[1:]))
+    assert words_in(searchable(once, corrected)) == ["Coroner", *TEXTS[1:]]
+
+
+TYPED = scanned(BLANK, text=b"BT /F 15 Tf 10 162 Td (Typed) Tj 55 0 Td (words) Tj ET")
+
+
+def test_born_digital_text_is_not_doubled_and_is_reported(words_in):
+    page = line_of("Typed", "wards")
+    assert words_in(searchable(TYPED, page)) == ["Typed", "words"]
+    assert list(pdf.write(io.BytesIO(TYPED), [page], io.BytesIO())) == [True]
+
+
+def test_what_a_person_typed_is_added_unless_the_page_says_it_already():
+    words = tuple(replace(word, confidence=1) for word in line_of("Typed", "swords").words)
+    text = by_pdfminer(searchable(TYPED, Page(640, 400, words)))
+    assert (text.count("Typed"), text.count("swords")) == (1, 1)
+
+
+def test_a_stray_character_does_not_stop_the_rest(words_in):
+    source = scanned(PICTURE, text=b"BT /F 9 Tf 300 10 Td (x) Tj ET")
+    assert sorted(words_in(searchable(source, PAGE))) == sorted([*TEXTS, "x"])
+
+
+def test_drawing_state_left_unbalanced_does_not_move_the_words():
+    assert_words_sit_on_their_pixels(searchable(scanned(PICTURE, text=b"q 3 0 0 3 9 9 cm q"), PAGE))
+
+
+def test_pages_that_share_resources_keep_their_own_words():
+    source = io.BytesIO()
+    with pikepdf.open(io.BytesIO(scanned(BLANK, BLANK))) as document:
+        shared = document.make_indirect(document.pages[0].Resources)
+        document.pages[0].Resources = document.pages[1].Resources = shared
+        document.save(source)
+    data = searchable(source.getvalue(), line_of("first"), replace(line_of("second"), number=2))
+    assert by_pdfium(data).split() == ["first", "second"]
+
+
+def test_an_owners_restrictions_are_kept():
+    data = searchable(scanned(PICTURE, encryption=pikepdf.Encryption(owner="x")), PAGE)
+    assert by_pdfium(data).split() == TEXTS
+    assert pikepdf.open(io.BytesIO(data)).is_encrypted
+
+
+def test_the_same_words_give_the_same_bytes():
+    assert searchable(saved(PICTURE, "PNG"), PAGE) == searchable(saved(PICTURE, "PNG"), PAGE)
