@@ -96,7 +96,7 @@ class PageTally:
     ) -> None:
         """Words in `ignored` regions do not count, nor, unless `complete`, any outside a label."""
         regions = [label.box for label in labels] + [box_of(quad) for quad in ignored]
-        share, iou = _overlaps([word.box for word in found], regions)
+        share, iou = overlaps([word.box for word in found], regions)
         texts_in: dict[int | None, list[str]] = defaultdict(list)
         counted = []
         for index, word in enumerate(found):
@@ -146,7 +146,7 @@ def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def _overlaps(
+def overlaps(
     rows: Sequence[Box], columns: Sequence[Box]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """For each pair, the shared area over the row's box, and over the union of the two."""

@@ -11,6 +11,7 @@ from ocr_bridge.cli.console import Console, engine_options
 from ocr_bridge.errors import BadFile
 from ocr_bridge.page import Page
 from ocr_bridge.pipeline.batch import Batch
+from ocr_bridge.scripts import script_of
 
 
 @click.command()
@@ -32,7 +33,10 @@ def read(
 
 
 def _plain(page: Page) -> dict[str, Any]:
-    words = [{"text": w.text, "box": w.box, "confidence": w.confidence} for w in page.words]
+    words = [
+        {"text": w.text, "box": w.box, "confidence": w.confidence, "script": script_of(w.text)}
+        for w in page.words
+    ]
     size = {"width": page.width, "height": page.height}
     return {"page": page.number, **size, "rotation": page.rotation, "words": words}
 

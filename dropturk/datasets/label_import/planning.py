@@ -10,7 +10,7 @@ from dropturk.datasets.label_import.terms import Options, Outcome, Report, Use
 from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
 from dropturk.datasets.page_edits import EditedWord, lines_of
 from ocr_bridge.formats import LabelledCrop, LabelledPage
-from ocr_bridge.metrics import _overlaps as overlaps
+from ocr_bridge.metrics import overlaps
 from ocr_bridge.page import Word, box_of
 
 CROPS_AT_A_TIME = 500
