@@ -2,25 +2,41 @@
 
 import io
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, IntegerField, Q, Value
+from django.db.models.functions import Coalesce, NullIf
 from PIL import Image
 
-from dropturk.datasets.models import Crop, CropImage, Document, Flag, Page, Split
+from dropturk.datasets.models import Crop, CropImage, Document, Flag, Origin, Page
 from dropturk.exports.card import Tally
 from dropturk.exports.models import Export
+from dropturk.exports.selection import Selection
 from dropturk.jobs.models import Answer as StoredAnswer
 from ocr_bridge import page as ocr
 from ocr_bridge.formats.answers import Answer
-from ocr_bridge.formats.records import ExportCrop, ExportPage
+from ocr_bridge.formats.records import ExportCrop, ExportPage, page_stem
 
 WORDS_AT_A_TIME = 2000
 PAGES_AT_A_TIME = 20
 LABEL = ("label__text", "label__flag", "label__origin", "label__confidence")
+# In the order of `ExportCrop`. A crop with no label is there for the model's reading of it.
+CROP_FIELDS = (
+    "pk",
+    Coalesce("label__text", "reading"),
+    "split",
+    Coalesce("label__flag", Value("")),
+    Coalesce("label__confidence", "confidence"),
+    Coalesce("label__origin", Value(Origin.MODEL.value)),
+    Coalesce(NullIf("name", Value("")), "document__name"),
+    Coalesce("page__number", 1, output_field=IntegerField()),
+    "quad",
+)
+CROP_PLACE = ("document", "document__kind", "page")
 
 
 class Contents:
@@ -28,72 +44,34 @@ class Contents:
 
     def __init__(self, export: Export, progress: Callable[[int, int], None]) -> None:
         self.layout, self.filters, self.progress = export.layout, export.filters, progress
-        self.tally = Tally()
+        self.chosen = Selection(export)
+        self.done, self.total = 0, len(self.chosen)
+        self.tally = Tally(left_out=Counter(self.chosen.left_out))
         # A row for each page: its file, document and number.
         self.sources: list[tuple[str, str, int]] = []
-        documents = export.holdings.values("document")
-        pages = Page.objects.filter(document__in=documents)
-        twins = pages.filter(
-            split=Split.TRAIN, sha256__in=pages.filter(split=Split.TEST).values("sha256")
-        )
-        self.tally.left_out["training pages that repeat a test page"] = twins.count()
-        crops = Crop.objects.current().filter(document__in=documents).exclude(page__in=twins)
-        answers = StoredAnswer.objects.filter(
-            self.filters.dated("answered_at"), place__isnull=False
-        )
-        wanted = crops.filter(self.filters.wanted())
-        self.crop_ids = _ids(wanted if self.layout.crops else None)
-        self.page_ids = _ids(
-            pages.filter(pk__in=wanted.values("page")) if self.layout.pages else None
-        )
-        self.answer_ids = _ids(
-            answers.filter(task__crop__in=crops) if self.layout.answers else None
-        )
-        self.done, self.total = 0, len(self.crop_ids) + len(self.page_ids) + len(self.answer_ids)
-        if not self.layout.answers:
-            unlabelled = crops.filter(label=None).count()
-            self.tally.left_out["words with no label yet"] = unlabelled
-            filtered = crops.count() - unlabelled - wanted.count()
-            self.tally.left_out["words that the filters exclude"] = filtered
-        if not self.layout.crops and self.layout.pages:
-            self.tally.left_out["ready-cut crops, which have no page"] = wanted.filter(
-                page=None
-            ).count()
 
     def crops(self) -> Iterator[ExportCrop]:
-        where = ("document", "document__name", "document__kind", "page", "page__number", "name")
-        for ids in self._batches(self.crop_ids, WORDS_AT_A_TIME):
+        for ids in self._batches(self.chosen.crops, WORDS_AT_A_TIME):
             batch = Crop.objects.filter(self.filters.wanted(), pk__in=ids).order_by("pk")
             images = self._images(ids)
-            for pk, split, quad, *rest in batch.values_list("pk", "split", "quad", *LABEL, *where):
-                text, flag, origin, confidence, document, source, kind, page, number, name = rest
-                crop = ExportCrop(
-                    pk,
-                    text,
-                    split,
-                    flag,
-                    confidence,
-                    origin,
-                    name or source,
-                    number or 1,
-                    quad=quad,
-                )
+            for *fields, document, kind, page in batch.values_list(*CROP_FIELDS, *CROP_PLACE):
+                crop = ExportCrop(*fields)
                 if reason := self.layout.refusal(crop):
                     self.tally.left_out[f"words {reason}"] += 1
                     continue
                 if page:
-                    crop.group = f"page_{page}"
+                    crop.group = page_stem(page)
                 elif kind == Document.Kind.GROUPED_CROPS:
-                    crop.group = PurePosixPath(name).parent.name
+                    crop.group = PurePosixPath(crop.document).parent.name
                 if images:
-                    crop.image, crop.suffix = self._image_file(images[pk])
-                self.tally.add_word(split, origin, flag, confidence)
+                    crop.image, crop.suffix = self._image_file(images[crop.id])
+                self.tally.add_word(crop.split, crop.origin, crop.flag, crop.confidence)
                 self.tally.documents.add(document)
                 yield crop
 
     def pages(self) -> Iterator[ExportPage]:
         trusted = ExpressionWrapper(self.filters.trusted() & Q(label__isnull=False), BooleanField())
-        for ids in self._batches(self.page_ids, PAGES_AT_A_TIME):
+        for ids in self._batches(self.chosen.pages, PAGES_AT_A_TIME):
             pages = Page.objects.select_related("document").in_bulk(ids)
             crops = Crop.objects.current().filter(page__in=ids).annotate(trusted=trusted)
             ordered = crops.order_by("page", "line", "position", "pk")
@@ -105,7 +83,7 @@ class Contents:
     def answers(self) -> Iterator[Answer]:
         who = ("worker", "worker__is_simulated")
         what = ("text", "flag", "task__crop", "task__crop__document")
-        for ids in self._batches(self.answer_ids, WORDS_AT_A_TIME):
+        for ids in self._batches(self.chosen.answers, WORDS_AT_A_TIME):
             batch = (
                 StoredAnswer.objects.filter(pk__in=ids)
                 .order_by("pk")
@@ -168,10 +146,3 @@ class Contents:
             yield batch
             self.done += len(batch)
             self.progress(self.done, self.total)
-
-
-def _ids(rows: QuerySet[Any] | None) -> "array[int]":
-    """Fixed by one query, at eight bytes each. No cursor stays open while progress is written."""
-    return array(
-        "q", [] if rows is None else rows.order_by("pk").values_list("pk", flat=True).iterator()
-    )

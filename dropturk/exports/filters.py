@@ -4,7 +4,7 @@ import msgspec
 from django.db.models import Q
 from django.utils import timezone
 
-from dropturk.datasets.models import Flag, Origin
+from dropturk.datasets.models import Flag, Origin, Split
 
 
 class Filters(msgspec.Struct, frozen=True):
@@ -19,6 +19,8 @@ class Filters(msgspec.Struct, frozen=True):
     # Tables can go without their images.
     images: bool = True
     partial_pages: bool = True
+    # Also take unlabelled training words that a model read at least this surely, as model-labelled.
+    readings_from: float | None = None
 
     def trusted(self) -> Q:
         """Crops whose label, text or flag, passes."""
@@ -26,7 +28,13 @@ class Filters(msgspec.Struct, frozen=True):
         return sure & self.dated("label__labelled_at")
 
     def wanted(self) -> Q:
-        return self.trusted() & Q(label__flag__in=["", *self.flags])
+        labelled = self.trusted() & Q(label__flag__in=["", *self.flags])
+        if self.readings_from is None:
+            return labelled
+        read = Q(
+            label=None, read_by__isnull=False, confidence__gte=self.readings_from, reading__gt=""
+        )
+        return labelled | (read & Q(split=Split.TRAIN, is_drift_sample=False))
 
     def dated(self, field: str) -> Q:
         bounds = {"gte": (self.since, time.min), "lte": (self.until, time.max)}
@@ -46,6 +54,7 @@ class Filters(msgspec.Struct, frozen=True):
             set(self.origins) != set(Origin.values) and f"origins: {origins}",
             self.since and f"from {self.since}",
             self.until and f"up to {self.until}",
+            self.readings_from is not None and f"readings from {self.readings_from:g} added",
             f"flagged words kept: {flags or 'none'}",
         ]
         return "; ".join(str(part) for part in parts if part).capitalize()

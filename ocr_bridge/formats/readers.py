@@ -157,7 +157,7 @@ class _Finder:
 
 
 def _settled(page: LabelledPage) -> LabelledPage:
-    page = replace(page, complete=not is_partial(page.image.absolute()))
+    page = replace(page, group=page.image.stem, complete=not is_partial(page.image.absolute()))
     if page.size is None:
         return page
     from ocr_bridge import imaging  # OpenCV is slow to import

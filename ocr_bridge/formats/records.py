@@ -14,6 +14,10 @@ from ocr_bridge.page import Page, Quad, Word
 PARTIAL = "partial"
 
 
+def page_stem(number: int) -> str:
+    return f"img_{number}"  # The ICDAR evaluator accepts no other name.
+
+
 def is_partial(image: PurePath) -> bool:
     return image.parts[-3:-2] == (PARTIAL,)
 
@@ -100,8 +104,8 @@ class ExportCrop:
     origin: str = ""
     document: str = ""
     page: int = 1
-    group: str = ""
     quad: Quad | None = None
+    group: str = ""
     image: bytes = b""
     suffix: str = ".png"
 
@@ -127,7 +131,7 @@ class ExportPage:
 
     @property
     def stem(self) -> str:
-        return f"img_{self.id}"  # The ICDAR evaluator accepts no other name.
+        return page_stem(self.id)
 
     @property
     def name(self) -> str:

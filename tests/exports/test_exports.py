@@ -43,6 +43,7 @@ def test_a_training_snapshot_unpacks_into_splits_that_the_library_loads(
     train, test = formats.load(tmp_path / "train"), formats.load(tmp_path / "test")
     assert [crop.text for crop in train.crops] == ["0012", "", "NA"]
     assert [([w.text for w in p.words], len(p.ignored)) for p in train.pages] == [(["0012"], 1)]
+    assert train.pages[0].group == train.crops[0].group != train.crops[2].group
     assert ([crop.text for crop in test.crops], test.pages) == (["=1+1"], [])
 
 
@@ -97,6 +98,15 @@ def test_filters_choose_the_labels(engineer, dataset):
     assert kept(min_confidence=0.7) == kept(origins=("blind",)) == ["typed"]
     assert kept(since=today, until=today) == ["typed"]
     assert kept(until=today - timedelta(days=1)) == ["doubt"]
+
+
+def test_sure_readings_can_stand_in_for_labels_but_never_in_the_test_split(engineer, dataset):
+    labelled_page(dataset, "typed", None, confidence=0.99)
+    labelled_page(dataset, None, confidence=0.5)
+    labelled_page(dataset, None, confidence=0.99, split=Split.TEST)
+    rows = exported_records(engineer, dataset, readings_from=0.9)
+    assert [(row["text"], row["origin"]) for row in rows] == [("typed", "blind"), ("word", "model")]
+    assert Export.objects.get().card["left_out"] == {"words with no label yet": 2}
 
 
 def test_a_page_never_appears_in_both_splits(engineer, dataset):
@@ -233,7 +243,8 @@ class TestPrivacy:
             actions.start_export(engineer, [secret], "jsonl")
         labelled_page(secret, "mine", uploader=engineer)
         assert [row["text"] for row in exported_records(engineer, secret)] == ["mine"]
-        assert Export.objects.visible_to(engineer).count() == 1
+        card = Export.objects.visible_to(engineer).get().card
+        assert card["left_out"] == {"documents that need the NDA": 1}
 
 
 class TestCommand:

@@ -68,7 +68,7 @@ class Planner:
             ):
                 self.report.count(Outcome.EMPTY)
             else:
-                self._consider(plan, Entry(text, "" if text else Flag.BLANK, crop), crop.split)
+                self._consider(plan, Entry(text, "" if text else Flag.BLANK, crop), crop.is_blind)
         return plan
 
     def _plan_page(self, page: Page, labels: LabelledPage) -> Plan:
@@ -101,7 +101,7 @@ class Planner:
                 continue
             displaced.update(rivals)
             entry = Entry(box.text, "" if box.text else unread, twin, box, position)
-            self._consider(plan, entry, page.split)
+            self._consider(plan, entry, twin.is_blind if twin else page.split == Split.TEST)
         plan.retired = [crop for crop in old if crop in displaced and crop not in staying]
         plan.completes = whole and not page.is_complete
         self.report.count(Outcome.BOXES_RETIRED, len(plan.retired))
@@ -109,8 +109,8 @@ class Planner:
         self.report.count(Outcome.PAGES_COMPLETED, plan.completes)
         return plan
 
-    def _consider(self, plan: Plan, entry: Entry, split: str) -> None:
-        outcome = self._outcome(entry, split)
+    def _consider(self, plan: Plan, entry: Entry, is_blind: bool) -> None:
+        outcome = self._outcome(entry, is_blind)
         self.report.count(outcome)
         if entry.crop is None:
             self.report.count(Outcome.BOXES_ADDED)
@@ -119,11 +119,11 @@ class Planner:
         if entry.crop is None or outcome in (Outcome.NEW, Outcome.REPLACED):
             plan.entries.append(entry)
 
-    def _outcome(self, entry: Entry, split: str) -> Outcome:
+    def _outcome(self, entry: Entry, is_blind: bool) -> Outcome:
         crop, use = entry.crop, self.options.use
         if not entry.text and not entry.flag:
             return Outcome.EMPTY
-        if use == Use.SUGGESTIONS and split == Split.TEST:
+        if use == Use.SUGGESTIONS and is_blind:
             return Outcome.BLIND
         if crop and _has_label(crop):
             if (crop.label.text, crop.label.flag) != (entry.text, entry.flag):

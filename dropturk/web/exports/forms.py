@@ -52,8 +52,8 @@ class ExportForm(forms.Form):
     )
 
     def filter_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in Filters.__struct_fields__]
+        return [field for field in self if field.name in Filters.__struct_fields__]
 
     def filters(self) -> Filters:
-        chosen = {name: self.cleaned_data[name] for name in Filters.__struct_fields__}
+        chosen = {field.name: self.cleaned_data[field.name] for field in self.filter_fields()}
         return Filters(**{name: value for name, value in chosen.items() if value is not None})
