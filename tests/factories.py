@@ -46,7 +46,7 @@ def sign_nda(user):
 
 
 def make_pool(*members, **fields):
-    pool = Pool.objects.create(**{"name": f"Pool {next(serial)}"} | fields)
+    pool = Pool.objects.create(**{"name": f"Pool {next(serial)}", "mfa": Pool.Mfa.NEVER} | fields)
     pool.members.set(members)
     return pool
 

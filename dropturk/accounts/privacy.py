@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from allauth.mfa.models import Authenticator
+from django.conf import settings
 from django.db import models
 
 from dropturk.accounts.models import Pool, Signature, User
@@ -35,7 +37,33 @@ def barrier(privacy: str, *, user: User | None = None, pool: Pool | None = None)
         return "This work is for members of another pool."
     if privacy == Privacy.CONFIDENTIAL and not Signature.objects.in_force().filter(user=user):
         return "Confidential data needs a signature on the current NDA."
+    if pool and needs_mfa(pool, privacy) and not second_factors().filter(user=user).exists():
+        return "This work needs two-factor sign-in. Turn it on in your account."
     return None
+
+
+def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
+    """The members whom `barrier` lets through, in one query. For counts, never for serving."""
+    if barrier(privacy, pool=pool):
+        return pool.members.none()
+    members = pool.members.filter(is_active=True)
+    if privacy != Privacy.PUBLIC:
+        members = members.filter(is_outside=False)
+    if privacy == Privacy.CONFIDENTIAL:
+        members = members.filter(pk__in=Signature.objects.in_force().values("user"))
+    if needs_mfa(pool, privacy):
+        members = members.filter(pk__in=second_factors().values("user"))
+    return members
+
+
+def second_factors() -> models.QuerySet[Authenticator]:
+    return Authenticator.objects.filter(type=Authenticator.Type.TOTP)
+
+
+def needs_mfa(pool: Pool, privacy: str) -> bool:
+    if pool.mfa == Pool.Mfa.CONFIDENTIAL:
+        return privacy == Privacy.CONFIDENTIAL and not settings.IS_DEMO
+    return pool.mfa == Pool.Mfa.ALWAYS
 
 
 def cleared_classes(user: User) -> list[Privacy]:

@@ -1,5 +1,6 @@
 """Django settings. Whatever an operator may change is a DROPTURK_* environment variable."""
 
+import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,12 +19,15 @@ SECRET_KEY = env.str("SECRET_KEY", default="") or secret_key(HOME)
 DEBUG = False
 # The address people type. Without one, the site answers on loopback only.
 SITE_URL = env.str("URL", default="").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
+SITE_HOST = urlsplit(SITE_URL).hostname or "localhost"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", SITE_HOST]
+IS_HTTPS = SITE_URL.startswith("https://")
 IS_DEMO = env.bool("DEMO", default=False)
 CURRENCY = env.str("CURRENCY", default="USD")
 DAY_FIRST = env.bool("DAY_FIRST", default=True)
 TIME_ZONE = env.str("TIME_ZONE", default="UTC")
 USE_I18N = False
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 INSTALLED_APPS = [
     "dropturk.config",
@@ -41,6 +45,7 @@ INSTALLED_APPS = [
     "dropturk.base",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -74,6 +79,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "dropturk.web.context.installation",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
@@ -102,6 +108,14 @@ DATABASES: dict[str, dict[str, Any]] = {
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that a rate limit holds across processes and hosts.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
@@ -114,8 +128,33 @@ AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_ADAPTER = "dropturk.accounts.adapters.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "DropTurk: "
+ACCOUNT_SESSION_REMEMBER = True
+# Failures are limited apart from this. A whole office signs in from one address at nine.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip"}
+# An account is made by invitation, so nobody can park on another person's address.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "DropTurk"
+MFA_TOTP_TOLERANCE = 1
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "account_login"
+
+HAS_MAIL = bool(env.str("EMAIL_URL", default=""))
+vars().update(env.email_url("EMAIL_URL") if HAS_MAIL else env.email_url_config("dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"dropturk@{SITE_HOST}")
+EMAIL_TIMEOUT = 20
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -129,14 +168,33 @@ CONTENT_SECURITY_POLICY = {
 }
 
 # Background work
-CELERY_BROKER_URL = env.str("REDIS_URL", default="") or "filesystem://"
-CELERY_BROKER_TRANSPORT_OPTIONS = {
-    "data_folder_in": str(HOME / "broker"),
-    "data_folder_out": str(HOME / "broker"),
-    "control_folder": str(HOME / "broker" / "control"),
-    "polling_interval": 0.1,
-}
+WEB_PROCESSES = env.int("WEB_PROCESSES", default=min(CORES, 8))
+WORKER_PROCESSES = env.int("WORKER_PROCESSES", default=min(max(CORES, 2), 8))
+REDIS_URL = env.str("REDIS_URL", default="")
+CELERY_BROKER_URL = REDIS_URL or "folder://"
+CELERY_BROKER_TRANSPORT = None if REDIS_URL else "dropturk.config.broker:Transport"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
+    # Give up soon on a dead broker: the request goes on, and the sweep sends the message later.
+    {"socket_connect_timeout": 1, "max_retries": 0} if REDIS_URL else {"folder": HOME / "broker"}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "housekeeping"
+# The first pattern that matches a task's name wins.
+CELERY_TASK_ROUTES = {
+    "dropturk.*.tasks.reread*": {"queue": "ocr"},
+    "dropturk.*.tasks.shadow*": {"queue": "ocr"},
+    "dropturk.datasets.tasks.*": {"queue": "ocr"},
+    "dropturk.exports.tasks.*": {"queue": "ocr"},
+    "dropturk.scans.tasks.*": {"queue": "scans"},
+    "dropturk.training.tasks.train*": {"queue": "training"},
+}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+}

@@ -1,13 +1,48 @@
 import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.conf import settings
 from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from dropturk.base.errors import Refused
+
+MIGRATION_LOCK = 0x64726F70  # Any number, so long as every host uses the same.
 
 
 def start_django() -> None:
     """Set Django up and migrate. A command calls this before it imports any model."""
     django.setup()
+    with migration_lock():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def site_url() -> str:
+    """Where the site is, for a command that prints a link."""
+    last_served = settings.HOME / "address"
+    if settings.SITE_URL or not last_served.exists():
+        return settings.SITE_URL or "http://127.0.0.1:8000"
+    return last_served.read_text()
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
     with (settings.HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        call_command("migrate", verbosity=0, skip_checks=True)
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            reason = str(error).partition("\n")[0]
+            raise Refused(f"The database cannot be reached: {reason}") from error
+        if connection.vendor != "postgresql":
+            yield
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            yield
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

@@ -11,7 +11,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.forms import BaseForm
 from django.template.loader_tags import BLOCK_CONTEXT_KEY
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.text import capfirst
 
 from dropturk.web.navigation import current_item, items_for
@@ -61,6 +61,11 @@ def badge(value: str, label: str = "", tone: str = "") -> str:
         icon("lock") if value == "confidential" else "",
         label or capfirst(str(value).replace("_", " ")),
     )
+
+
+@register.simple_tag
+def role_badges(roles: list[str]) -> str:
+    return format_html_join(" ", "{}", ([badge(role)] for role in roles))
 
 
 @register.simple_tag

@@ -1,0 +1,166 @@
+"""The only way to an account. A link is enough, so no mail server is needed."""
+
+from collections.abc import Collection
+from email.utils import parseaddr
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+
+from dropturk.accounts import tasks
+from dropturk.accounts.actions import add_members, require_managed, role_list
+from dropturk.accounts.models import Invitation, Pool, Role, User
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.text import UNSTORABLE
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats import table
+
+MAX_TABLE_ROWS = 1000
+MAX_TABLE_BYTES = 2_000_000
+EMAIL_COLUMN = {"email": ["email address", "mail", "*email*"]}
+NAME_COLUMN = {"name": ["full name", "display name"]}
+
+
+def address(typed: str) -> str:
+    email = typed.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Refused(f"“{typed[:80]}” is not an e-mail address.") from None
+    if len(email) > 254 or email.endswith(".invalid"):
+        raise Refused(f"“{typed[:80]}” cannot be used for an account.")
+    return email
+
+
+@transaction.atomic
+def invite(
+    actor: User,
+    email: str,
+    roles: Collection[str] = (Role.ANNOTATOR,),
+    pools: Collection[Pool] = (),
+    name: str = "",
+) -> Invitation:
+    """Invite someone, replacing any earlier invitation and its link."""
+    actor.require(Role.MANAGER, Role.ADMIN)
+    if set(roles) - {Role.ANNOTATOR} and not actor.has_role(Role.ADMIN):
+        raise PermissionDenied("Only an admin may grant a role other than annotator.")
+    for pool in pools:
+        require_managed(actor, pool)
+    if pools and Role.ANNOTATOR not in roles:
+        raise Refused("Pools are for annotators. Add that role, or choose no pool.")
+    email = address(email)
+    if User.objects.filter(email=email).exists():
+        raise Refused(f"{email} already has an account.")
+    Invitation.objects.visible_to(actor).filter(email=email).delete()
+    Invitation.objects.filter(email=email).exclude(pk__in=Invitation.objects.pending()).delete()
+    fields = {"name": UNSTORABLE.sub(" ", name)[:100], "roles": role_list(roles)}
+    invitation, is_new = Invitation.objects.get_or_create(
+        email=email, defaults={"invited_by": actor, **fields}
+    )
+    if not is_new:
+        raise Refused(f"{email} has already been invited by {invitation.invited_by}.")
+    invitation.pools.set(pools)
+    granted = {"roles": invitation.roles, "pools": [pool.pk for pool in pools]}
+    record(actor, "invited", invitation, email=email, **granted)
+    return invitation
+
+
+def mail(invitation: Invitation, site: str) -> None:
+    """Send the link too, where there is a mail server. `site` is the address it starts with."""
+    if settings.HAS_MAIL:
+        transaction.on_commit(lambda: tasks.mail_invitation.delay(invitation.pk, site), robust=True)
+
+
+@transaction.atomic
+def invite_from_table(
+    actor: User, pool: Pool, data: bytes, file_name: str
+) -> tuple[list[Invitation], int]:
+    """Bring everyone in a table into a pool, or nobody if a row is wrong.
+
+    Returns the new invitations, and how many people had an account and were added at once.
+    """
+    require_managed(actor, pool)
+    invitations, added = [], 0
+    for email, name in read_people(data, file_name).items():
+        if person := User.objects.filter(email=email).first():
+            add_members(actor, pool, [person])
+            added += 1
+        elif earlier := Invitation.objects.visible_to(actor).pending().filter(email=email).first():
+            add_pool(actor, earlier, pool)
+        else:
+            invitations.append(invite(actor, email, pools=[pool], name=name))
+    return invitations, added
+
+
+def add_pool(actor: User, invitation: Invitation, pool: Pool) -> None:
+    """The link stays as it was, since it may have been handed over already."""
+    invitation.roles = role_list({*invitation.roles, Role.ANNOTATOR})
+    invitation.save(update_fields=["roles"])
+    invitation.pools.add(pool)
+    record(actor, "added to a pool", invitation, pool=pool.pk)
+
+
+def read_people(data: bytes, file_name: str) -> dict[str, str]:
+    """Names by e-mail address."""
+    if len(data) > MAX_TABLE_BYTES:
+        raise Refused(f"{file_name} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
+    try:
+        rows = table.read(
+            data, EMAIL_COLUMN, optional=NAME_COLUMN, name=file_name, is_data=lambda r: "@" in r[0]
+        )
+    except BadFile as reason:
+        raise Refused(str(reason)) from reason
+    if not 0 < len(rows) <= MAX_TABLE_ROWS:
+        raise Refused(f"{file_name} has {len(rows):,} people. Give 1 to {MAX_TABLE_ROWS:,}.")
+    people: dict[str, str] = {}
+    for row in rows:
+        # Address books copy people as "Name <address>".
+        name, email = parseaddr(row["email"]) if "<" in row["email"] else ("", row["email"])
+        try:
+            people.setdefault(address(email or row["email"]), row["name"] or name)
+        except Refused as reason:
+            raise Refused(f"{file_name}, line {row.line}: {reason}") from reason
+    return people
+
+
+@transaction.atomic
+def withdraw(actor: User, invitation: Invitation) -> None:
+    if not Invitation.objects.visible_to(actor).contains(invitation):
+        raise PermissionDenied("Only its sender or an admin may withdraw an invitation.")
+    record(actor, "withdrew", invitation, email=invitation.email)
+    invitation.delete()
+
+
+@transaction.atomic
+def first_admin_invitation() -> Invitation | None:
+    """The way into an installation that has no admin. It grants every role."""
+    if User.objects.with_role(Role.ADMIN).exists():
+        return None
+    unaddressed = Invitation.objects.filter(email="")
+    if pending := unaddressed.pending().first():
+        return pending
+    unaddressed.delete()
+    return unaddressed.create(roles=Role.values, invited_by=User.objects.operator())
+
+
+@transaction.atomic
+def accept(invitation: Invitation, name: str, password: str | None, email: str = "") -> User:
+    """Make the account. `email` counts only for the first admin, whose invitation has none."""
+    email = invitation.email or address(email)
+    pools = list(invitation.pools.all())
+    # Of two people who use one link at once, only one deletes its row.
+    _, deleted = Invitation.objects.pending().filter(pk=invitation.pk).delete()
+    if not deleted.get(Invitation._meta.label):
+        raise Refused("This invitation has been used or withdrawn.")
+    if User.objects.filter(email=email).exists():
+        raise Refused(f"{email} already has an account.")
+    person = User(email=email, name=name, roles=invitation.roles)
+    person.set_password(password)
+    person.save()
+    person.pools.set(pools)
+    if person.has_role(Role.ADMIN):
+        Invitation.objects.filter(email="").delete()
+    record(person, "joined", person, roles=person.roles, invited_by=invitation.invited_by_id)
+    return person

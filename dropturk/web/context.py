@@ -1,0 +1,6 @@
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def installation(request: HttpRequest) -> dict[str, object]:
+    return {"is_demo": settings.IS_DEMO, "has_mail": settings.HAS_MAIL}

@@ -1,0 +1,1 @@
+"""People, invitations, pools and the NDA."""

@@ -1,0 +1,59 @@
+from allauth.account.utils import perform_login
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dropturk.accounts import invitations
+from dropturk.accounts.models import Invitation, Role
+from dropturk.datasets.actions import adopt_operator_documents
+from dropturk.web.access import Request, requires
+from dropturk.web.forms import posted, refusals
+from dropturk.web.links import site_of
+from dropturk.web.people.forms import InvitationForm, JoinForm
+
+
+@requires(Role.ADMIN, Role.MANAGER)
+def invite(request: Request) -> HttpResponse:
+    initial = {"pools": request.GET.getlist("pool")}
+    form = InvitationForm(request.user, initial=initial, **posted(request))
+    if form.is_valid():
+        with refusals(form):
+            invitation = invitations.invite(request.user, **form.cleaned_data)
+            invitations.mail(invitation, site_of(request))
+            return redirect("people:invitation", invitation.pk)
+    return render(request, "people/invite.html", {"form": form})
+
+
+@requires(Role.ADMIN, Role.MANAGER)
+def detail(request: Request, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation.objects.visible_to(request.user), pk=pk)
+    context = {"invitation": invitation, "link": site_of(request) + invitation.path}
+    return render(request, "people/invitation.html", context)
+
+
+@requires(Role.ADMIN, Role.MANAGER)
+@require_POST
+def withdraw(request: Request, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation.objects.visible_to(request.user), pk=pk)
+    invitations.withdraw(request.user, invitation)
+    messages.success(request, f"The link for {invitation.email} no longer works.")
+    return redirect("people:index")
+
+
+@login_not_required
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = Invitation.objects.opened_by(token).first()
+    if invitation is None:
+        return render(request, "people/join_closed.html", status=404)
+    form = JoinForm(invitation, **posted(request))
+    if form.is_valid():
+        with refusals(form), transaction.atomic():
+            person = invitations.accept(invitation, **form.cleaned_data)
+            if not invitation.email:
+                adopt_operator_documents(person)
+        if not form.errors:
+            return perform_login(request, person)
+    return render(request, "people/join.html", {"form": form, "invitation": invitation})
