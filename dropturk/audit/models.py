@@ -3,6 +3,15 @@ from django.db import models
 from django.utils import timezone
 
 
+class EventQuerySet(models.QuerySet["Event"]):
+    def about(self, subject_type: str, subject_id: int) -> "EventQuerySet":
+        return self.filter(subject_type=subject_type, subject_id=subject_id)
+
+    def sightings(self) -> "EventQuerySet":
+        """Those in which a person had a document's pixels or text, its uploader included."""
+        return self.filter(models.Q(hour__isnull=False) | models.Q(action="uploaded"))
+
+
 class Event(models.Model):
     """One thing somebody did. It outlives its subject, so it holds ids and never private text."""
 
@@ -14,6 +23,8 @@ class Event(models.Model):
     detail = models.JSONField(default=dict)
     # Set on sightings, so that a day of looking at one document is one row an hour.
     hour = models.DateTimeField(null=True)
+
+    objects = EventQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["subject_type", "subject_id"], name="event_subject")]

@@ -185,6 +185,7 @@ CELERY_TASK_ROUTES = {
     "dropturk.*.tasks.shadow*": {"queue": "ocr"},
     "dropturk.datasets.tasks.*": {"queue": "ocr"},
     "dropturk.exports.tasks.*": {"queue": "ocr"},
+    "dropturk.training.tasks.compare": {"queue": "ocr"},
     "dropturk.scans.tasks.*": {"queue": "scans"},
     "dropturk.training.tasks.train*": {"queue": "training"},
 }

@@ -48,3 +48,11 @@ def when(moment: datetime | None) -> str:
     markup = '<time class="nowrap" datetime="{}" title="{}">{}</time>'
     shown = f"{local.day} {local:%b %Y, %H:%M}"
     return format_html(markup, local.isoformat(timespec="seconds"), f"{local:%H:%M:%S %Z}", shown)
+
+
+@register.filter
+def listed(value: object) -> str:
+    """Any JSON value, with a list as its items."""
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or MISSING
+    return MISSING if value is None else str(value)

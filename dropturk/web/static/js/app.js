@@ -25,6 +25,19 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
   });
 }
 
+// A region that refreshes itself waits while somebody is using it, or nobody can see it.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const { target, requestConfig } = event.detail;
+  if (requestConfig.triggeringEvent) return;
+  const selection = getSelection();
+  const inUse =
+    target.querySelector(":focus-visible") ||
+    (!selection.isCollapsed && target.contains(selection.anchorNode)) ||
+    [...target.querySelectorAll(".table")].some((table) => table.scrollLeft > 0);
+  const repeats = event.target.getAttribute("hx-trigger")?.includes("every");
+  if (repeats && (document.hidden || inUse)) event.preventDefault();
+});
+
 const toast = document.getElementById("toast");
 document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
   const refused = xhr.getResponseHeader("Content-Type") === "application/json";

@@ -1,0 +1,59 @@
+from datetime import date, datetime, time
+
+from django import forms
+from django.db.models import Q
+from django.utils import timezone
+
+from dropturk.accounts.models import User
+from dropturk.audit.models import Event, EventQuerySet
+
+LARGEST_ID = 2**63 - 1
+
+
+def day_field(label: str) -> forms.DateField:
+    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Person, action or detail", required=False, max_length=200)
+    subject_type = forms.CharField(
+        label="Subject",
+        required=False,
+        widget=forms.TextInput({"size": 9, "placeholder": "document"}),
+    )
+    subject_id = forms.IntegerField(
+        label="Number",
+        required=False,
+        min_value=0,
+        max_value=LARGEST_ID,
+        widget=forms.TextInput({"size": 5, "inputmode": "numeric"}),
+    )
+    since = day_field("From")
+    until = day_field("To")
+
+    def events(self) -> EventQuerySet:
+        """The events that match every word and field, newest first."""
+        if not self.is_valid():
+            return Event.objects.none()
+        asked = self.cleaned_data
+        events = Event.objects.order_by("-pk")
+        for word in asked["q"].split():
+            people = User.objects.filter(Q(name__icontains=word) | Q(email__icontains=word))
+            events = events.filter(
+                Q(actor__in=people)
+                | Q(subject_type="user", subject_id__in=people.values("pk"))
+                | Q(action__icontains=word)
+                | Q(subject_type__icontains=word)
+                | Q(detail__icontains=word)
+            )
+        exact = {
+            "subject_type": asked["subject_type"].lower().replace(" ", "") or None,
+            "subject_id": asked["subject_id"],
+            "at__gte": on(asked["since"], time.min),
+            "at__lte": on(asked["until"], time.max),
+        }
+        return events.filter(**{name: value for name, value in exact.items() if value is not None})
+
+
+def on(day: date | None, moment: time) -> datetime | None:
+    return timezone.make_aware(datetime.combine(day, moment)) if day else None
