@@ -1,0 +1,76 @@
+"""A run of text on a page: where it lies, how it bends, and its pixels laid straight."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ocr_bridge.page import Point, Quad
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Positions on a line are `along` it from `origin`, and `below` its middle, in page pixels.
+
+    `height` is that of the type's body, from ascenders to descenders. The middle strays from the
+    straight `axis` by the polynomial `bend`, highest power first. `gaps` are the stretches that the
+    detector took for spaces.
+    """
+
+    origin: Point
+    axis: Point
+    length: float
+    height: float
+    bend: tuple[float, ...] = (0.0,)
+    gaps: tuple[tuple[float, float], ...] = ()
+
+    @classmethod
+    def through(cls, points: np.ndarray, axis: Point, height: float) -> "Line":
+        """Fit a line to points that lie along its middle, from one end to the other."""
+        along, below = points @ axis, points @ (-axis[1], axis[0])
+        start, level = float(along.min()), float(below.mean())
+        length = max(float(along.max()) - start, 1.0)
+        degree = min(int(length / height) // 4, 3, len(points) // 2)
+        bend = [0.0]
+        if degree:
+            powers = np.vander((along - start) / length, degree + 1)
+            fit = np.linalg.solve(
+                powers.T @ powers + 1e-6 * np.eye(degree + 1), powers.T @ (below - level)
+            )
+            bend = (fit / length ** np.arange(degree, -1, -1)).tolist()
+        origin = start * axis[0] - level * axis[1], start * axis[1] + level * axis[0]
+        return cls(origin, axis, length, height, tuple(bend))
+
+    def at(self, along, below=0.0):  # type: ignore[no-untyped-def]
+        """The page's x and y for a position, or for arrays of them."""
+        sag = 0.0
+        for coefficient in self.bend:
+            sag = sag * along + coefficient
+        (x, y), (cos, sin) = self.origin, self.axis
+        return x + cos * along - sin * sag - sin * below, y + sin * along + cos * sag + cos * below
+
+    def quad(self, start: float, end: float) -> Quad:
+        half = self.height / 2
+        return self.at(start, -half), self.at(end, -half), self.at(end, half), self.at(start, half)
+
+    def reversed(self) -> "Line":
+        """The same place, read from the other end."""
+        points = np.stack(self.at(np.linspace(0, self.length, 8)), 1)
+        line = Line.through(points, (-self.axis[0], -self.axis[1]), self.height)
+        gaps = tuple((self.length - end, self.length - start) for start, end in self.gaps[::-1])
+        return replace(line, gaps=gaps)
+
+    def cut(self, grey: np.ndarray, start: float, end: float, span: float, rows: int) -> np.ndarray:
+        """The strip from `start` to `end`, `span` page pixels high, sampled to `rows` rows."""
+        columns = max(1, round((end - start) * rows / span))
+        fine = min(math.ceil(span / rows / 1.4), 4)  # large type is averaged, not point-sampled
+        along = start + _centres(columns * fine) * (end - start)
+        below = (_centres(rows * fine)[:, None] - 0.5) * span
+        xs, ys = self.at(along, below)
+        strip = cv2.remap(grey, xs - 0.5, ys - 0.5, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def _centres(count: int) -> np.ndarray:
+    return (np.arange(count, dtype=np.float32) + 0.5) / count

@@ -1,0 +1,90 @@
+"""A model is one self-contained folder, which holds no code and no pickle.
+
+model.json               format version, alphabet, preprocessing, calibration, provenance
+recognizer.onnx          int8 serving weights
+detector.onnx
+recognizer.safetensors   float weights to train on from
+detector.safetensors
+lexicon.txt.gz           the wordinator's words, commonest first
+"""
+
+import gzip
+import os
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import onnxruntime
+
+from ocr_bridge.errors import BadFile
+
+BUNDLED = Path(__file__).with_name("weights")
+FORMAT = 1
+MANIFEST, LEXICON = "model.json", "lexicon.txt.gz"
+NETWORKS = ("recognizer", "detector")
+FILES = (MANIFEST, LEXICON, *(f"{n}.{kind}" for n in NETWORKS for kind in ("onnx", "safetensors")))
+_LARGEST_LEXICON = 20_000_000
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    alphabet: str
+    # Crops are widened by this much. Cramped writing needs more than the usual step per letter.
+    stretch: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
+    # Slope and intercept that turn the network's log-odds of a word into true ones.
+    calibration: tuple[float, float] = (1.0, 0.0)
+    provenance: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path | None = None) -> "ModelFolder":
+        """The bundled model, unless `path` names another."""
+        path = Path(path or BUNDLED)
+        if missing := [name for name in FILES if not (path / name).is_file()]:
+            raise BadFile(f"{path} is not a model folder: it has no {missing[0]}.")
+        try:
+            fields = msgspec.json.decode((path / MANIFEST).read_bytes(), type=dict)
+            if fields.get("format") != FORMAT:
+                raise BadFile(
+                    f"The model in {path} has format {fields.get('format')}, "
+                    f"and this version reads format {FORMAT}."
+                )
+            return cls(path, msgspec.convert(fields, Manifest))
+        except msgspec.MsgspecError as error:
+            raise BadFile(f"{path / MANIFEST} is damaged: {error}.") from error
+
+    def session(self, network: str, threads: int) -> onnxruntime.InferenceSession:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or os.cpu_count()
+        options.log_severity_level = 4
+        # Hardly two inputs share a shape, so a plan kept for each would only grow.
+        options.enable_mem_pattern = False
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        file = self.path / f"{network}.onnx"
+        try:
+            return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise BadFile(f"{file} is damaged: ONNX Runtime cannot load it.") from error
+
+    def lexicon(self) -> list[str]:
+        try:
+            with gzip.open(self.path / LEXICON, "rt", encoding="utf-8") as file:
+                return file.read(_LARGEST_LEXICON).split()
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise BadFile(f"{self.path / LEXICON} is damaged: {error}.") from error
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+
+def write_lexicon(folder: Path, words: list[str]) -> None:
+    (folder / LEXICON).write_bytes(gzip.compress("\n".join(words).encode(), mtime=0))

@@ -1,0 +1,1 @@
+"""From a crop of a word or a line to its text."""

@@ -1,0 +1,52 @@
+"""Runs the recogniser network on crops of any width."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ocr_bridge.errors import BadFile
+from ocr_bridge.model_folder import ModelFolder
+from ocr_bridge.recognize.alphabet import UNKNOWN, Alphabet
+from ocr_bridge.recognize.ctc import softmax
+from ocr_bridge.recognize.strips import stack, to_strip
+
+# A strip's padding depends on its own width alone, so a reading never depends on its batch.
+_WIDTH_STEP = 16
+_BATCH_COLUMNS = 1024  # more would spill out of the processor's cache
+_UNKNOWN_CONFIDENCE = 0.05
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + 1e-5) / (1 - chance + 1e-5))
+
+
+class Recognizer:
+    def __init__(self, model: ModelFolder, threads: int) -> None:
+        self.manifest = model.manifest
+        self.alphabet = Alphabet(model.manifest.alphabet)
+        self._session = model.session("recognizer", threads)
+        if self._session.get_outputs()[0].shape[-1] != len(self.alphabet):
+            raise BadFile(f"The alphabet in {model.path} does not match its recogniser.")
+
+    def chances(self, crops: Sequence[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each grey crop's index and (frames, classes) chances, narrowest first."""
+        strips = [to_strip(crop, self.manifest.stretch) for crop in crops]
+        by_width = defaultdict(list)
+        for i, strip in enumerate(strips):
+            by_width[math.ceil(strip.shape[1] / _WIDTH_STEP) * _WIDTH_STEP].append(i)
+        for width, indices in sorted(by_width.items()):
+            size = max(1, _BATCH_COLUMNS // width)
+            for start in range(0, len(indices), size):
+                batch = indices[start : start + size]
+                [logits] = self._session.run(
+                    None, {"pixels": stack([strips[i] for i in batch], width)}
+                )
+                yield from zip(batch, softmax(logits), strict=True)
+
+    def confidence(self, text: str, chance: float) -> float:
+        """The calibrated chance that `text` is right."""
+        slope, intercept = self.manifest.calibration
+        confidence = (1 + math.tanh((slope * log_odds(chance) + intercept) / 2)) / 2
+        return confidence * _UNKNOWN_CONFIDENCE if UNKNOWN in text else confidence

@@ -1,0 +1,181 @@
+"""Fonts as cached glyph bitmaps of one size, checked for glyphs that would teach wrong labels."""
+
+import re
+import string
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from fontTools import agl
+from fontTools.ttLib import TTFont, TTLibError
+from PIL import Image, ImageDraw, ImageFont
+
+ASSETS = Path(__file__).with_name("assets")
+SUFFIXES = (".ttf", ".otf", ".woff", ".woff2", ".pcf")
+CAP = 22  # height of a capital, in pixels
+
+# Kind: (share of the text, pattern of file names). The first match wins.
+KINDS = {
+    "bitmap": (0.12, r"\.pcf|^px_|vt323|dotgothic|glass|terminus"),
+    "hand": (
+        0.06,
+        r"architects|annie|script|caveat|cursive|covered|damion|delius|gaegu|gloria|gochi|hand"
+        r"|homemade|indie|kalam|mansalva|neucha|oooh|marker|playpen|reenie|rock-salt|sacramento"
+        r"|satisfy|schoolbell|shadows|shantell|short-stack|sue-ellen|swanky|the-girl|yellowtail"
+        r"|madi|becausewe|breip|comic|delphine|dkg|ecolier|humor|kristi|purisa|tomson",
+    ),
+    "typewriter": (
+        0.16,
+        r"cour|cursor|nimbusmono|freemono|liberationmono|cousine|typewriter|typist|tlwgmono"
+        r"|special-elite|cmun(tt|tb|vt)|go-mono|compagnon-(roman|light)|ptm",
+    ),
+    "mono": (0.11, r"mono|cod(e|ing)|consol|ocr|hack|iosevka|lekton|anonymous|3270|ipag|kosugi"),
+    "helvetica": (0.19, r"nimbussans|heros|liberationsans|arimo|freesans|tahoma|dejavusans"),
+    "times": (0.14, r"nimbusroman|termes|liberationserif|tinos|freeserif|c059|schola|p052|bookman"),
+    "other": (0.22, r""),
+}
+
+
+class Glyph(NamedTuple):
+    ink: np.ndarray
+    left: int
+    top: int  # relative to the baseline, so usually negative
+    advance: float
+
+
+@dataclass
+class Font:
+    name: str
+    face: ImageFont.FreeTypeFont
+    characters: frozenset[str]
+    zoom: float = 1.0  # bitmap fonts come in one size only
+    dotted: bool = False
+    capitals_only: bool = False
+    _glyphs: dict[str, Glyph] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return next(k for k, (_, names) in KINDS.items() if re.search(names, self.name.lower()))
+
+    def glyph(self, character: str) -> Glyph:
+        if character not in self._glyphs:
+            self._glyphs[character] = self._draw(character)
+        return self._glyphs[character]
+
+    def _draw(self, character: str) -> Glyph:
+        left, top, right, bottom = map(int, self.face.getbbox(character, anchor="ls"))
+        image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+        ImageDraw.Draw(image).text((-left, -top), character, 255, self.face, anchor="ls")
+        ink = np.asarray(image)
+        if self.zoom != 1:
+            dot = np.ones((6, 6), np.uint8)
+            if self.dotted:
+                dot[0] = dot[:, 0] = dot[1, 1] = dot[1, 5] = dot[5, 1] = dot[5, 5] = 0
+            size = [max(1, round(side * self.zoom)) for side in image.size]
+            ink = cv2.resize(np.kron(ink, dot), size, interpolation=cv2.INTER_AREA)
+        x, y, width, height = cv2.boundingRect(ink)
+        return Glyph(
+            ink[y : y + height, x : x + width].copy(),
+            round(left * self.zoom) + x,
+            round(top * self.zoom) + y,
+            self.face.getlength(character) * self.zoom,
+        )
+
+
+def load_font(path: Path) -> list[Font]:
+    """The looks that a file offers: none if it is unfit, blocks and dots if it is a bitmap."""
+    try:
+        fonts = _bitmap_looks(path) if path.suffix == ".pcf" else [_outline(path)]
+        return [font for font in fonts if _vet(font)]
+    except (OSError, TTLibError):
+        return []
+
+
+def _face(path: Path, size: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _outline(path: Path) -> Font:
+    with TTFont(path, lazy=True) as file:
+        names = file.getBestCmap() or {}
+    # A symbol font maps "a" to a glyph that is named for something else.
+    characters = frozenset(
+        chr(code)
+        for code, name in names.items()
+        if not (chr(code) in string.ascii_letters and agl.toUnicode(name) not in ("", chr(code)))
+    )
+    cap = -_face(path, 200).getbbox("H", anchor="ls")[1] if "H" in characters else 140
+    return Font(path.name, _face(path, 200 * CAP / max(cap, 60)), characters)
+
+
+def _bitmap_looks(path: Path) -> list[Font]:
+    for size in range(6, 33):
+        try:
+            face = _face(path, size)
+        except OSError:  # FreeType accepts only the size that the font was drawn in
+            continue
+        characters = frozenset(map(chr, [*range(32, 127), *range(161, 256)]))
+        cap = Font(path.name, face, characters).glyph("H").ink.shape[0]
+        looks = (False, True) if cap <= 11 else (False,)
+        return [Font(path.name, face, characters, CAP / cap, dotted) for dotted in looks if cap]
+    return []
+
+
+def _vet(font: Font) -> bool:
+    """Forget the font's empty and borrowed glyphs, and say whether the rest can be used."""
+    if not font.characters & set(string.ascii_letters):
+        return any(c.isalpha() and c > "\u0500" for c in font.characters)
+    drawn = defaultdict(list)
+    for character in sorted(c for c in font.characters if " " < c <= "ÿ"):
+        drawn[font.glyph(character).ink.tobytes()].append(character)
+    # Empty glyphs, placeholders, and accented letters drawn without their accent.
+    font.characters -= {
+        character
+        for ink, twins in drawn.items()
+        for character in twins
+        if not ink or (len(twins) > 1 and character > "~")
+    }
+    if not font.characters >= set(string.ascii_letters + string.digits + " "):
+        return False
+    glyph = font.glyph
+    font.capitals_only = glyph("x").top - glyph("h").top < 2
+    solid = np.percentile(glyph("H").ink, 95) > 170 and glyph("o").ink.mean() < 215
+    return bool(solid and glyph("m").ink.shape[1] > glyph("i").ink.shape[1] - 2)
+
+
+def font_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+
+
+@cache
+def bundled_fonts() -> tuple[Font, ...]:
+    return tuple(font for path in font_files(ASSETS) for font in load_font(path))
+
+
+class FontLibrary:
+    """Fonts to choose from, the common kinds most often. The bundled ones are always there."""
+
+    def __init__(self, fonts: Iterable[Font] = ()) -> None:
+        self.fonts = [*bundled_fonts(), *fonts]
+        self._kinds: dict[str, list[Font]] = defaultdict(list)
+        for font in self.fonts:
+            if "A" in font.characters:
+                slanted = re.search(r"ital|obli|cmun\w+[iol]\.|(it|[_rb]i)\.", font.name.lower())
+                self._kinds[font.kind] += [font] * (1 if slanted else 4)
+        self._having: dict[str, list[Font]] = {}
+
+    def choose(self, rng: Random, *kinds: str) -> Font:
+        among = [kind for kind in kinds if kind in self._kinds] or list(self._kinds)
+        [kind] = rng.choices(among, [KINDS[kind][0] for kind in among])
+        return rng.choice(self._kinds[kind])
+
+    def having(self, character: str) -> list[Font]:
+        if character not in self._having:
+            self._having[character] = [f for f in self.fonts if character in f.characters]
+        return self._having[character]

@@ -1,0 +1,213 @@
+"""Fills a sheet from top to bottom with paragraphs, form fields, tables and till lines."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ocr_bridge.synth import marks
+from ocr_bridge.synth.noise import clouds
+from ocr_bridge.synth.sheet import ASCENT, BODY, DESCENT, Sheet, Style
+from ocr_bridge.synth.text import Writer
+
+
+class Layout:
+    def __init__(self, sheet: Sheet, writer: Writer, receipt: bool) -> None:
+        self.sheet, self.writer, self.rng, self.receipt = sheet, writer, sheet.rng, receipt
+        rng = self.rng
+        self.left, self.right = rng.uniform(5, 60), sheet.side - rng.uniform(5, 60)
+        if rng.random() < 0.25:
+            self.left += rng.uniform(0, 150)
+            self.right -= rng.uniform(0, 150)
+        self.y = rng.uniform(0, 40)
+        self.pitch = 1.0
+        self.style = self._new_style()
+
+    def fill(self) -> None:
+        rng = self.rng
+        blocks: dict[Callable[[], None], float] = {
+            self.paragraph: 1 if self.receipt else 3,
+            self.fields: 1 if self.receipt else 4,
+            self.table: 2,
+            self.till: 5 if self.receipt else 0.5,
+            self.heading: 2,
+            self.separator: 1.5 if self.receipt else 0.6,
+            self.figure: 0.5,
+            self.gap: 0.5,
+        }
+        if self.left > 50 and rng.random() < 0.3:
+            self.margin_note()
+        while self.y < self.sheet.side - 1.5 * BODY:
+            if rng.random() < 0.6:
+                self.style = self._new_style()
+            self.pitch = rng.choice((rng.uniform(0.98, 1.25), rng.uniform(1.1, 1.9)))
+            rng.choices(list(blocks), list(blocks.values()))[0]()
+            self.y += BODY * rng.random() ** 2
+        for _ in range(rng.choice((0, 0, 0, 1, 2))):
+            x, y = rng.uniform(0, self.sheet.side), rng.uniform(0, self.sheet.side)
+            marks.scribble(self.sheet.ink, rng, x, y)
+
+    def _new_style(self, *kinds: str) -> Style:
+        rng = self.rng
+        if self.receipt and rng.random() < 0.6:
+            kinds = ("bitmap", "mono")
+        return Style.random(rng, self.sheet.fonts.choose(rng, *kinds), rng.uniform(0.88, 1.18))
+
+    def _rows(self, most: int) -> range:
+        left = (self.sheet.side - self.y) / (BODY * self.style.size * self.pitch)
+        return range(min(self.rng.randint(1, most), max(1, int(left))))
+
+    def _next_row(self, size: float) -> float:
+        """Move down a row and return its baseline."""
+        self.sheet.line += 1
+        baseline = self.y + (ASCENT + BODY * (self.pitch - 1) / 2) * size
+        self.y += BODY * size * self.pitch
+        return baseline
+
+    def _put(
+        self, text: str, style: Style, span: tuple[float, float], baseline: float, align: float = 0
+    ) -> float:
+        """Set text within `span`, 0 for left to 1 for right aligned, and return its right edge."""
+        run = self.sheet.set(text, style, span[1] - span[0])
+        if run is None:
+            return span[0]
+        x = span[0] + align * (span[1] - span[0] - run.width)
+        self.sheet.place(run, x, baseline)
+        if self.rng.random() < 0.06:
+            y = baseline + self.rng.uniform(1, 7) * style.size
+            marks.rule(self.sheet.ink, self.rng, x, y, x + run.width, y)
+        return x + run.width
+
+    def paragraph(self) -> None:
+        middle, gutter = (self.left + self.right) / 2, self.rng.uniform(0.8, 2) * BODY
+        columns = [(self.left, self.right)]
+        if self.rng.random() < 0.15:
+            columns = [(self.left, middle - gutter), (middle + gutter, self.right)]
+        align = self.rng.choice((0, 0, 0, 0.5))
+        for _ in self._rows(5):
+            baseline = self._next_row(self.style.size)
+            for span in columns:
+                text = self.writer.prose(self.rng.choice((4, 10, 12, 12)))
+                self._put(text, self.style, span, baseline, align)
+
+    def fields(self) -> None:
+        """Printed labels, with answers typed or written on a rule, seldom quite in line."""
+        rng, writer = self.rng, self.writer
+        typed = self._new_style(*rng.choice(((), ("typewriter", "mono", "hand"))))
+        ruled = rng.random() < 0.7
+        self.pitch = max(self.pitch, 1.3)
+        for _ in self._rows(4):
+            baseline, x = self._next_row(max(self.style.size, typed.size)), self.left
+            while x < self.right - 4 * BODY:
+                x = self._put(writer.label(), self.style, (x, self.right), baseline)
+                x += rng.uniform(0.35, 1.2) * BODY
+                end = min(self.right, x + rng.uniform(4, 16) * BODY)
+                if ruled:
+                    y = baseline + rng.uniform(0, 5)
+                    marks.rule(self.sheet.ink, rng, x - rng.uniform(0, 8), y, end, y)
+                if rng.random() < 0.85:
+                    text = rng.choice((writer.value, writer.value, writer.title))()
+                    lift = rng.uniform(-4, 8) if ruled else 0
+                    self._put(text, typed, (x, end), baseline - lift, rng.random() ** 3)
+                x = end + rng.uniform(0.5, 2) * BODY
+
+    def table(self) -> None:
+        rng, writer, ink = self.rng, self.writer, self.sheet.ink
+        widths = np.cumsum([0] + [rng.uniform(1, 2.5) for _ in range(rng.randint(2, 6))])
+        edges = self.left + widths / widths[-1] * (self.right - self.left)
+        makers = (writer.value, writer.amount, writer.title, lambda: writer.fill("N"))
+        columns = [(rng.choice(makers), rng.choice((0, 0.5, 1))) for _ in edges[1:]]
+        across, down, pad = rng.random() < 0.5, rng.random() < 0.5, rng.uniform(6, 16)
+        top, self.pitch = self.y, self.pitch + 0.12 * across
+        for row in self._rows(6):
+            row_top, baseline = self.y, self._next_row(self.style.size)
+            for (make, align), x0, x1 in zip(columns, edges, edges[1:], strict=False):
+                if rng.random() < 0.88:
+                    text = make() if row else writer.title()
+                    self._put(text, self.style, (x0 + pad, x1 - pad), baseline, align)
+            if across:
+                marks.rule(ink, rng, self.left, row_top, self.right, row_top)
+            if rng.random() < 0.08:
+                self._shade(self.left, row_top, self.right, self.y)
+        for x in edges if down else ():
+            marks.rule(ink, rng, x, top, x, self.y)
+
+    def till(self) -> None:
+        rng, writer, style = self.rng, self.writer, self.style
+        if rng.random() < 0.4:
+            style = replace(style, upper=True)
+        split = self.right - rng.uniform(4, 7) * BODY
+        for _ in self._rows(6):
+            baseline, luck = self._next_row(style.size), rng.random()
+            if luck < 0.3:
+                text = f"{writer.label()} {writer.value()} {writer.value() * (luck < 0.15)}"
+                self._put(text, style, (self.left, self.right), baseline, rng.choice((0, 0.5)))
+                continue
+            text = (
+                writer.label()
+                if luck < 0.55
+                else f"{writer.fill('9') * (luck < 0.7)} {writer.item()}"
+            )
+            x = self._put(text, style, (self.left, split - BODY), baseline, luck < 0.4)
+            if rng.random() < 0.05:
+                marks.rule(self.sheet.ink, rng, x + 12, baseline - 2, split, baseline - 2)
+            self._put(writer.amount(), style, (split, self.right), baseline, 1)
+
+    def heading(self) -> None:
+        rng = self.rng
+        style = replace(self._new_style(), size=1 + 2.6 * rng.random() ** 3)
+        top, baseline = self.y + 4, self._next_row(style.size) + 8
+        count = len(self.sheet.words)
+        self._put(self.writer.title(), style, (self.left, self.right), baseline, rng.random())
+        self.y += 16
+        if words := self.sheet.words[count:]:
+            pad, luck = rng.uniform(6, 60), rng.random()
+            x0, x1 = words[0].quad[0][0] - pad, words[-1].quad[1][0] + pad
+            bottom = max(self.y - 4, baseline + DESCENT * style.size)
+            if luck < 0.18:
+                area = self._area(x0, top, x1, bottom)
+                area[:] = 255 - area
+            elif luck < 0.3:
+                marks.frame(self.sheet.ink, rng, x0, top, x1, bottom)
+            elif luck < 0.38:
+                self._shade(x0, top, x1, bottom)
+
+    def separator(self) -> None:
+        """A rule, drawn or typed. A typed one is not a word."""
+        baseline = self._next_row(self.rng.uniform(0.7, 1))
+        if self.rng.random() < 0.3:
+            marks.rule(self.sheet.ink, self.rng, self.left, baseline - 8, self.right, baseline - 8)
+            return
+        count, sign = len(self.sheet.words), self.rng.choice("---==**._")
+        pitch = (self.style.font.glyph(sign).advance + self.style.tracking) * self.style.stretch
+        repeats = int((self.right - self.left) / max(pitch * self.style.size, 3))
+        self._put(sign * repeats, self.style, (self.left, self.right + BODY), baseline)
+        del self.sheet.words[count:]
+
+    def figure(self) -> None:
+        x, height = self.rng.uniform(self.left, self.right - 200), self.rng.uniform(30, 160)
+        area = self._area(x, self.y + 4, x + self.rng.uniform(60, 500), self.y + height)
+        marks.figure(area, self.rng)
+        self.y += height + 6
+
+    def gap(self) -> None:
+        self.y += self.rng.uniform(1, 8) * BODY
+
+    def margin_note(self) -> None:
+        """A line that runs up or down the left margin."""
+        sheet, rng, upward = self.sheet, self.rng, self.rng.random() < 0.5
+        middle = self.left / 2 if upward else sheet.side - self.left / 2
+        text = rng.choice((self.writer.fill("99999999"), self.writer.title(), self.writer.value()))
+        self._put(text, self.style, (20, sheet.side - 20), middle + BODY * 0.3, rng.random())
+        for _ in range(3 if upward else 1):
+            sheet.turn()
+
+    def _area(self, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+        return self.sheet.ink[max(int(y0), 0) : int(y1), max(int(x0), 0) : int(x1)]
+
+    def _shade(self, x0: float, y0: float, x1: float, y1: float) -> None:
+        """A grey or stippled ground behind text."""
+        area, rng = self._area(x0, y0, x1, y1), self.rng
+        if area.size:
+            tint = rng.uniform(20, 70) + rng.uniform(0, 70) * clouds(rng, area.shape, 2)
+            np.maximum(area, np.clip(tint, 0, 255).astype(np.uint8), out=area)

@@ -1,0 +1,142 @@
+"""A sheet of clean ink, and the words that were set on it."""
+
+from dataclasses import dataclass
+from random import Random
+
+import cv2
+import numpy as np
+
+from ocr_bridge.page import Word, quad_of
+from ocr_bridge.synth.fonts import CAP, Font, FontLibrary, Glyph
+
+# A word's box spans the type's body, whatever its letters: this far above and below the baseline.
+ASCENT, DESCENT = 1.1 * CAP, 0.3 * CAP
+BODY = ASCENT + DESCENT
+_ROOM, _BASELINE = 3 * CAP, 2 * CAP  # the strip that a line is set on
+
+
+@dataclass(frozen=True)
+class Style:
+    font: Font
+    size: float = 1.0
+    stretch: float = 1.0
+    slant: float = 0.0
+    tracking: float = 0.0
+    spacing: float = 1.0
+    wobble: float = 0.0  # how far a letter may sit off its place, in pixels
+    upper: bool = False
+    bold: bool = False
+
+    @classmethod
+    def random(cls, rng: Random, font: Font, size: float = 1.0) -> "Style":
+        kind = font.kind
+        stretch = rng.uniform(0.88, 1.12)
+        if rng.random() < (0.5 if kind in ("bitmap", "mono", "hand") else 0.15):
+            stretch = rng.uniform(0.6, 1.1) if rng.random() < 0.75 else rng.uniform(1.1, 1.7)
+        tracking = rng.uniform(-1, 1.2) if rng.random() < 0.85 else rng.uniform(-2, 5)
+        wobble = {"hand": 1.6, "typewriter": 1.1}.get(kind, 0.5) * rng.random() ** 2
+        return cls(
+            font,
+            size,
+            stretch,
+            slant=rng.uniform(-0.15, 0.3)
+            if rng.random() < (0.6 if kind == "hand" else 0.03)
+            else 0,
+            tracking=tracking,
+            spacing=rng.uniform(0.9, 1.25) if rng.random() < 0.8 else rng.uniform(0.8, 2),
+            wobble=wobble,
+            upper=font.capitals_only or rng.random() < (0.15 if kind == "hand" else 0.3),
+            bold=rng.random() < 0.07,
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """Words set in a row, not yet placed. Each span is a word with its left and right edge."""
+
+    ink: np.ndarray
+    spans: list[tuple[str, float, float]]
+    size: float
+
+    @property
+    def width(self) -> float:
+        return self.spans[-1][2] - self.spans[0][1]
+
+
+class Sheet:
+    def __init__(self, rng: Random, fonts: FontLibrary, side: int) -> None:
+        self.rng, self.fonts, self.side = rng, fonts, side
+        self.ink = np.zeros((side, side), np.uint8)
+        self.words: list[Word] = []
+        self.line = 0
+
+    def set(self, text: str, style: Style, room: float) -> Run | None:
+        """Set as many of the words as fit in `room` pixels."""
+        rng, across = self.rng, style.size * style.stretch
+        limit = CAP + room / across
+        strip = np.zeros((_ROOM, int(max(limit, 0)) + 2 * CAP), np.uint8)
+        space = max(style.font.glyph(" ").advance, 0.34 * CAP) * style.spacing
+        space += 2 * max(style.tracking, 0)
+        spans, x = [], float(CAP)
+        for word in (text.upper().replace("Μ", "µ") if style.upper else text).split():
+            glyphs = self._glyphs(word, style.font)
+            if x + sum(glyph.advance + style.tracking for glyph in glyphs) > limit:
+                break
+            left, right = strip.shape[1], 0
+            for ink, bearing, top, advance in glyphs:
+                column = round(x + bearing + style.wobble * (rng.random() - 0.5))
+                row = round(_BASELINE + top + 2 * style.wobble * (rng.random() - 0.5))
+                _overlay(strip, ink, column, row)
+                left, right = min(left, column), max(right, column + ink.shape[1])
+                x += advance + style.tracking
+            if right > left:
+                spans.append((word, left * across, right * across))
+                x = max(x, right - 2) + space * (2 if rng.random() < 0.04 else 1)
+        if not spans:
+            return None
+        return Run(_shaped(strip[:, : int(x) + CAP], style), spans, style.size)
+
+    def _glyphs(self, word: str, font: Font) -> list[Glyph]:
+        """Letters that the font lacks come from another. A word that no font has is left out."""
+        if font.characters.issuperset(word):
+            return [font.glyph(character) for character in word]
+        others = [self.fonts.having(c) for c in word if c not in font.characters]
+        if not all(others):
+            return []
+        other = self.rng.choice(others[0])
+        if word.isalpha() and other.characters.issuperset(word) and not other.capitals_only:
+            font = other
+        return [
+            next(f for f in (font, other, *self.fonts.having(c)[:1]) if c in f.characters).glyph(c)
+            for c in word
+        ]
+
+    def place(self, run: Run, left: float, baseline: float) -> None:
+        x, y = round(left - run.spans[0][1]), round(baseline - _BASELINE * run.size)
+        _overlay(self.ink, run.ink, x, y)
+        top, bottom = (y + (_BASELINE + d) * run.size for d in (-ASCENT, DESCENT))
+        for text, start, end in run.spans:
+            self.words.append(Word(text, quad_of(x + start, top, x + end, bottom), line=self.line))
+
+    def turn(self) -> None:
+        """Turn the sheet a quarter clockwise."""
+        self.ink = cv2.rotate(self.ink, cv2.ROTATE_90_CLOCKWISE)
+        for i, word in enumerate(self.words):
+            a, b, c, d = ((self.side - y, x) for x, y in word.quad)
+            self.words[i] = Word(word.text, (a, b, c, d), line=word.line)
+
+
+def _shaped(strip: np.ndarray, style: Style) -> np.ndarray:
+    if style.bold:
+        strip = cv2.dilate(strip, np.ones((1, 2), np.uint8))
+    if style.slant:
+        shear = np.array([[1, -style.slant, style.slant * (_BASELINE - CAP / 2)], [0, 1, 0]])
+        strip = cv2.warpAffine(strip, shear, strip.shape[::-1])
+    return cv2.resize(strip, None, fx=style.size * style.stretch, fy=style.size)
+
+
+def _overlay(canvas: np.ndarray, ink: np.ndarray, x: int, y: int) -> None:
+    if x < 0 or y < 0:
+        ink, x, y = ink[max(-y, 0) :, max(-x, 0) :], max(x, 0), max(y, 0)
+    under = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]
+    np.maximum(under, ink[: under.shape[0], : under.shape[1]], out=under)

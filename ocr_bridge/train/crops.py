@@ -1,0 +1,133 @@
+"""Cuts the recogniser's training samples out of a labelled page, as many ways as they come."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from ocr_bridge.detect.lines import Line
+from ocr_bridge.page import Page, Word
+from ocr_bridge.recognize.alphabet import UNKNOWN
+from ocr_bridge.recognize.strips import HEIGHT
+
+Sample = tuple[np.ndarray, str]
+
+_SHORT = frozenset("acemnorsuvwxzgpqy.,:;-_ ")
+_DESCENDING = frozenset("gjpqyQ,;()[]{}/|_@$ç")
+_SAME_UPSIDE_DOWN = frozenset("0OoIl1869HNSsXxZzunpdbqMWmw.,:;-=+*/()'\" ")
+
+
+def height_of(word: Word) -> float:
+    return math.dist(word.quad[0], word.quad[3])
+
+
+def gap_between(left: Word, right: Word) -> float:
+    """In text heights."""
+    (_, a, b, _), (c, _, _, d) = left.quad, right.quad
+    return math.dist(np.add(a, b), np.add(c, d)) / (height_of(left) + height_of(right))
+
+
+def line_through(words: Sequence[Word]) -> Line:
+    quads = np.array([word.quad for word in words])
+    points = ((quads[:, :2] + quads[:, :1:-1]) / 2).reshape(-1, 2)
+    x, y = (quads[:, 1] - quads[:, 0]).sum(0).tolist()
+    norm = math.hypot(x, y) or 1.0
+    return Line.through(points, (x / norm, y / norm), max(map(height_of, words)))
+
+
+def synthetic_crops(rng: Random, grey: np.ndarray, page: Page) -> Iterator[Sample]:
+    """Every word about twice: within a line as the engine cuts it, and as a ready-cut crop."""
+    for words in page.lines:
+        words = [w if _inside(w, page) else replace(w, text="") for w in words]
+        gaps = [9.0, *map(gap_between, words, words[1:]), 9.0]
+        for cut, lengths, share in ((_as_line, (2, 4, 6, 9), 1), (_as_box, (1,) * 9 + (2, 4), 0.7)):
+            start = 0
+            while start < len(words):
+                end, most = start + 1, rng.choice(lengths)
+                while end < min(len(words), start + most) and gaps[end] < rng.uniform(1.2, 2.6):
+                    end += 1
+                run, room = words[start:end], (gaps[start], gaps[end])
+                start = end
+                if all(word.text for word in run) and rng.random() < share:
+                    text = " ".join(word.text for word in run)
+                    yield _maybe_upside_down(rng, cut(rng, grey, run, room), text)
+    yield from blank_crops(rng, grey, page, 3)
+
+
+def labelled_crops(rng: Random, grey: np.ndarray, words: Sequence[Word]) -> Iterator[Sample]:
+    """Each box of a real page, whose margins are already in it, with a little jitter."""
+    for word in words:
+        line = _jittered(rng, line_through([word]))
+        start, end = (rng.uniform(-0.02, 0.25) * line.height for _ in range(2))
+        span = line.height * rng.uniform(0.9, 1.35)
+        yield line.cut(grey, -start, line.length + end, span, HEIGHT), word.text
+
+
+def blank_crops(rng: Random, grey: np.ndarray, page: Page, tries: int) -> Iterator[Sample]:
+    """Paper, rules and pictures from between the words."""
+    boxes = np.array([word.box for word in page.words]).reshape(-1, 4)
+    for _ in range(tries):
+        height = rng.randint(10, 36)
+        width = int(height * rng.uniform(0.6, 5))
+        x, y = rng.randint(0, page.width - width), rng.randint(0, page.height - height)
+        if (
+            not ((boxes[:, :2] < (x + width, y + height - 2)) & (boxes[:, 2:] > (x, y + 2)))
+            .all(1)
+            .any()
+        ):
+            yield grey[y : y + height, x : x + width], ""
+
+
+def _inside(word: Word, page: Page) -> bool:
+    return all(0 <= x <= page.width and 0 <= y <= page.height for x, y in word.quad)
+
+
+def _jittered(rng: Random, line: Line) -> Line:
+    lean = rng.gauss(0, 0.07) * line.height / max(line.length, 3 * line.height)
+    bend = [0.0, *line.bend]
+    bend[-2] += lean
+    bend[-1] += rng.gauss(0, 0.04) * line.height - lean * line.length / 2
+    return replace(line, bend=tuple(bend))
+
+
+def _margins(rng: Random, room: tuple[float, float], most: float) -> list[float]:
+    """Left and right margins in text heights, which take in a sliver of a neighbour at most."""
+    return [min(rng.uniform(0, most), gap + rng.uniform(0, 0.14)) for gap in room]
+
+
+def _as_line(
+    rng: Random, grey: np.ndarray, run: list[Word], room: tuple[float, float]
+) -> np.ndarray:
+    line = _jittered(rng, line_through(run))
+    left, right = (margin * line.height for margin in _margins(rng, room, 0.7))
+    return line.cut(grey, -left, line.length + right, line.height * rng.uniform(1, 1.45), HEIGHT)
+
+
+def _as_box(
+    rng: Random, grey: np.ndarray, run: list[Word], room: tuple[float, float]
+) -> np.ndarray:
+    """An upright rectangle of whole pixels around the ink, from tight to loose."""
+    quads, height = np.array([word.quad for word in run]), max(map(height_of, run))
+    (x0, y0), (x1, y1) = quads.min((0, 1)), quads.max((0, 1))
+    if y1 - y0 > 1.5 * height or quads[0, 1, 0] <= quads[0, 0, 0]:
+        return _as_line(rng, grey, run, room)
+    letters = set("".join(word.text for word in run))
+    if any(map(str.isalnum, letters)) and rng.random() < 0.8:
+        y0 += height * (0.26 if letters <= _SHORT else 0.06)
+        y1 -= height * (0 if letters & _DESCENDING else 0.2)
+    most = rng.choice((0.15, 0.3, 0.3, 0.3, 0.45, 0.6))
+    left, right = _margins(rng, room, most * 1.2)
+    top, bottom = (rng.uniform(-0.02, most) for _ in range(2))
+    x0, y0 = max(round(x0 - left * height), 0), max(round(y0 - top * height), 0)
+    x1, y1 = round(x1 + right * height), round(y1 + bottom * height)
+    x0, y0 = min(x0, grey.shape[1] - 2), min(y0, grey.shape[0] - 2)
+    return grey[y0 : max(y1, y0 + 2), x0 : max(x1, x0 + 2)]
+
+
+def _maybe_upside_down(rng: Random, crop: np.ndarray, text: str) -> Sample:
+    """Upside-down text must come out unknown, not as confident nonsense."""
+    if rng.random() < 0.012 and sum(c not in _SAME_UPSIDE_DOWN for c in text) > 2:
+        return crop[::-1, ::-1], "".join(c if c == " " else UNKNOWN for c in text[::-1])
+    return crop, text
