@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
-
-from django.db import transaction
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
+from dropturk.jobs.ballots import known_label
+from dropturk.jobs.books import open_books
+from dropturk.jobs.gold import count_attempt, is_right
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import Answer, Job, Lease, Place, Task
-from dropturk.jobs.settling import settle
+from dropturk.jobs.models import Answer, Job, Lease, Task
+from dropturk.jobs.routing import job_barrier
+from dropturk.jobs.settling import Sitting, settle_crops
+from dropturk.jobs.watching import watch
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,52 +25,104 @@ class Receipt:
     lease: UUID
     revision: int
     refusal: str = ""
+    # In the qualification round: whether the answer was right, and if not, what is.
+    feedback: str = ""
 
 
-@transaction.atomic
-def submit(worker: User, job: Job, replies: Sequence[Reply]) -> list[Receipt]:
-    leases = Lease.objects.filter(worker=worker, task__job=job).in_bulk(
-        [reply.lease for reply in replies]
-    )
-    touched = Task.objects.filter(pk__in=[lease.task_id for lease in leases.values()])
-    tasks = list(touched.select_for_update().order_by("pk"))
-    receipts = []
-    for reply in replies:
-        try:
-            if reply.lease not in leases:
-                raise Refused("This task has been withdrawn.")
-            store(job, leases[reply.lease], KINDS[job.template.kind].clean(job.template, reply))
-        except Refused as reason:
-            receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
+def submit(
+    worker: User, job: Job, replies: Sequence[Reply], now: datetime | None = None
+) -> list[Receipt]:
+    if not replies:
+        return []
+    kind = KINDS[job.template.kind]
+    with open_books(job, now) as books:
+        named = Lease.objects.filter(pk__in=[reply.lease for reply in replies])
+        own = named.filter(worker=worker, task__job=job)
+        leases = {lease.pk: lease for lease in own}
+        sitting = Sitting(books, {lease.task_id for lease in leases.values()})
+        books.load([worker.pk])
+        receipts = []
+        for reply in replies:
+            try:
+                if not (lease := leases.get(reply.lease)):
+                    raise Refused("This task has been withdrawn.")
+                lease.task = sitting.tasks[lease.task_id]
+                answer = _take(sitting, lease, kind.clean(job.template, reply))
+            except Refused as reason:
+                receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
+            else:
+                feedback = _feedback(worker, job, answer) if lease.is_practice else ""
+                receipts.append(Receipt(reply.lease, reply.revision, feedback=feedback))
+        if not sitting.new_answers:
+            return receipts
+
+        sitting.settle()
+        sitting.save()
+        if kind.is_voted:
+            watch(books, books.standings[worker.pk], len(sitting.new_answers))
         else:
-            receipts.append(Receipt(reply.lease, reply.revision))
-    settle(job, tasks)
+            counted = [answer for answer in sitting.new_answers if answer.place_id]
+            settle_crops([crop for answer in counted for crop in kind.apply(answer)])
     return receipts
 
 
-def store(job: Job, lease: Lease, reply: Reply) -> None:
-    if lease.answers.filter(revision=reply.revision).exists():
-        return
-    Answer.objects.create(
+def _take(sitting: Sitting, lease: Lease, reply: Reply) -> Answer:
+    """Add the reply to its task's answers, unless it is there already."""
+    books, answers = sitting.books, sitting.answers[lease.task_id]
+    revisions = {a.revision: a for a in answers if a.lease_id == lease.pk}
+    if reply.revision in revisions:
+        return revisions[reply.revision]
+    answer = Answer(
         lease=lease,
         revision=reply.revision,
-        job=job,
-        task_id=lease.task_id,
+        job=books.job,
+        task=lease.task,
         worker_id=lease.worker_id,
-        place_id=take_place(lease, reply.revision),
         text=reply.text,
         flag=reply.flag,
         detail=reply.detail,
         milliseconds=reply.milliseconds,
+        answered_at=books.now,
     )
+    answer.place_id = _find_place(sitting, answer)
+    answers.append(answer)
+    sitting.new_answers.append(answer)
+    books.count_work(answer, is_undo=bool(revisions))
+    if answer.place_id:
+        books.count_vote(answer)
+        if lease.task.state == Task.State.GOLD and not revisions:
+            count_attempt(books, answer)
+    return answer
 
 
-def take_place(lease: Lease, revision: int) -> int | None:
-    counted = Answer.objects.filter(task=lease.task_id, worker=lease.worker_id).exclude(place=None)
-    if earlier := counted.first():
-        if earlier.lease_id != lease.pk or earlier.revision > revision:
+def _find_place(sitting: Sitting, answer: Answer) -> int | None:
+    """The place the answer fills: its lease's, or that of the answer it undoes."""
+    books, lease = sitting.books, answer.lease
+    others = sitting.answers[lease.task_id]
+    if earlier := next((a for a in others if a.place_id and a.worker_id == lease.worker_id), None):
+        is_undo = earlier.lease_id == lease.pk and earlier.revision < answer.revision
+        if not is_undo or lease.is_practice:
             return None
-        counted.update(place=None)
-        return earlier.place_id
-    wanted = Place.objects.filter(pk=lease.place_id, is_wanted=True)
-    return lease.place_id if wanted.update(is_wanted=False) else None
+        books.count_vote(earlier, -1)
+        sitting.credit(earlier, None)
+        earlier.place_id = None
+        if earlier.pk:
+            sitting.changed_answers.add(earlier)
+        return lease.place_id
+    wanted = sitting.wanted[lease.task_id]
+    if lease.place_id not in wanted or books.standings[lease.worker_id].is_paused:
+        return None
+    wanted.remove(lease.place_id)
+    sitting.spent_places.append(lease.place_id)
+    return lease.place_id
+
+
+def _feedback(worker: User, job: Job, answer: Answer) -> str:
+    crop = answer.task.crop
+    if not (label := crop and known_label(job, crop)) or job_barrier(worker, job):
+        return ""
+    if is_right(job, answer, label):
+        return "Right."
+    if label.flag:
+        return f"This one is to be flagged: {label.get_flag_display().lower()}."
+    return f"It says “{label.text}”."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -13,9 +13,15 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
+from dropturk.jobs import gold
+from dropturk.jobs.books import open_books
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.models import Job, Lease, Place
-from dropturk.jobs.routing import job_barrier, own_tasks
+from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Progress, Standing, Task
+from dropturk.jobs.models.answers import LONG_AGO
+from dropturk.jobs.routing import Queue, job_barrier, own_tasks
+from dropturk.jobs.rows import update_rows
+from dropturk.jobs.upkeep import review_stranded
+from dropturk.jobs.watching import end_qualification
 
 LEASE_TIME = timedelta(minutes=5)
 MAX_BATCH = 50
@@ -38,68 +44,211 @@ class Batch:
     message: str = ""
 
 
-def places_for(worker: User, job: Job) -> QuerySet[Place]:
-    """The places this person could fill, now or once a lease runs out."""
-    met = Lease.objects.filter(task=OuterRef("task"), worker=worker)
-    settled = met.filter(Q(is_skipped=True) | Q(answers__isnull=False))
-    places = job.places.filter(~Exists(settled), is_wanted=True)
-    return places.filter(task__in=own_tasks(worker, job)) if job_barrier(worker, job) else places
+OUT_OF_BUDGET = Batch([], Supply.PAUSED, "This job has reached its budget.")
 
 
-@transaction.atomic
-def lease(worker: User, job: Job, count: int) -> Batch:
+def outlook(worker: User, job: Job) -> Batch:
+    """What a person would find in this job, without leasing anything."""
+    standing = Standing.objects.filter(job=job, worker=worker).first()
+    standing = standing or Standing(job=job, worker=worker)
+    if closed := _closed_to(worker, job) or _paused(standing):
+        return closed
+    queue = Queue(standing, job_barrier(worker, job), timezone.now())
+    if _affordable(job, 1, queue.now) < 1:
+        return OUT_OF_BUDGET
+    return Batch([], Supply.MORE) if queue.free(1, lock=False) else _run_out(queue)
+
+
+def lease(worker: User, job: Job, count: int, now: datetime | None = None) -> Batch:
+    if closed := _closed_to(worker, job):
+        return closed
+    now = now or timezone.now()
+    barred_because = job_barrier(worker, job)
+    count = min(count, MAX_BATCH)
+    if count > 0 and not (count := _affordable(job, count, now)):
+        return _stop_for_budget(job, now)
+
+    with transaction.atomic():
+        # The lock keeps a person's two tabs from being handed the same task.
+        standing, _ = Standing.objects.select_for_update().get_or_create(
+            job=job, worker=worker, defaults={"is_qualified": not job.qualification}
+        )
+        standing.job, standing.worker = job, worker
+        if paused := _paused(standing):
+            return paused
+        queue = Queue(standing, barred_because, now)
+        leases = _draw(queue, count) if standing.is_qualified else _draw_practice(queue, count)
+        if leases:
+            _hand_over(leases, now)
+            record_seen(worker, (lease.task.document_id for lease in leases))
+
+    if leases:
+        items = KINDS[job.template.kind].present(job, leases)
+        if not standing.is_qualified:
+            items = [item | {"is_practice": True} for item in items]
+        return Batch(items, Supply.MORE)
+    if not standing.is_qualified and not barred_because:
+        return _after_practice(queue, count)
+    batch = _run_out(queue)
+    if batch.supply == Supply.FINISHED:
+        review_stranded(job)
+    return batch
+
+
+def _closed_to(worker: User, job: Job) -> Batch | None:
     if not Job.objects.offered_to(worker).contains(job):
         return Batch([], Supply.BARRED, "This job is not meant for you.")
-    if job.is_paused:
-        return Batch([], Supply.PAUSED, "This job is paused.")
-    now = timezone.now()
-    count = min(count, MAX_BATCH)
-    places = places_for(worker, job)
-    in_hand = Lease.objects.filter(task=OuterRef("task"), worker=worker, place__free_at__gt=now)
-    free = (
-        places.filter(~Exists(in_hand), free_at__lte=now)
-        .select_related("task__crop", "task__page")
-        .select_for_update(skip_locked=True, of=["self"])
-        .order_by("pk")
+    return Batch([], Supply.PAUSED, "This job is paused.") if job.is_paused else None
+
+
+def _paused(standing: Standing) -> Batch | None:
+    if standing.pause_reason == Alert.Kind.QUALIFICATION:
+        return Batch([], Supply.PAUSED, "You did not pass this job's qualification round.")
+    if standing.is_paused:
+        return Batch([], Supply.PAUSED, "Your work on this job is paused until a manager looks.")
+    return None
+
+
+def _run_out(queue: Queue) -> Batch:
+    if queue.has_any():
+        return Batch([], Supply.HELD)
+    if queue.barred_because and not own_tasks(queue.worker, queue.job).exists():
+        return Batch([], Supply.BARRED, queue.barred_because)
+    return Batch([], Supply.FINISHED)
+
+
+def _affordable(job: Job, count: int, now: datetime) -> int:
+    """How many of `count` more answers the budget covers, after those already in hand."""
+    if job.budget is None or job.pool is None:
+        return count
+    progress = Progress.objects.get(job=job)
+    left = job.budget - progress.spent
+    price = max(job.pool.pay_per_answer, progress.spent / max(progress.answers, 1))
+    if not price:
+        return count if left > 0 else 0
+    return max(0, min(count, int(left / price) - Place.objects.held(job, now).count()))
+
+
+def _stop_for_budget(job: Job, now: datetime) -> Batch:
+    if Place.objects.held(job, now).exists():
+        return Batch([], Supply.HELD)
+    with open_books(job, now) as books:
+        if not books.progress.open:
+            return Batch([], Supply.FINISHED)
+        books.alert(Alert.Kind.BUDGET, "The budget is spent. Raise it to let work go on.")
+    return OUT_OF_BUDGET
+
+
+def _draw(queue: Queue, count: int) -> list[Lease]:
+    """Unsaved leases on the next free places, with the worker's share of tests mixed in."""
+    job, kind = queue.job, KINDS[queue.job.template.kind]
+    queue.raise_floors()
+    places = queue.free(count)
+    is_tested = bool(places and job.pool_id and kind.is_voted and not queue.barred_because)
+    tests = gold.tests_among(len(places), queue.standing) if is_tested else 0
+    golden = _gold_places(queue, tests)
+    places = places[: count - len(golden)] + golden
+    gold.chance.shuffle(places)
+
+    leases = [_lease_on(place, queue) for place in places]
+    # A second opinion or an audit is worth most when it is typed blind.
+    first = (x for x in leases if x.place.lane != Place.Lane.AGAIN and not x.task.is_audit)
+    kind.suggest(job, list(first))
+    if tests:
+        gold.plant(job, leases, spare_tests=tests - len(golden))
+    return leases
+
+
+def _draw_practice(queue: Queue, count: int) -> list[Lease]:
+    if queue.barred_because:
+        return []
+    due = queue.job.qualification - queue.standing.answers - _practice_in_hand(queue).count()
+    leases = [_lease_on(place, queue) for place in _gold_places(queue, min(count, due))]
+    for lease in leases:
+        lease.is_practice = True
+    KINDS[queue.job.template.kind].suggest(queue.job, leases)
+    return leases
+
+
+def _practice_in_hand(queue: Queue) -> QuerySet[Place]:
+    mine = Lease.objects.filter(pk=OuterRef("holder"), worker=queue.worker)
+    return Place.objects.held(queue.job, queue.now).filter(Exists(mine))
+
+
+def _after_practice(queue: Queue, count: int) -> Batch:
+    """With nothing left to practise on, the round is judged on what was answered."""
+    if count <= 0 or _practice_in_hand(queue).exists():
+        return Batch([], Supply.HELD)
+    with open_books(queue.job, queue.now) as books:
+        books.load([queue.worker.pk])
+        end_qualification(books, books.standings[queue.worker.pk])
+    return lease(queue.worker, queue.job, count, queue.now)
+
+
+def _gold_places(queue: Queue, count: int) -> list[Place]:
+    """Unsaved places on gold whose crop this person has met in no job."""
+    if count <= 0:
+        return []
+    same_crop = Task.objects.filter(crop=OuterRef(OuterRef("crop")))
+    answered = Answer.objects.filter(task__in=same_crop, worker=queue.worker)
+    leased = Lease.objects.filter(task=OuterRef("pk"), worker=queue.worker)
+    tasks = queue.job.tasks.filter(
+        ~Exists(answered),
+        ~Exists(leased.filter(Q(is_skipped=True) | Q(place__free_at__gt=queue.now))),
+        state=Task.State.GOLD,
+        gold__is_suspect=False,
+        crop__label__is_gold=True,
+        crop__is_retired=False,
     )
-    chosen = list({place.task_id: place for place in free[: count * job.overlap]}.values())[:count]
-    if not chosen:
-        if places.exists():
-            return Batch([], Supply.HELD)
-        reason = job_barrier(worker, job)
-        if reason and not own_tasks(worker, job).exists():
-            return Batch([], Supply.BARRED, reason)
-        return Batch([], Supply.FINISHED)
+    chosen = tasks.select_related("crop__label").order_by("pk")[:count]
+    return [Place(job=queue.job, task=task, lane=Place.Lane.GOLD) for task in chosen]
 
-    kind = KINDS[job.template.kind]
-    leases = [Lease(task=place.task, place=place, worker=worker) for place in chosen]
-    kind.suggest(job, leases)
-    Lease.objects.bulk_create(leases)
-    for place, holder in zip(chosen, leases, strict=True):
+
+def _lease_on(place: Place, queue: Queue) -> Lease:
+    return Lease(task=place.task, place=place, worker=queue.worker, leased_at=queue.now)
+
+
+def _hand_over(leases: Sequence[Lease], now: datetime) -> None:
+    places = [lease.place for lease in leases]
+    for place, holder in zip(places, leases, strict=True):
         place.holder, place.free_at = holder.pk, now + LEASE_TIME
-    Place.objects.bulk_update(chosen, ["holder", "free_at"])
-    record_seen(worker, (place.task.document_id for place in chosen))
-    return Batch(kind.present(job, leases), Supply.MORE)
+    update_rows([place for place in places if place.pk], ["holder", "free_at"])
+    Place.objects.bulk_create([place for place in places if not place.pk])
+    Lease.objects.bulk_create(leases)
 
 
-def held_places(worker: User, job: Job, leases: Sequence[UUID]) -> QuerySet[Place]:
-    own = Lease.objects.filter(pk__in=leases, worker=worker)
-    return job.places.filter(pk__in=own.values("place"), holder__in=leases, is_wanted=True)
+def _held_places(worker: User, job: Job, leases: Sequence[UUID]) -> list[Place]:
+    """The places still held under these leases. One that a submit is filling is passed over."""
+    own = Lease.objects.filter(pk__in=leases, worker=worker).values("place")
+    places = Place.objects.filter(pk__in=own).select_for_update(skip_locked=True)
+    holders = set(leases)
+    return [p for p in places if p.job_id == job.pk and p.is_wanted and p.holder in holders]
 
 
 @transaction.atomic
 def renew(worker: User, job: Job, leases: Sequence[UUID]) -> list[UUID]:
     """Extend leases, and return those still held. The browser must drop the others."""
-    if job.is_paused or not Job.objects.offered_to(worker).contains(job):
+    if not leases or _closed_to(worker, job):
         return []
-    held = held_places(worker, job, leases) & places_for(worker, job)
-    held.update(free_at=timezone.now() + LEASE_TIME)
-    return [holder for holder in held.values_list("holder", flat=True) if holder]
+    if job.standings.filter(worker=worker, paused_at__isnull=False).exists():
+        return []
+    places = _held_places(worker, job, leases)
+    if job_barrier(worker, job):
+        own = own_tasks(worker, job).filter(pk__in=[place.task_id for place in places])
+        allowed = set(own.values_list("pk", flat=True))
+        places = [place for place in places if place.task_id in allowed]
+    for place in places:
+        place.free_at = timezone.now() + LEASE_TIME
+    update_rows(places, ["free_at"])
+    return [place.holder for place in places if place.holder]
 
 
 @transaction.atomic
 def release(worker: User, job: Job, leases: Sequence[UUID], *, skip: bool = False) -> None:
     """Give leases back unanswered. A skipped task is not shown to this person again."""
-    held_places(worker, job, leases).update(holder=None, free_at=timezone.now())
+    if not leases:
+        return
+    held = [place.pk for place in _held_places(worker, job, leases)]
+    Place.objects.filter(pk__in=held).update(holder=None, free_at=LONG_AGO)
     if skip:
         Lease.objects.filter(pk__in=leases, worker=worker).update(is_skipped=True)

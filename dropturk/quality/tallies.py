@@ -15,6 +15,10 @@ class Tally(NamedTuple):
     right: float = 0.0
     judged: int = 0
 
+    @property
+    def share(self) -> float | None:
+        return min(max(self.right / self.judged, 0.0), 1.0) if self.judged else None
+
     def estimate(self, prior: float, weight: float) -> float:
         """The share right, as if `weight` answers that were `prior` right had come first."""
         return (self.right + prior * weight) / (self.judged + weight)
@@ -42,6 +46,12 @@ def overlook_rate(planted: Tally) -> float:
 
 def confidence_band(confidence: float) -> int:
     return bisect_right(CONFIDENCE_EDGES, confidence)
+
+
+def band_limits(band: int) -> tuple[float, float]:
+    """The confidences in a band: from the first, up to but not including the second."""
+    edges = (0.0, *CONFIDENCE_EDGES, 2.0)
+    return edges[band], edges[band + 1]
 
 
 def model_accuracy(confidence: float, band: Tally) -> float:

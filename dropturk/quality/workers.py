@@ -11,6 +11,7 @@ WINDOW = 30  # the detectors look at this many of a worker's latest answers
 NET_WRONG = 9  # wrong answers in a row that are cause for a pause; right ones between offset them
 PLANTED_MISSED = 5
 FLAGGED_OR_RUSHED = 24
+GOOD_WORKER = 0.85  # the accuracy from which failing a gold question says something of the gold
 
 
 class Concern(StrEnum):

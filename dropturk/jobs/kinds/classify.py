@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-from django.db.models import QuerySet
-
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Crop, Document
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.kinds.rules import clean_detail, require_offered
 from dropturk.jobs.kinds.transcribe import Transcribe
-from dropturk.jobs.models import Task, Template
+from dropturk.jobs.models import Template
 
 
 class Classify(Transcribe):
@@ -17,10 +14,6 @@ class Classify(Transcribe):
     summary = "Sort crops with the flags alone, one key each."
     settings = ("shows_context",)
     gives_text = False
-
-    def crops_for(self, documents: QuerySet[Document]) -> QuerySet[Crop]:
-        classified = Task.objects.filter(job__template__kind="classify", crop__isnull=False)
-        return super().crops_for(documents).exclude(pk__in=classified.values("crop"))
 
     def suggests(self, template: Template) -> bool:
         return False

@@ -5,17 +5,16 @@ from dataclasses import replace
 from typing import Annotated
 
 import msgspec
-from django.db.models import QuerySet
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.crops import data_url
-from dropturk.datasets.models import Crop, Document, Flag, Origin, Page
+from dropturk.datasets.models import Crop, Flag, Origin, Page
 from dropturk.datasets.page_edits import EditedWord, apply_edits, check_boxes
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.kinds.transcribe import readings_to_show
-from dropturk.jobs.models import Answer, Job, Lease, Task, Template
+from dropturk.jobs.models import Answer, Job, Lease, Template
 
 MAX_WORDS = 5000
 # A page has many readings, so its lease records only that they were shown.
@@ -35,12 +34,6 @@ class WholePage(Kind):
     flags = (Flag.NON_ENGLISH, Flag.UNREADABLE)
     settings = ("allowed_characters", "pattern", "shows_suggestion")
     is_voted = False
-
-    def tasks_for(self, job: Job, documents: QuerySet[Document]) -> list[Task]:
-        asked = Task.objects.exclude(state=Task.State.DONE).filter(page__isnull=False)
-        pages = Page.objects.filter(document__in=documents, is_complete=False)
-        unasked = pages.exclude(pk__in=asked.values("page")).values_list("pk", flat=True)
-        return [Task(job=job, page_id=pk) for pk in unasked]
 
     def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
         if job.template.shows_suggestion:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
-
-from dropturk.datasets.models import Document, Flag
-from dropturk.jobs.models import Answer, Job, Lease, Task, Template
+from dropturk.datasets.models import Flag
+from dropturk.jobs.models import Answer, Job, Lease, Template
 
 # What the browser is given for one lease. It names no file, crop or document.
 Item = dict[str, Any]
@@ -56,12 +54,8 @@ class Kind(ABC):
     is_voted = True
 
     @abstractmethod
-    def tasks_for(self, job: Job, documents: QuerySet[Document]) -> list[Task]:
-        """Unsaved tasks for what in these documents still needs asking."""
-
-    @abstractmethod
     def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
-        """Fill in `suggestion` and `is_planted` on leases that are about to be saved."""
+        """Fill in `suggestion` on leases that are about to be saved."""
 
     @abstractmethod
     def present(self, job: Job, leases: Sequence[Lease]) -> list[Item]:

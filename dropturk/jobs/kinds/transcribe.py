@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from django.db.models import QuerySet
-
 from dropturk.accounts.privacy import barrier
 from dropturk.datasets.crops import data_url
-from dropturk.datasets.models import Crop, CropImage, Document
+from dropturk.datasets.models import Crop, CropImage
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
@@ -26,15 +24,6 @@ class Transcribe(Kind):
     label = "Transcribe"
     summary = "Type one word or line at a time, or flag it."
     settings: Sequence[str] = ("allowed_characters", "pattern", "shows_suggestion", "shows_context")
-
-    def crops_for(self, documents: QuerySet[Document]) -> QuerySet[Crop]:
-        asked = Task.objects.exclude(state=Task.State.DONE).filter(crop__isnull=False)
-        unlabelled = Crop.objects.current().filter(document__in=documents, label=None)
-        return unlabelled.exclude(pk__in=asked.values("crop"))
-
-    def tasks_for(self, job: Job, documents: QuerySet[Document]) -> list[Task]:
-        crops = self.crops_for(documents).values_list("pk", flat=True)
-        return [Task(job=job, crop_id=pk) for pk in crops]
 
     def suggests(self, template: Template) -> bool:
         return template.shows_suggestion

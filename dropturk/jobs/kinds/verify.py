@@ -2,14 +2,10 @@
 
 import random
 import string
-from collections.abc import Sequence
 
-from dropturk.jobs.kinds.transcribe import Transcribe, crop_of
-from dropturk.jobs.models import Job, Lease, Template
+from dropturk.jobs.kinds.transcribe import Transcribe
+from dropturk.jobs.models import Template
 
-PLANTED_SHARE = 0.1
-# Spoiling a doubtful reading might make it right, and blame the person who then accepts it.
-SURE_ENOUGH_TO_SPOIL = 0.8
 ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
 # Pairs that a careful reader could not tell apart on a poor scan, so they make no fair test.
 LOOK_ALIKES = (
@@ -38,16 +34,6 @@ class Verify(Transcribe):
 
     def suggests(self, template: Template) -> bool:
         return True
-
-    def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
-        super().suggest(job, leases)
-        for lease in leases:
-            if (
-                crop_of(lease).confidence >= SURE_ENOUGH_TO_SPOIL
-                and chance.random() < PLANTED_SHARE
-            ):
-                wrong = spoil(lease.suggestion, job.template.allowed_characters)
-                lease.suggestion, lease.is_planted = wrong, wrong != lease.suggestion
 
 
 def spoil(reading: str, allowed: str = "") -> str:

@@ -1,5 +1,20 @@
 from dropturk.jobs.models.answers import Answer, Lease, Place
+from dropturk.jobs.models.checks import Alert, Gold
 from dropturk.jobs.models.jobs import Job, Task
 from dropturk.jobs.models.templates import Example, Template
+from dropturk.jobs.models.totals import Progress, Shift, Standing
 
-__all__ = ["Answer", "Example", "Job", "Lease", "Place", "Task", "Template"]
+__all__ = [
+    "Alert",
+    "Answer",
+    "Example",
+    "Gold",
+    "Job",
+    "Lease",
+    "Place",
+    "Progress",
+    "Shift",
+    "Standing",
+    "Task",
+    "Template",
+]

@@ -1,4 +1,5 @@
 import uuid
+from datetime import UTC, datetime
 
 from django.db import models
 from django.db.models import Q
@@ -7,21 +8,47 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Flag
 from dropturk.jobs.models.jobs import Job, Task
+from dropturk.quality.votes import Reading
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+class PlaceQuerySet(models.QuerySet["Place"]):
+    def held(self, job: Job, now: datetime) -> "PlaceQuerySet":
+        return self.filter(job=job, is_wanted=True, holder__isnull=False, free_at__gt=now)
 
 
 class Place(models.Model):
     """Room for one counted answer. A task's places are its overlap limit, held by the database."""
 
+    class Lane(models.IntegerChoices):
+        FIRST = 0
+        # Another opinion on a task already answered. These are handed out first.
+        AGAIN = 1
+        # Made for one lease of a gold task, and offered to nobody else.
+        GOLD = 2
+
     job = models.ForeignKey(Job, models.CASCADE, related_name="places", db_index=False)
     task = models.ForeignKey(Task, models.CASCADE, related_name="places")
+    lane = models.PositiveSmallIntegerField(choices=Lane, default=Lane.FIRST)
+    # False for good once it is filled or no longer needed.
     is_wanted = models.BooleanField(default=True)
     # The newest lease on it, and when that runs out. Queries compare the time: nothing sweeps.
     holder = models.UUIDField(null=True)
-    free_at = models.DateTimeField(default=timezone.now)
+    free_at = models.DateTimeField(default=LONG_AGO)
+
+    objects = PlaceQuerySet.as_manager()
 
     class Meta:
         indexes = [
-            models.Index(fields=["job", "id"], condition=Q(is_wanted=True), name="wanted_places")
+            models.Index(
+                fields=["job", "lane", "id"], condition=Q(is_wanted=True), name="wanted_places"
+            ),
+            models.Index(
+                fields=["job", "free_at"],
+                condition=Q(is_wanted=True, holder__isnull=False),
+                name="held_places",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -32,18 +59,34 @@ class Lease(models.Model):
     """One showing of a task to a person. Its id is all that their browser learns of the task."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    task = models.ForeignKey(Task, models.CASCADE, related_name="leases")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="leases", db_index=False)
     place = models.ForeignKey(Place, models.CASCADE, related_name="leases")
-    worker = models.ForeignKey(User, models.PROTECT, related_name="leases")
+    worker = models.ForeignKey(User, models.PROTECT, related_name="leases", db_index=False)
     # The reading that was shown with the crop, if any.
     suggestion = models.TextField(blank=True)
     # The suggestion was made wrong on purpose, to see whether the person looks.
     is_planted = models.BooleanField(default=False)
+    # Part of the qualification round, so the answer gets feedback.
+    is_practice = models.BooleanField(default=False)
     is_skipped = models.BooleanField(default=False)
     leased_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        indexes = [models.Index(fields=["task", "worker"], name="leases_of_a_task")]
+
     def __str__(self) -> str:
         return f"Lease {self.pk}"
+
+
+IS_MISTAKE = Q(credit__lt=0.1)
+
+
+class AnswerQuerySet(models.QuerySet["Answer"]):
+    def counted(self) -> "AnswerQuerySet":
+        return self.filter(place__isnull=False)
+
+    def mistakes(self) -> "AnswerQuerySet":
+        return self.filter(IS_MISTAKE)
 
 
 class Answer(models.Model):
@@ -52,8 +95,8 @@ class Answer(models.Model):
     lease = models.ForeignKey(Lease, models.CASCADE, related_name="answers", db_index=False)
     revision = models.PositiveSmallIntegerField(default=0)
     job = models.ForeignKey(Job, models.CASCADE, related_name="answers")
-    task = models.ForeignKey(Task, models.CASCADE, related_name="answers")
-    worker = models.ForeignKey(User, models.PROTECT, related_name="answers")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="answers", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="answers", db_index=False)
     # An answer counts while it fills a place. A late or superseded one is kept without.
     place = models.OneToOneField(Place, models.CASCADE, null=True, related_name="answer")
     text = models.TextField(blank=True)
@@ -62,8 +105,17 @@ class Answer(models.Model):
     detail = models.JSONField(null=True)
     milliseconds = models.PositiveIntegerField(default=0)
     answered_at = models.DateTimeField(default=timezone.now)
+    # The chance that it is right, once gold, a reviewer or another voter has something to say.
+    credit = models.FloatField(null=True)
+
+    objects = AnswerQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(fields=["task", "worker"], name="answers_to_a_task"),
+            models.Index(fields=["worker", "job", "id"], name="answers_of_a_worker"),
+            models.Index(fields=["worker", "id"], condition=IS_MISTAKE, name="mistakes"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["lease", "revision"], name="an_answer_is_stored_once"),
             models.UniqueConstraint(
@@ -75,3 +127,11 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Answer {self.pk}"
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.text, self.flag)
+
+    @property
+    def fell_for_plant(self) -> bool:
+        return self.lease.is_planted and self.text == self.lease.suggestion

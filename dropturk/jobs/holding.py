@@ -1,0 +1,25 @@
+"""Keeping unanswered tasks back from a workforce. Callers check rights and write the audit row."""
+
+from django.db.models import QuerySet
+
+from dropturk.jobs.books import open_books
+from dropturk.jobs.filling import make_places
+from dropturk.jobs.models import Job, Place, Task
+
+
+def hold_tasks(job: Job, tasks: QuerySet[Task]) -> int:
+    with open_books(job) as books:
+        chosen = job.tasks.filter(pk__in=tasks, state=Task.State.OPEN, answers=None)
+        Place.objects.filter(task__in=chosen).update(is_wanted=False)
+        count = chosen.update(state=Task.State.HELD)
+        books.progress.held += count
+    return count
+
+
+def release_tasks(job: Job, tasks: QuerySet[Task]) -> int:
+    with open_books(job) as books:
+        chosen = job.tasks.filter(pk__in=tasks, state=Task.State.HELD)
+        make_places(job, chosen)
+        count = chosen.update(state=Task.State.OPEN)
+        books.progress.held -= count
+    return count

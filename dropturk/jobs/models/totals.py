@@ -1,0 +1,136 @@
+"""Running totals, so that no page or request counts rows. Only `jobs.books` adds to them."""
+
+from decimal import Decimal
+
+from django.db import models
+from django.db.models import Q
+
+from dropturk.accounts.models import User
+from dropturk.jobs.models.checks import Alert
+from dropturk.jobs.models.jobs import Job
+from dropturk.quality.tallies import Tally
+
+
+class Progress(models.Model):
+    """A job's totals. Whoever changes its tasks locks this row first."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="progress")
+    tasks = models.IntegerField(default=0)
+    done = models.IntegerField(default=0)
+    in_review = models.IntegerField(default=0)
+    held = models.IntegerField(default=0)
+    model_labelled = models.IntegerField(default=0)
+    flags = models.JSONField(default=dict)
+    # Summed over the tasks that are done.
+    confidence = models.FloatField(default=0)
+    audits = models.IntegerField(default=0)
+    audits_failed = models.IntegerField(default=0)
+    answers = models.IntegerField(default=0)
+    right = models.FloatField(default=0)
+    judged = models.IntegerField(default=0)
+    spent = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
+    # How each model has done at each level of confidence: {"model/band": [right, judged]}.
+    bands = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Progress of job {self.job_id}"
+
+    @property
+    def open(self) -> int:
+        return self.tasks - self.done - self.in_review - self.held
+
+    @property
+    def estimated_accuracy(self) -> float | None:
+        return min(self.confidence / self.done, 1.0) if self.done else None
+
+    @property
+    def answers_per_word(self) -> float | None:
+        return self.answers / self.done if self.done else None
+
+
+class Counters(models.Model):
+    """What one person did in one job. They outlive withdrawn documents, as pay owed must."""
+
+    answers = models.IntegerField(default=0)
+    milliseconds = models.BigIntegerField(default=0)
+    pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
+    flags = models.JSONField(default=dict)
+    closed = models.IntegerField(default=0)
+    # The summed `Answer.credit`, from gold and agreement together, and how many answers have one.
+    right = models.FloatField(default=0)
+    judged = models.IntegerField(default=0)
+    gold_right = models.IntegerField(default=0)
+    gold_asked = models.IntegerField(default=0)
+    planted_caught = models.IntegerField(default=0)
+    planted = models.IntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.right, self.judged)
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.tally.share
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.tally.interval()
+
+    @property
+    def agreement(self) -> float | None:
+        return Tally(self.right - self.gold_right, self.judged - self.gold_asked).share
+
+
+class Standing(Counters):
+    """A worker's record in a job."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="standings", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="standings")
+    is_qualified = models.BooleanField(default=True)
+    # Of their latest answers. Set beside `accuracy`, it shows drift.
+    recent_accuracy = models.FloatField(null=True)
+    # What they are shown. It moves only now and then, so it cannot tell them which task was gold.
+    shown_accuracy = models.FloatField(null=True)
+    failed_lately = models.PositiveSmallIntegerField(default=0)
+    paused_at = models.DateTimeField(null=True)
+    pause_reason = models.CharField(max_length=16, choices=Alert.Kind, blank=True)
+    # The detectors ignore answers up to this id: a manager has seen them and undone the pause.
+    excused_to = models.BigIntegerField(default=0)
+    # After a pause or its undoing, their answers below this id are still to be weighed again.
+    reweigh_below = models.BigIntegerField(null=True)
+    # In each lane, no place below this id is for them, so leasing need not look there.
+    floors = models.JSONField(default=dict)
+    floors_due = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "worker"], name="one_standing")]
+        indexes = [
+            models.Index(
+                fields=["job"], condition=Q(reweigh_below__isnull=False), name="to_reweigh"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Worker {self.worker_id} in job {self.job_id}"
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_at is not None
+
+
+class Shift(Counters):
+    """The same counters for the answers of one hour."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="shifts", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="shifts", db_index=False)
+    hour = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "hour", "worker"], name="one_shift")]
+        indexes = [models.Index(fields=["worker", "hour"], name="shifts_of_a_worker")]
+
+    def __str__(self) -> str:
+        return f"Worker {self.worker_id} in job {self.job_id} at {self.hour}"
