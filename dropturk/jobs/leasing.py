@@ -85,7 +85,7 @@ def lease(worker: User, job: Job, count: int, now: datetime | None = None) -> Ba
     if leases:
         items = KINDS[job.template.kind].present(job, leases)
         if not standing.is_qualified:
-            items = [item | {"is_practice": True} for item in items]
+            items = [item | {"practice": True} for item in items]
         return Batch(items, Supply.MORE)
     if not standing.is_qualified and not barred_because:
         return _after_practice(queue, count)

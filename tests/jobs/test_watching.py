@@ -124,7 +124,7 @@ def test_the_qualification_round_gives_feedback_and_decides(dataset, does_well):
     add_gold(dataset, ["same"] * 3)
     job, (worker, *_) = start(dataset, qualification=3)
     items = lease(worker, job, 10).items
-    assert [item["is_practice"] for item in items] == [True] * 3
+    assert [item["practice"] for item in items] == [True] * 3
     assert lease(worker, job, 10).supply == Supply.HELD
     receipts = submit(worker, job, [Reply(i["lease"], "same" if does_well else "x") for i in items])
     assert {r.feedback for r in receipts} == {"Right." if does_well else "It says “same”."}

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_http_methods
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.leasing import Supply, places_for
+from dropturk.jobs.leasing import Supply, outlook
 from dropturk.jobs.models import Job, Lease
-from dropturk.jobs.routing import job_barrier, own_tasks
+from dropturk.jobs.routing import job_barrier
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
@@ -33,13 +33,7 @@ def job_list(request: Request) -> HttpResponse:
 
 
 def offer(worker: User, job: Job) -> dict[str, object]:
-    reason = job_barrier(worker, job)
-    if reason and not own_tasks(worker, job).exists():
-        supply = Supply.BARRED
-    elif job.is_paused:
-        supply = Supply.PAUSED
-    else:
-        supply = Supply.MORE if places_for(worker, job).exists() else Supply.FINISHED
+    reason, supply = job_barrier(worker, job), outlook(worker, job).supply
     return {
         "job": job,
         "kind": KINDS[job.template.kind],
