@@ -1,7 +1,7 @@
 // The frame round every kind of task: what is on show, what is saved, and the shared commands.
 //
 // A view has `show(tasks)`, `focus()` and `commands`, and calls `answer` and `keepDraft` here.
-import { $, $$, frame, picture, write } from "./dom.js";
+import { $, $$, element, frame, picture, write } from "./dom.js";
 import { ask, bindKeys } from "./keys.js";
 import { faultIn } from "./rules.js";
 import { Session } from "./session.js";
@@ -10,6 +10,9 @@ import { isDurable } from "./shelf.js";
 export const setup = JSON.parse($("#setup").textContent);
 
 const PACE_SAMPLES = 30;
+// How many notes are kept, and for how many more screens.
+const NOTES = 3;
+const NOTE_LIFE = setup.screen > 1 ? 1 : 5;
 const BREAK = setup.unit === "page" ? 3_600_000 : 60_000 * setup.screen;
 // Holding one of these down must not run through the tasks.
 const ONCE = /^(answer|flag|skip|save)$/;
@@ -21,18 +24,19 @@ const REST = {
   cut: ["Waiting for the server", "You have answered everything that was loaded."],
 };
 const TROUBLE = {
-  0: "The server cannot be reached. Keep working: your answers wait in this browser and are sent when it is back.",
+  0: "The server is not answering. Keep working: your answers wait in this browser and are sent when it is back.",
   401: "You are signed out. Your answers wait in this browser and are sent when you sign in again.",
-  403: "This account may no longer do this work. Your answers wait in this browser.",
+  403: "The server no longer lets this account do this work. Reload to see why: your answers wait in this browser.",
   404: "This job is no longer there.",
 };
 
 let view, session, shownAt;
 let shown = [];
 let zoom = 0;
+let noteLife = 0;
+const practised = new Map();
 const durations = [];
 
-export const onShow = () => shown;
 export const history = () => session.history;
 export const keepDraft = (task, draft) => session.keepDraft(task, draft);
 
@@ -44,16 +48,13 @@ export function start(kind) {
 }
 
 const shared = {
-  skip() {
-    session.skip(shown);
-    advance();
-  },
+  skip: () => skip(shown[0]),
   back: () => takeBack(session.history.at(-1)),
   contrast: () => void $("#bench").classList.toggle("contrast"),
   zoom(step) {
     zoom = Math.min(Math.max(zoom + Number(step), -3), 8);
     $("#bench").style.setProperty("--zoom", 1.3 ** zoom);
-    view.zoomed?.(1.3 ** zoom);
+    view.zoomed?.();
   },
   help: () => $("#keys").showModal(),
 };
@@ -68,8 +69,17 @@ function run(command, value, event) {
 export function answer(replies) {
   const milliseconds = performance.now() - shownAt;
   if (!shown[0].revision && milliseconds < BREAK) durations.push(...shown.map(() => milliseconds / shown.length));
+  for (const task of shown) if (task.practice) practised.set(task.lease, task);
+  if (--noteLife === 0) $("#notes").replaceChildren();
   session.answer(shown, replies, milliseconds);
   advance();
+}
+
+export function skip(task) {
+  session.skip(task);
+  shown = shown.filter((other) => other !== task);
+  if (!shown.length) return advance();
+  view.show(shown);
 }
 
 export function takeBack(tasks) {
@@ -96,6 +106,13 @@ export function refuses(text) {
   return Boolean(fault);
 }
 
+// Text that was in the field to begin with is not this person's answer, so a flag may replace it.
+export function refusesFlag(field) {
+  const isTyped = field.value.trim() !== "" && field.value !== field.defaultValue;
+  if (isTyped) remark("Type the word or choose a flag, but not both. Delete the text first.");
+  return isTyped;
+}
+
 // Two flags need one more thing to be of use: which way up the word is, or its script.
 export function flagged(flag, { image, turn }, then) {
   if (flag === "non_english") return ask($("#script"), (script) => then({ flag, detail: { script } }));
@@ -105,12 +122,16 @@ export function flagged(flag, { image, turn }, then) {
   ask($("#turn"), (chosen) => then({ flag, detail: { turn: Number(chosen) } }));
 }
 
-function onReceipt({ lease, revision, refusal, feedback, reply }) {
-  if (feedback) remark(`Practice: ${feedback}`, "info");
-  if (!refusal) return;
-  const screen = session.history.find((tasks) => tasks.some((task) => task.lease === lease && task.revision === revision + 1));
-  const which = reply?.text ? `“${reply.text}”` : "An earlier answer";
-  remark(`${which} was not accepted: ${refusal}${screen ? " Undo to change it." : ""}`);
+// Feedback and refusals arrive when the next task is already up, so each comes with its picture.
+function onReceipt({ lease, refusal, feedback, reply }) {
+  if (!refusal && !feedback) return;
+  const task = session.history.flat().find((earlier) => earlier.lease === lease) ?? practised.get(lease);
+  const said = reply?.text ? `You typed “${reply.text}”. ` : "";
+  const text = refusal ? `${said}An answer was not accepted: ${refusal}` : said + feedback;
+  const shownPicture = task && setup.unit !== "page" ? picture(task.image) : "";
+  $("#notes").prepend(element("p", { className: `notice${refusal ? " error" : ""}`, onclick: ({ currentTarget }) => currentTarget.remove() }, shownPicture, text));
+  noteLife = NOTE_LIFE;
+  while ($("#notes").children.length > Math.max(NOTES, setup.screen)) $("#notes").lastChild.remove();
 }
 
 function advance(tasks) {
@@ -133,6 +154,7 @@ function refresh(next) {
   if (!shown.length) shown = next ?? session.hand.slice(0, setup.screen);
   const state = shown.length ? "working" : waiting;
   showState(state);
+  $("#practice").hidden = !shown[0]?.practice;
   if (shown !== before) {
     view.show(shown);
     shownAt = performance.now();
@@ -153,6 +175,7 @@ function showState(state) {
   const rests = state !== "working" && state !== "loading";
   const [title, text] = REST[state] ?? ["One moment", ""];
   $("#bench").dataset.state = state;
+  if (state === "barred") $("#notes").replaceChildren();
   $("#task").hidden = rests;
   $("#rest").hidden = !rests;
   write($("#rest h2"), title);

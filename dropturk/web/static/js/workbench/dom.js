@@ -18,4 +18,10 @@ export const picture = (src, alt = "") => element("img", { src, alt, draggable: 
 export function frame(holder, image, turn = 0) {
   holder.dataset.turn = turn;
   holder.replaceChildren(image);
+  const measure = () => {
+    const ratio = image.naturalWidth / image.naturalHeight;
+    image.style.setProperty("--ratio", turn % 180 ? 1 / ratio : ratio);
+  };
+  if (image.complete) measure();
+  else image.onload = measure;
 }

@@ -3,13 +3,13 @@ import { $, $$, element } from "./dom.js";
 
 const NAMES = { Control: "Ctrl", Escape: "Esc", ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", PageUp: "PgUp", PageDown: "PgDn" };
 // These act on the answer. Anywhere else they keep their usual meaning.
-const FIELD_KEYS = /^(Shift\+)?(Enter|Tab|Escape|Arrow\w+)$/;
+const FIELD_KEYS = /^(Shift\+)?(Enter|Tab|Escape|Arrow\w+|Page\w+)$/;
 
 const keysOf = (button) => button.getAttribute("aria-keyshortcuts").split(" ");
 const spell = (keys) => keys.split("+").map((key) => NAMES[key] ?? key).join(" ");
 
 // The key's name, or nothing if it may be part of typing.
-function chordOf(event) {
+export function chordOf(event) {
   const { ctrlKey, metaKey, altKey, shiftKey, key, code } = event;
   // Safari ends a composition before its last keydown, which only this code gives away.
   if (event.isComposing || event.keyCode === 229) return;
@@ -39,7 +39,7 @@ export function bindKeys(run, focus) {
     const dialog = $("dialog[open]");
     if (dialog) return choose(dialog, chord, event);
     const button = bound.get(chord);
-    const isElsewhere = event.target.matches("a, summary, button:not(.primary)");
+    const isElsewhere = event.target.matches("a, summary, button:not(#entry .primary), [tabindex]");
     if (button && !(isElsewhere && FIELD_KEYS.test(chord))) {
       if (run(button.dataset.command, button.value, event) !== false) event.preventDefault();
     } else if (/^(\S|Dead|Process|Backspace)$/u.test(event.key) && !event.target.matches("input")) {

@@ -52,16 +52,16 @@ export class Session {
       this.outbox.add({ ...replies[at], lease, revision, milliseconds: Math.round(milliseconds / tasks.length) });
       Object.assign(task, { draft: replies[at], revision: revision + 1 });
     });
-    const undoable = tasks.filter((task) => !task.is_practice);
+    const undoable = tasks.filter((task) => !task.practice);
     if (undoable.length) this.history = [...this.history, undoable].slice(-UNDO_DEPTH);
     this.#putDown(tasks);
     if (undoable.length < tasks.length) this.syncIn(0);
   }
 
   // Skipping an answer that was taken back leaves it as it was.
-  skip(tasks) {
-    for (const task of tasks) if (!task.revision) this.outbox.skip(task.lease);
-    this.#putDown(tasks);
+  skip(task) {
+    if (!task.revision) this.outbox.skip(task.lease);
+    this.#putDown([task]);
   }
 
   // The earlier answer stands until the task is answered again.

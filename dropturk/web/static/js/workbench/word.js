@@ -10,7 +10,8 @@ let task, turn, listed;
 function show([next]) {
   task = next;
   turn = task?.draft?.detail?.turn ?? 0;
-  frame($("#stage"), task?.picture ?? "", turn);
+  if (task) frame($("#stage"), task.picture, turn);
+  else $("#stage").replaceChildren();
   $("#context")?.replaceChildren(...(task ? line(task) : []));
   listRecent();
   if (!field) return;
@@ -47,10 +48,7 @@ const commands = {
     else bench.answer([{ text, detail: turn ? { turn } : null }]);
   },
   flag(flag) {
-    // Text that was there to begin with is not this person's answer.
-    if (field && tidy(field.value) && field.value !== field.defaultValue) {
-      return bench.remark("Type the word or choose a flag, but not both. Esc clears the text.");
-    }
+    if (field && bench.refusesFlag(field)) return;
     bench.flagged(flag, { image: task.image, turn }, (reply) => bench.answer([reply]));
   },
   clear() {

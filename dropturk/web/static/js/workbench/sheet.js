@@ -1,0 +1,99 @@
+// A screen of crops with their readings. Each cell's draft is its reply so far.
+import * as bench from "./bench.js";
+import { $, frame } from "./dom.js";
+import { tidy } from "./rules.js";
+
+let cells = [];
+let current;
+
+class Cell {
+  constructor(task, at) {
+    this.task = task;
+    this.row = $("#cell").content.firstElementChild.cloneNode(true);
+    this.field = $("input", this.row);
+    this.field.ariaLabel = `What picture ${at + 1} says`;
+    task.picture.alt = `Picture ${at + 1}`;
+    this.reply = task.draft ?? { text: task.suggestion };
+    this.turn = this.reply.detail?.turn ?? 0;
+    this.field.defaultValue = task.revision ? (this.reply.text ?? "") : task.suggestion;
+    this.field.addEventListener("input", () => this.change({ text: this.field.value }));
+    this.field.addEventListener("focus", () => (current = this));
+    this.row.addEventListener("click", ({ target }) => target !== this.field && this.select());
+    this.draw();
+  }
+
+  change(reply) {
+    this.reply = reply;
+    this.field.ariaInvalid = null;
+    bench.remark("");
+    bench.keepDraft(this.task, reply);
+    this.draw();
+  }
+
+  draw() {
+    const { text = "", flag } = this.reply;
+    if (this.field.value !== text) this.field.value = text;
+    this.field.placeholder = bench.setup.flags[flag] ?? "Type it";
+    this.row.className = text !== this.task.suggestion || flag ? "changed" : text ? "" : "wanting";
+    frame($(".picture", this.row), this.task.picture, this.turn);
+  }
+
+  select() {
+    this.field.focus();
+    this.field.select();
+  }
+
+  get finished() {
+    return this.reply.flag ? this.reply : { text: tidy(this.reply.text), detail: this.turn ? { turn: this.turn } : null };
+  }
+}
+
+function show(tasks) {
+  cells = tasks.map((task, at) => new Cell(task, at));
+  current = cells[0];
+  $("#sheet").replaceChildren(...cells.map((cell) => cell.row));
+}
+
+function go(steps) {
+  const cell = cells[cells.indexOf(current) + steps];
+  cell?.select();
+  return cell;
+}
+
+const commands = {
+  save() {
+    const faulty = cells.find(({ finished }) => !finished.flag && bench.refuses(finished.text));
+    if (!faulty) return bench.answer(cells.map((cell) => cell.finished));
+    faulty.field.ariaInvalid = "true";
+    faulty.select();
+  },
+  answer: () => go(1) || commands.save(),
+  climb(rows) {
+    go(rows * getComputedStyle($("#sheet")).gridTemplateColumns.split(" ").length);
+  },
+  flag(flag) {
+    const cell = current;
+    if (bench.refusesFlag(cell.field)) return;
+    bench.flagged(flag, { image: cell.task.image, turn: cell.turn }, (reply) => {
+      cell.change(reply);
+      go(1);
+    });
+  },
+  skip() {
+    const at = cells.indexOf(current);
+    const isAlone = cells.length === 1;
+    bench.skip(current.task);
+    if (!isAlone) (cells[at] ?? cells.at(-1)).select();
+  },
+  clear: () => current.change({ text: "" }),
+  turn() {
+    current.turn = (current.turn + 90) % 360;
+    current.draw();
+  },
+  undo(_, event) {
+    if (!current.reply.flag || current.task.revision) return bench.undoUnlessTyping(current.field, event);
+    current.change({ text: current.task.suggestion });
+  },
+};
+
+bench.start({ show, commands, focus: () => current.select() });

@@ -1,0 +1,1 @@
+"""Where managers make, preview, copy and revise task templates."""
