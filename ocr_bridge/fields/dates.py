@@ -68,15 +68,24 @@ class Mention:
     where: Row
     score: float
 
+    @property
+    def year(self) -> int:
+        return next(day.year for day in self.days if day)
+
 
 def find_date(rows: Sequence[Row], day_first: bool) -> Field | None:
     mentions = [mention for index in range(len(rows)) for mention in _mentions(rows, index)]
-    # A date such as 25/03/2026 shows which way round this document writes them all.
-    orders = {m.days[1] is None for m in mentions if m.numeric and None in m.days and m.score >= 0}
-    certain = {m.days[0] for m in mentions if not m.numeric}
-    preferred = orders.pop() if (settled := len(orders) == 1) else day_first
+    certain = {mention.days[0] for mention in mentions if not mention.numeric}
+    # A date such as 25/03/2026 shows which way round this document writes those near it in time.
+    examples = {
+        (m.year, m.days[1] is None)
+        for m in mentions
+        if m.numeric and None in m.days and m.score >= -1
+    }
     candidates = []
     for mention in mentions:
+        orders = {order for year, order in examples if abs(year - mention.year) <= 1}
+        preferred = orders.pop() if (settled := len(orders) == 1) else day_first
         days = [day for day in mention.days[:: 1 if preferred else -1] if day]
         days = [day for day in days if day in certain] or days
         ambiguous = len(set(days)) > 1 and not settled
@@ -92,6 +101,7 @@ def is_date(text: str) -> bool:
 def _mentions(rows: Sequence[Row], index: int) -> Iterator[Mention]:
     row = rows[index]
     text = LETTERS_FOR_DIGITS.sub(lambda letter: "0" if letter[0] == "O" else "1", row.plain)
+    text = text.replace("0CT", "OCT").replace("N0V", "NOV")
     for form, weight in FORMS:
         for match in form.finditer(text):
             if not any(days := _days(match)):

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Self
 
 from ocr_bridge.page import Box, Page, Word
@@ -15,6 +15,7 @@ from ocr_bridge.page import Box, Page, Word
 # A gap wider than this many text heights parts two cells of a row.
 CELL_GAP = 2.2
 ROW_TOLERANCE = 0.6
+MIN_SPACED_LETTERS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ def best(candidates: Iterable[Candidate]) -> Field | None:
 def rows_of(page: Page) -> list[Row]:
     """Each piece of a line joins the row that it continues best, allowing for the page's tilt."""
     lines = [Row(tuple(sorted(line, key=_centre)), page.number) for line in page.lines]
-    cells = [cell for line in lines for cell in line.cells]
+    cells = [_unspaced(cell) for line in lines for cell in line.cells]
     slope = _slope(cells)
 
     def level(cell: Row) -> float:
@@ -130,6 +131,27 @@ def weigh(text: str, cues: Sequence[tuple[re.Pattern[str], float]]) -> float:
 
 def cues(*pairs: tuple[str, float]) -> list[tuple[re.Pattern[str], float]]:
     return [(re.compile(pattern, re.VERBOSE), weight) for pattern, weight in pairs]
+
+
+def _unspaced(cell: Row) -> Row:
+    """Join what is printed L I K E  T H I S, except across its wider gaps."""
+    words: list[Word] = []
+    for single, group in groupby(cell.words, key=lambda word: len(word.text) == 1):
+        first, *rest = run = list(group)
+        if not single or len(run) < MIN_SPACED_LETTERS:
+            words += run
+            continue
+        steps = [_centre(after)[0] - _centre(before)[0] for before, after in pairwise(run)]
+        widest = 1.5 * statistics.median(steps)
+        words.append(first)
+        for step, letter in zip(steps, rest, strict=True):
+            words.append(letter if step > widest else _joined(words.pop(), letter))
+    return Row(tuple(words), cell.page)
+
+
+def _joined(left: Word, right: Word) -> Word:
+    quad = left.quad[0], right.quad[1], right.quad[2], left.quad[3]
+    return Word(left.text + right.text, quad, min(left.confidence, right.confidence), left.line)
 
 
 def _beside(cell: Row, other: Row, drop: float) -> bool:

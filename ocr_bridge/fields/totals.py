@@ -109,6 +109,8 @@ def _amounts(rows: Sequence[Row], index: int) -> Iterator[Amount]:
     text = re.sub(
         r"(?<=\d) (?=\d{3}( \d{3})*,\d\d\b)", lambda gap: _grouping(row, gap.start()), text
     )
+    if re.search(TOTAL, text):
+        text = re.sub(r"(?<=\d)[-·](?=\d\d$)", ".", text)
     label_start = 0
     for match in AMOUNT.finditer(text):
         before = text[: match.start()]

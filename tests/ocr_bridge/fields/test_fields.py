@@ -109,6 +109,7 @@ def test_fields_are_found_on_level_and_tilted_pages(text, expected, slope):
         ("Total      CHF 1'234.50", "1234.50"),
         ("Total      Rs.1,23,456.00", "123456.00"),
         ("Total      ¥1,200", "1200.00"),
+        ("T O T A L      1 2 . 5 0", "12.50"),
         ("Total......12.50", "12.50"),
         ("Total      -$12.50", "-12.50"),
         ("Total (3 items)      12.50", "12.50"),
