@@ -36,6 +36,7 @@ CROP_FIELDS = (
     Coalesce("page__number", 1, output_field=IntegerField()),
     "quad",
 )
+ANSWER_FIELDS = ("text", "flag", "task__crop", "lease__suggestion", "task__crop__document")
 CROP_PLACE = ("document", "document__kind", "page")
 
 
@@ -81,20 +82,13 @@ class Contents:
                     yield out
 
     def answers(self) -> Iterator[Answer]:
-        who = ("worker", "worker__is_simulated")
-        what = ("text", "flag", "task__crop", "task__crop__document")
         for ids in self._batches(self.chosen.answers, WORDS_AT_A_TIME):
-            batch = (
-                StoredAnswer.objects.filter(pk__in=ids)
-                .order_by("pk")
-                .values_list("task", *who, *what)
-            )
-            for task, worker, is_simulated, text, flag, crop, document in batch:
+            batch = StoredAnswer.objects.filter(pk__in=ids).order_by("pk")
+            rows = batch.values_list("task", "worker", "worker__is_simulated", *ANSWER_FIELDS)
+            for task, worker, is_simulated, *said, document in rows:
                 self.tally.answers += 1
                 self.tally.documents.add(document)
-                yield Answer(
-                    task, f"{'simulated' if is_simulated else 'worker'}_{worker}", text, flag, crop
-                )
+                yield Answer(task, f"{'simulated' if is_simulated else 'worker'}_{worker}", *said)
 
     def _page(self, page: Page, boxes: list[Any]) -> ExportPage | None:
         """A blank box is dropped. Any other without trusted text becomes a region to ignore."""

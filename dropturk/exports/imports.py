@@ -28,6 +28,7 @@ from dropturk.datasets.label_import.terms import Options, Report
 from dropturk.datasets.models import Dataset, Document
 from dropturk.exports.actions import erase
 from dropturk.exports.models import LabelImport
+from dropturk.jobs.settling import settle_crops
 from ocr_bridge import pipeline
 from ocr_bridge.limits import MAX_FILE_BYTES
 
@@ -107,7 +108,7 @@ def run(upload: LabelImport) -> None:
                 upload.documents.set(shown)
         return
     for plan in plans:
-        apply(plan, options.use)
+        settle_crops(apply(plan, options.use))
     with transaction.atomic():
         row.update(file="", report=msgspec.to_builtins(report))
         erase_files([upload.file.name])

@@ -17,6 +17,8 @@ class Answer(NamedTuple):
     flag: str = ""
     # The `id` of the word in the other formats. A word asked about again is a new task.
     word: int = 0
+    # What the worker was shown. It may have been made wrong on purpose, as a check.
+    suggestion: str = ""
 
 
 def write(answers: Iterable[Answer], bundle: Bundle) -> None:

@@ -9,7 +9,7 @@ from lxml import etree
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.geometry import direction, pixels, points_of
-from ocr_bridge.formats.text import read_bytes
+from ocr_bridge.formats.text import MAX_MARKUP_BYTES, read_bytes
 from ocr_bridge.page import Point
 
 Element: TypeAlias = etree._Element
@@ -21,7 +21,7 @@ FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def parse(path: Path) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     try:
-        root = etree.fromstring(read_bytes(path).lstrip(), parser)
+        root = etree.fromstring(read_bytes(path, MAX_MARKUP_BYTES).lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise BadFile(f"{path.name} is not well-formed XML: {error.msg}.") from error
     declarations = root.getroottree().docinfo.internalDTD

@@ -23,10 +23,9 @@ Lines: TypeAlias = Iterable[tuple[int, list[str]]]
 
 DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30
-# What a spreadsheet writes: it quotes only a cell that holds a quote or a separator.
-NEEDED_QUOTES = re.compile(r'"(?=.*[",;].*"$)(?:[^"]|"")*"')
+QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 # Where commas separate nothing, a spreadsheet starts a cell after each semicolon or line break.
-FORMULA_START = r"(?:^|(?<=[;\r\n])){}(?=['\"\s]*[-=+@＝＋－＠])"
+FORMULA_START = r"(?:^|(?<=[;\r\n])){}(?=['\" \t]*[-=+@＝＋－＠])"
 UNGUARDED, GUARDED = re.compile(FORMULA_START.format("")), re.compile(FORMULA_START.format("'"))
 
 
@@ -237,4 +236,10 @@ def _quotes_are_text(text: str, header: _Header) -> bool:
     if not rows or rows[0][0].startswith('"') or any(len(row) != len(header.cells) for row in rows):
         return False
     quoted = (cell for row in rows for cell in row if cell.startswith('"'))
-    return not all(map(NEEDED_QUOTES.fullmatch, quoted))
+    return not all(map(_needed_quotes, quoted))
+
+
+def _needed_quotes(cell: str) -> bool:
+    """A spreadsheet quotes only a cell that holds a quote or a separator."""
+    inside = QUOTED.fullmatch(cell)
+    return bool(inside and set(inside[1]) & set('",;'))

@@ -13,6 +13,8 @@ from ocr_bridge.errors import BadFile
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 256 * 2**20
+# Parsed XML takes some ten times its size in memory.
+MAX_MARKUP_BYTES = 64 * 2**20
 
 
 def clean(text: str) -> str:
@@ -31,10 +33,10 @@ def parse_json(text: str, shape: type[T], where: str) -> T:
         raise BadFile(f"{where}: {error}.") from error
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadFile(f"{path.name} is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
+        if path.stat().st_size > limit:
+            raise BadFile(f"{path.name} is larger than {limit >> 20} MB. Split it.")
         return path.read_bytes()
     except OSError as error:
         raise BadFile(f"{path.name} cannot be read: {error.strerror}.") from error

@@ -3,13 +3,16 @@
 import io
 import re
 import zipfile
+from itertools import islice
 from typing import Any
 
 import openpyxl
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats.text import MAX_FILE_BYTES
+from ocr_bridge.formats.text import MAX_MARKUP_BYTES
 
+MAX_ROWS = 2**20  # Excel's own limit
+MAX_COLUMNS = 256
 PLAIN_NUMBER = re.compile(r"(?P<thousands>#,##)?(?P<whole>0+)(\.(?P<decimals>0+))?(?P<percent>%)?")
 
 
@@ -22,8 +25,8 @@ def sheets(data: bytes, name: str) -> list[list[list[str]]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
-        if size > MAX_FILE_BYTES:
-            raise BadFile(f"{name} unpacks to more than {MAX_FILE_BYTES >> 20} MB. Split it.")
+        if size > MAX_MARKUP_BYTES:
+            raise BadFile(f"{name} unpacks to more than {MAX_MARKUP_BYTES >> 20} MB. Split it.")
         typed = _cells(data, results=False)
         if any(cell.data_type == "f" for sheet in typed for row in sheet for cell in row):
             for sheet, results in zip(typed, _cells(data, results=True), strict=True):
@@ -32,9 +35,11 @@ def sheets(data: bytes, name: str) -> list[list[list[str]]]:
                         cell if result.value is None else result
                         for cell, result in zip(row, values, strict=True)
                     ]
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+        return [[[_shown(cell) for cell in row] for row in sheet] for sheet in typed]
+    except BadFile:
+        raise
+    except Exception as error:  # Damage surfaces as anything from zlib.error to KeyError.
         raise BadFile(f"{name} is not an Excel workbook, or is damaged.") from error
-    return [[[_shown(cell) for cell in row] for row in sheet] for sheet in typed]
 
 
 def _cells(data: bytes, *, results: bool) -> list[list[list[Any]]]:
@@ -42,7 +47,7 @@ def _cells(data: bytes, *, results: bool) -> list[list[list[Any]]]:
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     for sheet in visible:
         sheet.reset_dimensions()  # Some programs state a wrong size, which would cut rows off.
-    return [[list(row) for row in sheet.iter_rows()] for sheet in visible]
+    return [[list(row[:MAX_COLUMNS]) for row in islice(sheet.rows, MAX_ROWS)] for sheet in visible]
 
 
 def _shown(cell: Any) -> str:

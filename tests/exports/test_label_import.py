@@ -15,6 +15,8 @@ from dropturk.datasets.label_import.terms import Options, Outcome, Use
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Page, Split
 from dropturk.exports import actions, imports
 from dropturk.exports.models import LabelImport
+from dropturk.jobs.actions import create_job
+from dropturk.jobs.models import Task, Template
 from tests.exports.helpers import labelled_page
 from tests.factories import make_dataset
 
@@ -196,6 +198,15 @@ def test_an_export_of_pages_comes_back_into_another_data_set(engineer, dataset, 
     assert report.problems == []
     assert [current(page=copy) for copy in copies] == texts
     assert list(Page.objects.filter(document__dataset=other, is_complete=True)) == copies[:1]
+
+
+def test_nobody_is_asked_about_words_that_an_import_labelled_or_removed(manager, dataset, bring):
+    scan(dataset, None, None)
+    job = create_job(
+        manager, dataset, Template.objects.create(name="Test"), None, name="Job", overlap=1
+    )
+    bring({"scan.txt": f"{FIRST},Total"})
+    assert [task.state for task in job.tasks.all()] == [Task.State.DONE] * 2
 
 
 def test_labels_wait_for_their_documents(dataset, preview):

@@ -15,7 +15,7 @@ def previewed(client, manager, dataset, background):
     new = reverse("label_import:new", args=[dataset.pk])
     assert "Label files" in client.get(new).text
     with background():
-        detail = client.post(new, {"files": [file], "use": "gold"}).url
+        detail = client.post(new, {"label_files": [file], "use": "gold"}).url
         assert "Reading the files" in client.get(detail).text
     return detail
 

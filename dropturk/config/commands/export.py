@@ -101,6 +101,8 @@ def export(
     else:
         actions.unpack(operator, snapshot, out)
     click.echo(f"Wrote {out} ({snapshot.privacy}).")
+    if answers := snapshot.card["answers"]:
+        click.echo(f"Answers: {answers:,}")
     for heading, counts in card.counts_of(snapshot.card).items():
         click.echo(
             f"{heading}: " + ", ".join(f"{n:,} {what.lower()}" for what, n in counts.items())

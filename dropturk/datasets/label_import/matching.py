@@ -59,7 +59,8 @@ class Matcher:
                 continue
             for reason in labels.skipped:
                 self.report.problem(reason)
-            for record in (*labels.crops, *labels.pages):
+            records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
+            for record in records:
                 try:
                     self._add(record, path.parent)
                 except (BadFile, Refused) as error:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import cast
 
 from dropturk.datasets.label_import.matching import Matcher
 from dropturk.datasets.label_import.terms import Options, Outcome, Report, Use
@@ -11,7 +12,7 @@ from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
 from dropturk.datasets.page_edits import EditedWord, lines_of
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.metrics import overlaps
-from ocr_bridge.page import Word, box_of
+from ocr_bridge.page import Box, Quad, Word
 
 CROPS_AT_A_TIME = 500
 # A box is another's twin if each corner is this many pixels off at most: formats round them.
@@ -82,11 +83,7 @@ class Planner:
         )
         boxes = _boxes(labels)
         old = list(page.crops.current().select_related("label").order_by("pk"))
-        new_edges, old_edges = [box.box for box in boxes], [box_of(crop.quad) for crop in old]
-        rivalry = (overlaps(new_edges, old_edges)[0] >= RIVAL_SHARE) | (
-            overlaps(old_edges, new_edges)[0].T >= RIVAL_SHARE
-        )
-        rivals_of = [[old[index] for index in row.nonzero()[0]] for row in rivalry]
+        rivals_of = _rivals(boxes, old)
         twins = _twins(boxes, rivals_of)
         staying = {crop for crop in old if self._is_protected(crop)}
         in_the_way = staying - set(twins)
@@ -156,13 +153,23 @@ def _has_label(crop: Crop) -> bool:
     return hasattr(crop, "label") and crop.label.origin != Origin.MODEL
 
 
+def _rivals(boxes: list[Word], crops: list[Crop]) -> list[list[Crop]]:
+    new, old = [box.box for box in boxes], [cast(Box, crop.box) for crop in crops]
+    share_of_new, share_of_old = overlaps(new, old)[0], overlaps(old, new)[0].T
+    rivalry = (share_of_new >= RIVAL_SHARE) | (share_of_old >= RIVAL_SHARE)
+    return [[crops[index] for index in row.nonzero()[0]] for row in rivalry]
+
+
 def _twins(boxes: list[Word], rivals_of: list[list[Crop]]) -> list[Crop | None]:
     """The crop that each box already is, if any. No crop is two boxes' twin."""
     twins: list[Crop | None] = []
     taken = set()
     for box, rivals in zip(boxes, rivals_of, strict=True):
         free = (crop for crop in rivals if crop not in taken)
-        twin = next((c for c in free if max(map(math.dist, c.quad, box.quad)) <= TWIN_WITHIN), None)
+        twin = next(
+            (c for c in free if max(map(math.dist, cast(Quad, c.quad), box.quad)) <= TWIN_WITHIN),
+            None,
+        )
         twins.append(twin)
         taken.add(twin)
     return twins

@@ -5,8 +5,7 @@ from dropturk.web.forms import FilesField
 
 
 class LabelFilesForm(forms.Form):
-    files = FilesField(
-        label="Label files",
+    label_files = FilesField(
         help_text="A table of file and text (CSV, TSV or xlsx), ICDAR, PaddleOCR, docTR, .gt.txt "
         "pairs, PAGE, ALTO, JSON Lines or Label Studio JSON. Zip a folder to keep its paths.",
     )

@@ -20,7 +20,7 @@ def new(request: Request, dataset: int) -> HttpResponse:
     form = LabelFilesForm(**posted(request))
     if form.is_valid():
         with refusals(form):
-            files = form.cleaned_data["files"]
+            files = form.cleaned_data["label_files"]
             upload = imports.start_import(request.user, target, files, form.options())
             return redirect("label_import:detail", upload.pk)
     return render(request, "label_import/new.html", {"form": form, "dataset": target})

@@ -140,6 +140,13 @@ def test_broken_labels_are_refused_with_their_cause(folder, name, text, message)
         load(folder({"a.png": None, name: text}))
 
 
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.xml").open("wb") as file:
+        file.truncate(65 * 2**20)
+    with pytest.raises(BadFile, match="larger than 64 MB"):
+        load(tmp_path)
+
+
 def test_a_name_that_fits_two_images_is_never_guessed():
     index = ImageIndex([("may/a.png", 1), ("june/a.png", 2), ("b.png", 3), ("b.jpg", 4)])
     assert [index.find("x/june/a.png"), index.find("a", "may"), index.find("b.jpg")] == [2, 1, 4]

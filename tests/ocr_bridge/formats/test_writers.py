@@ -3,6 +3,8 @@ import hashlib
 import io
 import json
 import math
+import random
+import re
 import tempfile
 import zipfile
 from dataclasses import replace
@@ -16,7 +18,8 @@ from hypothesis import strategies as st
 from lxml import etree, html
 
 from ocr_bridge import formats, imaging
-from ocr_bridge.formats import alto, hocr
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats import alto, hocr, readers
 from ocr_bridge.formats.answers import Answer
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.records import ExportCrop, ExportPage
@@ -120,6 +123,44 @@ def test_the_same_labels_give_the_same_bytes_and_every_file_has_its_checksum(nam
     *files, listing = first.namelist()
     sums = [f"{hashlib.sha256(first.read(file)).hexdigest()}  {file}" for file in files]
     assert first.read(listing).decode().splitlines() == sums
+
+
+@pytest.mark.parametrize("name", sorted({*CROP_FORMATS, *PAGE_FORMATS}))
+def test_a_damaged_label_file_is_read_or_refused_but_never_crashes(name, tmp_path):
+    kind, items = (
+        ("pages", page_of(Word("a", BOX), Word("", BOX)))
+        if name in PAGE_FORMATS
+        else ("crops", crops_of("ab"))
+    )
+    zipped(name, kind, items).extractall(tmp_path)
+    file = next(filter(readers.holds_labels, readers.files_under(tmp_path)))
+    pieces, chance = re.split(rb"(\W)", file.read_bytes()), random.Random(1)
+    junk = [
+        b"",
+        b"0",
+        b"-1",
+        b"1e999",
+        b"nan",
+        b"null",
+        b"[]",
+        b"{}",
+        b'"',
+        b",",
+        b"\n",
+        b"\0",
+        b"\xff",
+    ]
+    outcomes = set()
+    for _ in range(100):
+        damaged = [*pieces]
+        damaged[chance.randrange(len(pieces))] = chance.choice(junk)
+        file.unlink()
+        file.write_bytes(b"".join(damaged))
+        try:
+            outcomes.add(type(readers.read(file)))
+        except BadFile:
+            outcomes.add(BadFile)
+    assert outcomes == {formats.Labels, BadFile}
 
 
 def test_a_bundle_holds_more_files_than_a_plain_zip_can():

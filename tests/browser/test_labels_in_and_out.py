@@ -1,0 +1,35 @@
+import zipfile
+
+from playwright.sync_api import expect
+
+from dropturk.accounts.models import Role
+from tests.factories import make_dataset, make_page, make_user
+
+BOXES = b"6,8,190,8,190,44,6,44,=1+1\n6,64,190,64,190,100,6,100,0012\n"
+
+
+def test_labels_go_in_through_a_preview_and_come_out_the_same(server, open_page, check_page):
+    engineer = make_user(Role.ENGINEER)
+    dataset = make_dataset(engineer)
+    scan = make_page(dataset, ["=1+1", "0012"])
+    page = open_page(server, engineer)
+
+    page.goto(f"/datasets/{dataset.pk}/import-labels/")
+    name = scan.document.name.replace(".png", ".txt")
+    files = [{"name": each, "mimeType": "text/plain", "buffer": BOXES} for each in (name, "x.txt")]
+    page.get_by_label("Label files").set_input_files(files)
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("there is no image named x")).to_be_visible(timeout=30_000)
+    check_page(page, "label-preview")
+    page.get_by_role("button", name="Import as labels").click()
+    page.get_by_text("The import is done").wait_for()
+
+    page.get_by_role("link", name="Exports").click()
+    page.get_by_role("link", name=dataset.name, exact=True).click()
+    page.get_by_label("ICDAR 2015").check()
+    check_page(page, "export-form")
+    page.get_by_role("button", name="Start the export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    check_page(page, "export")
+    assert zipfile.ZipFile(download.value.path()).read(f"train/gt_img_{scan.pk}.txt") == BOXES
