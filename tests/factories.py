@@ -3,6 +3,7 @@
 import hashlib
 import io
 from functools import cache
+from importlib.resources import files
 from itertools import count
 
 from django.core.files.base import ContentFile
@@ -16,6 +17,7 @@ from dropturk.datasets.models import Dataset, Document, Page, Split
 from dropturk.registry.serving import live_model
 from ocr_bridge.page import Word, quad_of
 
+FONT = ImageFont.truetype(str(files("ocr_bridge") / "synth/assets/Arimo-Regular.ttf"), 28)
 serial = count(1)
 
 
@@ -23,7 +25,7 @@ serial = count(1)
 def picture(text, size=(160, 48)):
     """A PNG of black text on white. Newlines make lines."""
     image = Image.new("L", size, 255)
-    ImageDraw.Draw(image).text((10, 8), text, font=ImageFont.load_default(28), fill=0, spacing=24)
+    ImageDraw.Draw(image).text((10, 8), text, font=FONT, fill=0, spacing=24)
     png = io.BytesIO()
     image.save(png, "PNG")
     return png.getvalue()

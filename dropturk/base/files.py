@@ -11,7 +11,9 @@ from django.db import transaction
 from django.db.models import Model
 from django.db.models.fields.files import FieldFile
 
+from dropturk.base.errors import Refused
 from dropturk.base.models import Erasure
+from ocr_bridge.limits import MAX_FILE_BYTES
 
 
 def generated_name(row: Model, given_name: str) -> str:
@@ -20,8 +22,13 @@ def generated_name(row: Model, given_name: str) -> str:
     return f"{row._meta.app_label}/{row._meta.model_name}/{key[:2]}/{key}"
 
 
+def require_within_limit(file: File) -> None:
+    if file.size > MAX_FILE_BYTES:
+        raise Refused(f"The file is larger than the limit of {MAX_FILE_BYTES // 2**30} GB.")
+
+
 @contextmanager
-def local_copy(stored: FieldFile) -> Iterator[Path]:
+def local_copy(stored: File) -> Iterator[Path]:
     """A path to the file's bytes, whichever storage holds them."""
     with tempfile.NamedTemporaryFile() as copy, stored.open("rb") as source:
         shutil.copyfileobj(source, copy)

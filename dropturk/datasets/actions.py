@@ -3,17 +3,17 @@ from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
-from django.db import transaction
-from django.template.defaultfilters import filesizeformat
+from django.db import IntegrityError, transaction
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.base.files import require_within_limit, storing
 from dropturk.base.text import file_name
 from dropturk.base.work import Status
+from dropturk.datasets.file_types import is_zip
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label
-from ocr_bridge.limits import MAX_FILE_BYTES
 
 
 def require_given(actor: User, dataset: Dataset) -> None:
@@ -65,6 +65,8 @@ def add_document(
 ) -> tuple[Document, bool]:
     """Store a file and queue it for cutting. Also says whether it was new to the data set."""
     require_given(actor, dataset)
+    if dataset.has_expired:
+        raise Refused("This data set has expired.")
     return store_document(actor, dataset, file, kind, owner or actor)
 
 
@@ -72,8 +74,7 @@ def store_document(
     actor: User, dataset: Dataset, file: File, kind: str, owner: User
 ) -> tuple[Document, bool]:
     name = file_name(file.name or "")
-    if file.size > MAX_FILE_BYTES:
-        raise Refused(f"{name} is larger than the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    require_within_limit(file)
     if kind == Document.Kind.PAGES and is_zip(name):
         kind = Document.Kind.ARCHIVE
     digest = hashlib.sha256()
@@ -85,21 +86,15 @@ def store_document(
             known.restart()
         return known, False
 
-    draft = Document()
-    draft.file.save(name, file, save=False)  # Slow, so it holds no database lock.
-    fields = {"uploader": owner, "name": name, "kind": kind, "file": draft.file.name}
-    with transaction.atomic():
-        document, is_new = Document.objects.get_or_create(**key, defaults=fields)
-        if is_new:
+    document = Document(uploader=owner, name=name, kind=kind, **key)
+    try:
+        with storing(document.file, file):
+            document.save()
             record(actor, "uploaded", document, dataset=dataset.pk)
             document.enqueue()
-    if not is_new:
-        draft.file.delete(save=False)
-    return document, is_new
-
-
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+    except IntegrityError:  # The same file, sent twice at once.
+        return Document.objects.get(**key), False
+    return document, True
 
 
 def save_labels(labels: Iterable[Label]) -> None:

@@ -9,6 +9,7 @@ from dropturk.datasets.models import Crop, CropImage, Page
 from dropturk.registry.models import OcrModel
 from ocr_bridge import imaging, pipeline
 from ocr_bridge.page import Word
+from ocr_bridge.scripts import script_of
 
 
 def store_crops(crops: Sequence[Crop], images: Sequence[bytes]) -> None:
@@ -31,6 +32,7 @@ def crops_of(page: Page, words: Sequence[Word], read_by: OcrModel | None) -> lis
             reading=word.text if read_by else "",
             confidence=word.confidence if read_by else 0,
             read_by=read_by,
+            script=script_of(word.text),
         )
         for position, word in enumerate(words)
     ]

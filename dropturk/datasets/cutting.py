@@ -12,8 +12,9 @@ from django.db import transaction
 
 from dropturk.base.files import erase_files, local_copy, storing
 from dropturk.base.text import file_name
-from dropturk.datasets.actions import is_zip, store_document
+from dropturk.datasets.actions import store_document
 from dropturk.datasets.crops import crops_of, store_crops
+from dropturk.datasets.file_types import is_zip, skip_reason
 from dropturk.datasets.models import Crop, Document, Page
 from dropturk.datasets.splits import drawn_split, split_for_page
 from dropturk.registry.models import OcrModel
@@ -21,6 +22,7 @@ from dropturk.registry.serving import live_model, reader_for
 from ocr_bridge import pipeline
 from ocr_bridge.errors import BadFile
 from ocr_bridge.page import Page as FoundPage
+from ocr_bridge.scripts import script_of
 
 CROPS_AT_A_TIME = 500
 MOST_SKIPS_LISTED = 50
@@ -69,8 +71,9 @@ def new_page(document: Document, found: FoundPage, image: bytes) -> Iterator[Pag
 def unpack_documents(archive: Document, path: Path) -> None:
     files, skips = 0, []
     for member in pipeline.unpack(path):
-        if member.path is None:
-            skips.append(f"{member.name}: {member.skipped}")
+        reason = member.skipped or skip_reason(member.name)
+        if reason or member.path is None:
+            skips.append(f"{member.name}: {reason}")
             continue
         with member.path.open("rb") as content:
             file = File(content, member.name)
@@ -99,6 +102,7 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
                 reading=reading.text,
                 confidence=reading.confidence,
                 read_by=model,
+                script=script_of(reading.text),
             )
             for (name, image), reading in zip(
                 batch, reader_for(model).recognize(images), strict=True

@@ -43,6 +43,10 @@ class Dataset(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
 
 class DocumentQuerySet(models.QuerySet["Document"]):
     def visible_to(self, user: User) -> "DocumentQuerySet":
@@ -200,7 +204,7 @@ class Label(models.Model):
     confidence = models.FloatField(default=1)
     # Sure enough to test workers with.
     is_gold = models.BooleanField(default=False)
-    labelled_at = models.DateTimeField(default=timezone.now)
+    labelled_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = LabelQuerySet.as_manager()
 

@@ -105,7 +105,7 @@ class Migration(migrations.Migration):
                 ('origin', models.CharField(choices=[('blind', 'Typed blind'), ('suggested', 'Typed over a suggestion'), ('reviewed', 'Reviewed'), ('imported', 'Imported'), ('model', 'Model-labelled')], max_length=10)),
                 ('confidence', models.FloatField(default=1)),
                 ('is_gold', models.BooleanField(default=False)),
-                ('labelled_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('labelled_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
             ],
             options={
                 'constraints': [models.CheckConstraint(condition=models.Q(('text', ''), ('flag', ''), _connector='XOR'), name='label_is_text_or_flag')],

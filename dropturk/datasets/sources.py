@@ -1,0 +1,92 @@
+"""The files that an operator's paths stand for: files, folders and S3 prefixes."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from dropturk.base.errors import Refused
+from dropturk.base.text import file_name
+from dropturk.datasets.file_types import skip_reason
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    open: Callable[[], IO[bytes]]
+    skipped: str | None = None
+
+
+def sources_at(location: str) -> list[Source]:
+    path = Path(location)
+    if location.startswith("s3://"):
+        found = s3_objects(location)
+    elif path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        found = [Source(str(file.relative_to(path)), partial(file.open, "rb")) for file in files]
+    elif path.is_file():
+        return [Source(path.name, partial(path.open, "rb"))]
+    else:
+        raise Refused(f"There is no file or folder at {location}.")
+    return [Source(source.name, source.open, passed_over(source.name)) for source in found]
+
+
+def passed_over(name: str) -> str | None:
+    parts = PurePosixPath(name).parts
+    if any(part.startswith(".") or part in ("__MACOSX", "Thumbs.db") for part in parts):
+        return "It is a hidden file."
+    return skip_reason(name)
+
+
+def s3_objects(url: str) -> list[Source]:
+    """Credentials and the endpoint come from the usual AWS settings."""
+    import boto3  # Slow to load, and most imports are local.
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    folder = prefix[: prefix.rfind("/") + 1]
+
+    @contextmanager
+    def plain_errors() -> Iterator[None]:
+        try:
+            yield
+        except (BotoCoreError, ClientError) as error:
+            raise Refused(f"{url} could not be read: {error}") from error
+
+    def download(key: str) -> IO[bytes]:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
+        with plain_errors():
+            client.download_fileobj(bucket, key, copy)
+        copy.seek(0)
+        return copy
+
+    with plain_errors():
+        client = boto3.client("s3")
+        listing = client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix)
+        keys = [entry["Key"] for page in listing for entry in page.get("Contents", [])]
+    return [
+        Source(key.removeprefix(folder), partial(download, key))
+        for key in keys
+        if not key.endswith("/")
+    ]
+
+
+def zipped(name: str, sources: Iterable[Source]) -> Source:
+    """Many small files as one. The same files give the same bytes, so a repeat is noticed."""
+
+    def build() -> IO[bytes]:
+        bundle = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
+        with zipfile.ZipFile(bundle, "w") as archive:
+            for source in sources:
+                undated = zipfile.ZipInfo(file_name(source.name))
+                with source.open() as content, archive.open(undated, "w") as member:
+                    shutil.copyfileobj(content, member)
+        bundle.seek(0)
+        return bundle
+
+    return Source(f"{name}.zip", build)

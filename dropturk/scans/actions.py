@@ -1,0 +1,65 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.db import transaction
+
+from dropturk.accounts.models import Role, User
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.files import erase_files, require_within_limit, storing
+from dropturk.base.text import file_name, transcription
+from dropturk.registry.models import OcrModel
+from dropturk.scans.models import Scan, ScanPage
+from dropturk.scans.search import index_terms
+
+
+def require_owner(actor: User, scan: Scan) -> None:
+    if scan.owner_id != actor.pk:
+        raise PermissionDenied("This scan is somebody else's.")
+
+
+def add_scan(actor: User, file: File, model: OcrModel | None = None) -> Scan:
+    actor.require(Role.SCAN_USER)
+    require_within_limit(file)
+    scan = Scan(owner=actor, name=file_name(file.name or "scan"), model=model)
+    with storing(scan.file, file):
+        scan.save()
+        record(actor, "uploaded", scan)
+        scan.enqueue()
+    return scan
+
+
+@transaction.atomic
+def correct_word(actor: User, page: ScanPage, position: int, text: str) -> None:
+    """Set what a word says. Empty text removes it."""
+    require_owner(actor, page.scan)
+    if not 0 <= position < len(page.words):
+        raise Refused("This page has no such word.")
+    with revising(page):
+        page.corrections[str(position)] = transcription(text)
+    record(actor, "corrected", page.scan, page=page.number, position=position)
+
+
+@contextmanager
+def revising(page: ScanPage) -> Iterator[None]:
+    """Save the block's changes to a page's words. Search sees them at once; the PDF follows."""
+    with transaction.atomic():
+        page.refresh_from_db(from_queryset=ScanPage.objects.select_for_update())
+        before = page.reading.text
+        yield
+        page.terms = index_terms(page.scan.owner_id, page.reading.words)
+        page.save(update_fields=["labels", "corrections", "terms"])
+        if page.reading.text != before:
+            page.scan.restart()
+
+
+@transaction.atomic
+def erase(actor: User, scan: Scan) -> None:
+    """Call through `workflows.retention.delete_scan`, which first withdraws any donation."""
+    require_owner(actor, scan)
+    scan.refresh_from_db(from_queryset=Scan.objects.select_for_update())
+    record(actor, "deleted", scan)
+    erase_files([scan.file.name, scan.pdf.name, *scan.pages.values_list("image", flat=True)])
+    scan.delete()

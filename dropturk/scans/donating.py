@@ -1,0 +1,139 @@
+"""Donation closes the loop: a scan's doubtful words go to people, and their labels come back."""
+
+import hashlib
+import random
+from collections import defaultdict
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from dropturk.accounts.models import Pool, Role, User
+from dropturk.accounts.privacy import Privacy, barrier
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.work import Status
+from dropturk.datasets.actions import create_dataset
+from dropturk.datasets.crops import crops_of, store_crops
+from dropturk.datasets.cutting import new_page
+from dropturk.datasets.models import Document, Flag, Label
+from dropturk.jobs.actions import add_new_words, create_job
+from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.scans.actions import require_owner, revising
+from dropturk.scans.models import DOUBTFUL, Donation, DonationProgramme, Scan, ScanPage
+from ocr_bridge import pipeline
+
+CONSENT = (
+    "I may share this document. People who have signed the NDA may see its words and pages, and "
+    "models may be trained on them. I can withdraw it at any time, which removes every copy; a "
+    "model already trained on it is then marked."
+)
+DRIFT_SHARE = 0.05
+# A label is stamped before its transaction commits, so look back a little.
+LATE_LABELS = timedelta(minutes=2)
+
+
+def open_programme() -> DonationProgramme | None:
+    programmes = DonationProgramme.objects.exclude(dataset__expires_at__lte=timezone.now())
+    return programmes.order_by("pk").last()
+
+
+@transaction.atomic
+def start_programme(actor: User, pool: Pool) -> DonationProgramme:
+    """Let people donate scans, for this pool to label."""
+    actor.require(Role.MANAGER)
+    if reason := barrier(Privacy.CONFIDENTIAL, pool=pool):
+        raise Refused(reason)
+    if open_programme():
+        raise Refused("Donations are already open.")
+    name = f"Donated scans, from {timezone.localtime():%Y-%m-%d %H:%M:%S}"
+    dataset = create_dataset(actor, name, Privacy.CONFIDENTIAL)
+    programme = DonationProgramme.objects.create(dataset=dataset, manager=actor, pool=pool)
+    record(actor, "opened donations to", dataset, pool=pool.pk)
+    return programme
+
+
+@transaction.atomic
+def donate(actor: User, scan: Scan) -> Donation:
+    require_owner(actor, scan)
+    scan.refresh_from_db(from_queryset=Scan.objects.select_for_update())
+    if donation := scan.donation:
+        return donation
+    if not (programme := open_programme()):
+        raise Refused("This site does not take donations.")
+    if not scan.pdf:
+        raise Refused("A scan can be donated once it has been read.")
+    # Neither the file's name nor the file itself, with its metadata, is part of the gift.
+    name = f"Donated scan {scan.pk}"
+    document = Document.objects.create(
+        dataset=programme.dataset,
+        uploader=actor,
+        name=name,
+        sha256=hashlib.sha256(name.encode()).hexdigest(),
+        page_count=scan.page_count,
+        status=Status.DONE,
+        due_at=None,
+    )
+    donation = Donation.objects.create(scan=scan, document=document, consent=CONSENT)
+    record(actor, "donated", document, scan=scan.pk, consent=CONSENT)
+    donation.enqueue()
+    return donation
+
+
+def copy(donation: Donation) -> None:
+    document = donation.document
+    for page in donation.scan.pages.order_by("number")[document.pages.count() :]:
+        copy_page(page, document)
+    if document.crops.exists():
+        feed_standing_job(document)
+
+
+def copy_page(source: ScanPage, document: Document) -> None:
+    words = source.model_words
+    sample = {n for n in range(len(words)) if random.random() < DRIFT_SHARE}
+    asked = [n for n, word in enumerate(words) if n in sample or word.confidence < DOUBTFUL]
+    with source.image.open("rb") as stored:
+        image = stored.read()
+    images = pipeline.cut_crops(image, [words[n].quad for n in asked])
+    with new_page(document, source.reading, image) as page:
+        crops = crops_of(page, words, source.scan.model)
+        for n in sample:
+            crops[n].is_drift_sample = True
+        store_crops([crops[n] for n in asked], images)
+
+
+@transaction.atomic
+def feed_standing_job(document: Document) -> None:
+    operator = User.objects.operator()
+    programme = DonationProgramme.objects.select_for_update().get(dataset=document.dataset)
+    if programme.job:
+        add_new_words(operator, programme.job)
+    else:
+        programme.job = create_job(
+            operator, programme.dataset, word_transcription(), programme.pool, name="Donated words"
+        )
+        programme.save()
+
+
+def return_labels() -> None:
+    """Put the newest labels of donated words into their scans."""
+    for programme in DonationProgramme.objects.all():
+        now = timezone.now()
+        newest = Label.objects.filter(
+            labelled_at__gt=programme.returned_until - LATE_LABELS,
+            flag__in=["", Flag.BLANK],
+            crop__document__dataset=programme.dataset_id,
+            crop__document__donation__isnull=False,
+            crop__is_retired=False,
+            crop__read_by__isnull=False,  # A box that somebody drew has no word in the scan.
+        )
+        by_page: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+        for scan_id, number, position, text in newest.values_list(
+            "crop__document__donation__scan", "crop__page__number", "crop__position", "text"
+        ):
+            by_page[scan_id, number][str(position)] = text
+        for (scan_id, number), texts in by_page.items():
+            for page in ScanPage.objects.filter(scan=scan_id, number=number):
+                with revising(page):
+                    page.labels |= texts
+        DonationProgramme.objects.filter(pk=programme.pk).update(returned_until=now)

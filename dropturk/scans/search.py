@@ -1,0 +1,93 @@
+"""Full-text search on the database's own index.
+
+Words are folded here and the database only splits at spaces, so that SQLite, PostgreSQL and the
+highlighting agree on what matches.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import connection
+
+from dropturk.accounts.models import User
+from dropturk.scans.models import Scan, ScanPage
+from ocr_bridge.page import Word
+
+RUNS = re.compile(r"\d+|[^\W\d_]+")
+# Neither is a letter or a digit, so no query can spell them, and neither is ASCII, so SQLite
+# keeps them inside a term.
+JOINT, OWNER = "·", "¤"
+LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+MAX_TERM, MAX_QUERY_WORDS, SNIPPET_WORDS = 60, 12, 18
+
+MATCHING_PAGES = {
+    "sqlite": "SELECT rowid FROM scans_index WHERE scans_index MATCH %s AND rowid < %s"
+    " ORDER BY rowid DESC LIMIT %s",
+    # `id + 0` keeps the planner from walking the primary key in the hope of an early match.
+    "postgresql": "SELECT id FROM scans_scanpage WHERE lexemes @@ %s::tsquery AND id + 0 < %s"
+    " ORDER BY id + 0 DESC LIMIT %s",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    page: ScanPage
+    # The words around the first match, each with whether it matched.
+    snippet: list[tuple[str, bool]]
+
+
+def terms_of(word: str) -> list[str]:
+    """`RM12.50` is found from its start, from `12.50` and from `50`, with any punctuation."""
+    decomposed = unicodedata.normalize("NFKD", word).casefold().translate(LIGATURES)
+    runs = RUNS.findall("".join(c for c in decomposed if not unicodedata.combining(c)))
+    return [JOINT.join(runs[start:])[:MAX_TERM] for start in range(len(runs))]
+
+
+def index_terms(owner_id: int, words: Iterable[Word]) -> str:
+    terms = {term for word in words for part in word.text.split() for term in terms_of(part)}
+    return " ".join([f"{OWNER}{owner_id}", *sorted(terms)])
+
+
+def query_terms(query: str) -> list[str]:
+    return [terms[0] for word in query.split()[:MAX_QUERY_WORDS] if (terms := terms_of(word))]
+
+
+def is_prefix(term: str) -> bool:
+    return len(term) > 1
+
+
+def matches(word: Word, wanted: list[str]) -> bool:
+    return any(
+        term.startswith(sought) if is_prefix(sought) else term == sought
+        for part in word.text.split()
+        for term in terms_of(part)
+        for sought in wanted
+    )
+
+
+def search(user: User, query: str, *, before: int | None = None, limit: int = 20) -> list[Hit]:
+    """The person's pages that hold every word of the query, newest first, from page id `before`."""
+    if not (wanted := query_terms(query)):
+        return []
+    exact, prefix, both = ('"{}"', '"{}"*', " AND ")
+    if connection.vendor == "postgresql":
+        exact, prefix, both = ("'{}'", "'{}':*", " & ")
+    clauses = [(prefix if is_prefix(term) else exact).format(term) for term in wanted]
+    expression = both.join([exact.format(f"{OWNER}{user.pk}"), *clauses])
+    with connection.cursor() as cursor:
+        cursor.execute(MATCHING_PAGES[connection.vendor], [expression, before or 2**62, limit])
+        ids = [pk for (pk,) in cursor.fetchall()]
+    pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
+    return [
+        Hit(page, snippet(page, wanted))
+        for page in pages.select_related("scan").defer("terms").order_by("-pk")
+    ]
+
+
+def snippet(page: ScanPage, wanted: list[str]) -> list[tuple[str, bool]]:
+    words = page.reading.words
+    first = next((n for n, word in enumerate(words) if matches(word, wanted)), 0)
+    start = max(0, first - SNIPPET_WORDS // 3)
+    return [(word.text, matches(word, wanted)) for word in words[start : start + SNIPPET_WORDS]]

@@ -1,0 +1,36 @@
+from celery import shared_task
+
+from dropturk.base.work import perform
+from dropturk.registry.serving import shadow_model
+from dropturk.scans import donating, reading
+from dropturk.scans.models import Donation, Scan
+
+
+@shared_task
+def read_scan(scan_id: int) -> None:
+    def read(scan: Scan) -> None:
+        is_new = not scan.pdf
+        reading.read(scan)
+        if is_new and shadow_model():
+            shadow_read.delay(scan_id)  # If this is lost, a statistic has one scan fewer.
+
+    perform(Scan, scan_id, read)
+
+
+@shared_task
+def shadow_read(scan_id: int) -> None:
+    for scan in Scan.objects.filter(pk=scan_id):
+        reading.read_in_shadow(scan)
+
+
+@shared_task
+def copy_donation(donation_id: int) -> None:
+    perform(Donation, donation_id, donating.copy)
+
+
+@shared_task
+def return_labels() -> None:
+    donating.return_labels()
+
+
+SCHEDULE = {return_labels: 15}

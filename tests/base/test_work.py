@@ -1,0 +1,88 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from dropturk.base import work
+from dropturk.base.errors import Refused
+from dropturk.base.files import erase_files, storing
+from dropturk.base.models import Erasure
+from dropturk.base.work import Status, perform
+from dropturk.datasets.models import Document
+
+
+@pytest.fixture
+def row(db):
+    return Erasure.objects.create(names=[])
+
+
+def status_of(row):
+    row.refresh_from_db()
+    return row.status
+
+
+def test_a_repeated_message_does_the_work_once(row):
+    runs = []
+    perform(Erasure, row.pk, runs.append)
+    perform(Erasure, row.pk, runs.append)
+    assert (len(runs), status_of(row)) == (1, Status.DONE)
+
+
+def test_work_in_live_hands_is_left_alone(row):
+    second = []
+    perform(Erasure, row.pk, lambda _: perform(Erasure, row.pk, second.append))
+    assert second == []
+
+
+def test_a_silent_worker_loses_its_work(row):
+    overdue = timezone.now() - timedelta(seconds=1)
+    Erasure.objects.update(status=Status.RUNNING, due_at=overdue)
+    perform(Erasure, row.pk, lambda _: None)
+    assert status_of(row) == Status.DONE
+
+
+def test_a_refusal_fails_the_row_with_its_message(row):
+    def refuse(_):
+        raise Refused("Not today.")
+
+    perform(Erasure, row.pk, refuse)
+    assert (status_of(row), row.message) == (Status.FAILED, "Not today.")
+
+
+def test_a_fault_is_retried_and_at_last_given_up(row):
+    for _ in range(work.MAX_ATTEMPTS):
+        with pytest.raises(ZeroDivisionError):
+            perform(Erasure, row.pk, lambda _: 1 / 0)
+        assert status_of(row) == Status.WAITING
+    perform(Erasure, row.pk, lambda _: 1 / 0)
+    assert status_of(row) == Status.FAILED
+
+
+def test_a_restart_outlives_the_run_it_interrupted(row):
+    perform(Erasure, row.pk, Erasure.restart)
+    assert status_of(row) == Status.WAITING
+
+
+def test_the_sweep_sends_a_lost_message_again(db, background):
+    name = default_storage.save("doomed", ContentFile(b"private"))
+    erase_files([name])  # Outside `background`, so its message goes nowhere.
+    assert default_storage.exists(name)
+    with background():
+        work.resend_overdue()
+    assert not default_storage.exists(name)
+
+
+def test_a_file_whose_row_was_not_saved_does_not_stay(db):
+    document = Document()
+    names = []
+
+    def store():
+        with storing(document.file, ContentFile(b"private")):
+            names.append(document.file.name)
+            raise Refused("No room.")
+
+    with pytest.raises(Refused):
+        store()
+    assert not default_storage.exists(names[0])

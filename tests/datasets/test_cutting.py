@@ -1,0 +1,103 @@
+import io
+
+import pytest
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from dropturk.base.work import Status
+from dropturk.datasets.actions import add_document
+from dropturk.datasets.models import Crop, Document, Page
+from dropturk.registry.serving import live_model
+from tests.factories import picture
+from tests.samples import pdf, scan, upload, zip_of
+
+
+@pytest.fixture
+def add(manager, dataset, background):
+    def add(name, content, kind=Document.Kind.PAGES):
+        with background():
+            document, _ = add_document(manager, dataset, upload(name, content), kind)
+        document.refresh_from_db()
+        return document
+
+    return add
+
+
+def readings(document):
+    return list(document.crops.order_by("pk").values_list("reading", flat=True))
+
+
+def test_a_page_becomes_crops_with_the_models_readings(add):
+    document = add("reçu.png", scan("Invoice number\nTotal 12.50"))
+
+    assert (document.status, document.name) == (Status.DONE, "reçu.png")
+    assert readings(document) == ["Invoice", "number", "Total", "12.50"]
+    crop = document.crops.first()
+    assert crop.read_by == live_model()
+    assert 0.5 < crop.confidence <= 1
+    assert "reçu" not in document.file.name
+
+
+def test_one_bad_file_in_a_zip_does_not_sink_the_rest(add, dataset):
+    members = {
+        "scans/good.png": scan("Payment received"),
+        "scans/broken.jpg": b"\xff\xd8\xff not a picture",
+        "scans/notes.txt": b"hello",
+        "__MACOSX/scans/._good.png": b"litter",
+    }
+    archive = add("batch.zip", zip_of(members))
+
+    good, broken = dataset.documents.exclude(pk=archive.pk).order_by("pk")
+    assert (good.name, readings(good)) == ("scans/good.png", ["Payment", "received"])
+    assert broken.status == Status.FAILED
+    assert broken.message
+    assert "Skipped scans/notes.txt" in archive.message
+
+
+def test_an_unpacked_zip_keeps_no_second_copy(manager, dataset, background):
+    with background():
+        content = zip_of({"a.png": scan("Payment")})
+        archive, _ = add_document(manager, dataset, upload("batch.zip", content))
+    assert not default_storage.exists(archive.file.name)
+
+
+def test_the_same_file_twice_is_one_document(add, dataset):
+    assert add("a.png", scan("Payment")) == add("copy of a.png", scan("Payment"))
+    assert Crop.objects.count() == 1
+
+
+def test_an_interrupted_document_continues_where_it_stopped(add, background):
+    document = add("letter.pdf", pdf("First page", "Second page"))
+    kept = document.pages.get(number=1).pk
+    document.pages.get(number=2).delete()
+
+    with background():
+        document.restart()
+
+    assert document.pages.get(number=1).pk == kept
+    assert readings(document) == ["First", "page", "Second", "page"]
+
+
+def test_a_photo_is_stored_upright_and_without_its_location(add):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    exif.get_ifd(0x8825)[1] = "N"
+    photo = io.BytesIO()
+    sideways = Image.open(io.BytesIO(scan("Payment received"))).rotate(90, expand=True)
+    sideways.save(photo, "JPEG", exif=exif, quality=95)
+
+    document = add("photo.jpg", photo.getvalue())
+
+    stored = Image.open(Page.objects.get().image)
+    assert (stored.size, dict(stored.getexif())) == ((640, 240), {})
+    assert readings(document) == ["Payment", "received"]
+
+
+def test_ready_cut_crops_keep_their_names_and_a_writer_stays_on_one_side(add):
+    members = {f"writer-{w}/{n}.png": picture(f"{w}{n}50") for w in range(1, 9) for n in range(3)}
+    document = add("words.zip", zip_of(members), Document.Kind.GROUPED_CROPS)
+
+    assert {crop.name for crop in document.crops.all()} == set(members)
+    assert document.crops.get(name="writer-1/2.png").reading == "1250"
+    sides = {(crop.name.split("/")[0], crop.split) for crop in document.crops.all()}
+    assert len(sides) == 8

@@ -1,0 +1,42 @@
+import hashlib
+
+import pytest
+
+from dropturk.datasets.models import Page, Split
+from dropturk.datasets.splits import FEW_DOCUMENTS, split_for_page
+from tests.factories import make_page
+
+
+def add_page(document, seed):
+    sha256 = hashlib.sha256(seed.encode()).hexdigest()
+    number = document.pages.count() + 1
+    split = split_for_page(document, sha256)
+    return Page.objects.create(
+        document=document, number=number, width=1, height=1, sha256=sha256, split=split
+    )
+
+
+def empty_document(dataset):
+    page = make_page(dataset, [])
+    page.delete()
+    return page.document
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_even_a_small_data_set_has_both_sides(dataset, seed):
+    document = empty_document(dataset)
+    splits = [add_page(document, f"{seed}/{n}").split for n in range(30)]
+    assert splits[:2] == [Split.TRAIN, Split.TEST]
+    assert 4 <= splits.count(Split.TEST) <= 10
+
+
+def test_among_many_documents_a_document_stays_whole(dataset):
+    documents = [empty_document(dataset) for _ in range(FEW_DOCUMENTS)]
+    sides = [{add_page(d, f"{d.pk}/{n}").split for n in range(3)} for d in documents]
+    assert all(len(side) == 1 for side in sides)
+    assert set.union(*sides) == set(Split)
+
+
+def test_a_duplicate_page_falls_on_the_side_of_its_twin(dataset):
+    original = make_page(dataset, [], split=Split.TEST)
+    assert split_for_page(empty_document(dataset), original.sha256) == Split.TEST

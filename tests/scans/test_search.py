@@ -1,0 +1,57 @@
+import msgspec
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from dropturk.scans.models import Scan, ScanPage
+from dropturk.scans.search import index_terms, query_terms, search
+from ocr_bridge.page import Word, quad_of
+
+
+def add_page(owner, text):
+    words = [Word(word, quad_of(0, 0, 1, 1)) for word in text.split()]
+    return ScanPage.objects.create(
+        scan=Scan.objects.create(owner=owner, name="scan"),
+        number=1,
+        width=1,
+        height=1,
+        words=msgspec.to_builtins(words),
+        terms=index_terms(owner.pk, words),
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "matched"),
+    [
+        ("cafe", ["Café"]),
+        ("CRÈ", ["creme"]),
+        ("strasse", ["Straße"]),
+        ("12,50", ["RM12.50"]),
+        ("кош", ["Кошка"]),
+        ("café 50", ["Café", "RM12.50"]),
+        ('"cafe* (', ["Café"]),
+    ],
+)
+def test_the_hit_is_found_and_marked(owner, query, matched):
+    add_page(owner, "Café creme Straße Кошка RM12.50")
+    [hit] = search(owner, query)
+    assert [text for text, is_match in hit.snippet if is_match] == matched
+
+
+@pytest.mark.parametrize("query", ["tea", "cafe tea", "cafe OR tea", "50.12", "c", "", "***"])
+def test_every_word_must_be_there(owner, query):
+    add_page(owner, "Café 12.50")
+    assert search(owner, query) == []
+
+
+def test_pages_come_newest_first_and_continue_from_a_cursor(owner):
+    old, middle, new = (add_page(owner, "invoice") for _ in range(3))
+    assert [hit.page for hit in search(owner, "invoice", limit=2)] == [new, middle]
+    assert [hit.page for hit in search(owner, "invoice", before=middle.pk)] == [old]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"]), max_size=30))
+def test_any_text_finds_its_own_page(owner, text):
+    page = add_page(owner, text)
+    assert [hit.page for hit in search(owner, text, limit=1)] == [page] * bool(query_terms(text))

@@ -1,0 +1,80 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+
+from dropturk.audit.models import Event
+from dropturk.exports.actions import start_export
+from dropturk.exports.models import Export
+from dropturk.jobs.actions import create_job
+from dropturk.jobs.answering import submit
+from dropturk.jobs.kinds.protocol import Reply
+from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.jobs.leasing import lease
+from dropturk.workflows.retention import empty_expired_datasets, set_expiry, withdraw_document
+from tests.factories import make_page, make_pool
+
+pytestmark = pytest.mark.privacy
+
+
+def everything_stored():
+    with connection.cursor() as cursor:
+        rows = []
+        for table in connection.introspection.table_names():
+            cursor.execute(f'SELECT * FROM "{table}"')
+            rows += cursor.fetchall()
+    return repr(rows)
+
+
+@pytest.fixture
+def page(manager, dataset):
+    return make_page(dataset, ["Hush"], uploader=manager)
+
+
+@pytest.fixture
+def job(manager, dataset, annotator, page):
+    """A finished job, in which the annotator typed a secret and earned five cents."""
+    pool = make_pool(annotator, pay_per_answer=Decimal("0.05"))
+    job = create_job(manager, dataset, word_transcription(), pool, name="Words", overlap=1)
+    [item] = lease(annotator, job, 1).items
+    submit(annotator, job, [Reply(item["lease"], "Hushhush")])
+    return job
+
+
+def test_a_withdrawn_document_leaves_nothing_but_the_log_and_the_pay(
+    manager, engineer, dataset, page, job, background
+):
+    with background():
+        export = start_export(engineer, [dataset], "jsonl")
+    export.refresh_from_db()
+    files = [page.image.name, page.document.file.name, export.file.name]
+    assert "Hushhush" in everything_stored()
+
+    with background():
+        withdraw_document(manager, page.document)
+
+    assert "Hush" not in everything_stored()
+    assert page.document.name not in everything_stored()
+    assert not any(map(default_storage.exists, files))
+    assert not Export.objects.exists()
+    assert Event.objects.filter(action="withdrew", actor=manager).exists()
+    assert job.standings.get().pay == Decimal("0.05")
+
+
+def test_an_engineer_cannot_withdraw_what_somebody_else_uploaded(engineer, page):
+    with pytest.raises(PermissionDenied):
+        withdraw_document(engineer, page.document)
+
+
+def test_a_data_set_is_emptied_at_its_time_and_not_before(manager, dataset, job):
+    set_expiry(manager, dataset, timezone.now() + timedelta(hours=1))
+    empty_expired_datasets()
+    assert dataset.documents.exists()
+
+    set_expiry(manager, dataset, timezone.now())
+    empty_expired_datasets()
+    assert "Hush" not in everything_stored()
