@@ -1,5 +1,6 @@
 """Making and changing task templates. A saved version never changes, so its jobs don't either."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import Any
 from django.core.files import File
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
+from PIL import Image
 
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
@@ -22,7 +24,8 @@ from ocr_bridge.errors import BadFile
 
 MAX_CHARACTERS = 500
 MAX_EXAMPLES = 8
-MAX_EXAMPLE_BYTES = 500_000
+MAX_CAPTION = 200
+EXAMPLE_SIZE = (640, 640)
 
 
 def all_templates() -> QuerySet[Template]:
@@ -64,7 +67,8 @@ def revise_template(
     Template.objects.select_for_update().get(pk=template.pk)
     if not Template.objects.newest().contains(template):
         raise Refused("A newer version has been saved since. Make your changes to that one.")
-    following = Template(name=template.name, kind=template.kind, version=template.version + 1)
+    same = {"name": template.name, "kind": template.kind, "is_archived": template.is_archived}
+    following = Template(version=template.version + 1, **same)
     return save_version(actor, following, examples, design)
 
 
@@ -78,11 +82,13 @@ def save_version(
         setattr(template, setting, design[setting])
     template.pattern = unicodedata.normalize("NFC", template.pattern)
     template.allowed_characters = spell_out(template.allowed_characters)
-    compile_pattern(template.pattern)
+    compile_pattern(template.pattern)  # Refuses what it cannot compile.
     if not kind.gives_text and not template.flags:
         raise Refused("This kind of task needs at least one flag.")
     if len(examples) > MAX_EXAMPLES:
         raise Refused(f"A template may have at most {MAX_EXAMPLES} example images.")
+    if any(len(example.caption) > MAX_CAPTION for example in examples):
+        raise Refused(f"A caption may have at most {MAX_CAPTION} characters.")
     template.save()
     Example.objects.bulk_create(
         Example(template=template, image=example.image, caption=example.caption)
@@ -117,12 +123,13 @@ def archive_template(actor: User, template: Template, *, archived: bool = True) 
 
 
 def example_from(file: File, caption: str = "") -> Example:
-    """An unsaved example, encoded again in the jail: upright and without metadata."""
+    """An unsaved example, encoded again in the jail: upright, small and without metadata."""
     with local_copy(file) as path:
         try:
             image = pipeline.clean_image(path)
         except BadFile as reason:
             raise Refused(f"{file.name}: {reason}") from None
-    if len(image) > MAX_EXAMPLE_BYTES:
-        raise Refused(f"{file.name} is too large for an example. Crop it to the part that matters.")
-    return Example(image=image, caption=caption)
+    picture, small = Image.open(io.BytesIO(image)), io.BytesIO()
+    picture.thumbnail(EXAMPLE_SIZE)
+    picture.save(small, picture.format, quality=90)
+    return Example(image=small.getvalue(), caption=caption)

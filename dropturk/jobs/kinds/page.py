@@ -11,7 +11,7 @@ from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, Flag, Origin, Page
 from dropturk.datasets.page_edits import EditedWord, apply_edits, check_boxes
 from dropturk.jobs.kinds import samples
-from dropturk.jobs.kinds.protocol import Item, Kind, Reply
+from dropturk.jobs.kinds.protocol import SCRIPTS, Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.kinds.transcribe import readings_to_show
 from dropturk.jobs.models import Answer, Job, Lease, Template
@@ -74,7 +74,7 @@ class WholePage(Kind):
         for number, word in enumerate(words_in(reply.detail), 1):
             try:
                 text = clean_word(template, word.text, word.flag)
-                detail = clean_detail(word.flag, {"script": word.script or "Zzzz"}) or {}
+                detail = clean_detail(word.flag, {"script": word.script}) or {}
             except Refused as reason:
                 raise Refused(f"Word {number}: {reason}") from None
             words.append(EditedWord(word.quad, text, word.flag, detail.get("script", "")))
@@ -98,7 +98,8 @@ def word_of(crop: Crop, reading: str, template: Template) -> Item:
     if label is None or label.origin == Origin.MODEL:
         return {"quad": crop.quad, "text": reading}
     if label.flag in template.flags:
-        return {"quad": crop.quad, "text": "", "flag": label.flag, "script": crop.script}
+        script = crop.script if crop.script in SCRIPTS else ""
+        return {"quad": crop.quad, "text": "", "flag": label.flag, "script": script}
     return {"quad": crop.quad, "text": label.text}
 
 

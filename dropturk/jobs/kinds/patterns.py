@@ -8,13 +8,16 @@ import re
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple, NoReturn
 from unicodedata import category
 
 from dropturk.base.errors import Refused
 
-MAX_STEPS = 500
+MAX_LENGTH = 200
+MAX_STEPS = 300
+# The last letters that Unicode has assigned lie below this.
+LAST_LETTER = 0x40000
 END = sys.maxunicode + 1
 TOKEN = re.compile(r"\[\^?(?:\\.|[^\\\]])+\]|\(\?:|\{\d+(?:,\d*)?\}|\{,\d+\}|\\.|.", re.S | re.A)
 MEMBER = re.compile(r"(\\.|.)(?:-(\\.|.))?", re.S)
@@ -34,26 +37,29 @@ class Automaton(NamedTuple):
     start: int
 
     def matches(self, text: str) -> bool:
-        active = self.reach([self.start])
-        for letter in text:
+        @cache
+        def step(active: frozenset[int], letter: str) -> frozenset[int]:
             fits = [bisect_right(edges, ord(letter)) % 2 for edges in self.sets]
             states = (self.states[state] for state in active)
-            active = self.reach(onward[0] for reads, onward in states if reads >= 0 and fits[reads])
-        return 0 in active
+            return self.reach(onward[0] for reads, onward in states if reads >= 0 and fits[reads])
 
-    def reach(self, starts: Iterable[int]) -> set[int]:
+        return 0 in reduce(step, text, self.reach([self.start]))
+
+    def reach(self, starts: Iterable[int]) -> frozenset[int]:
         reached, waiting = set(), list(starts)
         while waiting:
             if (state := waiting.pop()) not in reached:
                 reached.add(state)
                 reads, onward = self.states[state]
                 waiting += onward if reads < 0 else []
-        return reached
+        return frozenset(reached)
 
 
 @lru_cache(maxsize=100)
 def compile_pattern(pattern: str) -> Automaton:
     """Raises `Refused` with what is wrong. A pattern always has to match the whole text."""
+    if len(pattern) > MAX_LENGTH:
+        refuse(f"is longer than {MAX_LENGTH} characters")
     compiler = Compiler(TOKEN.findall(pattern))
     whole = compiler.choice(is_outermost=True)
     if compiler.tokens:
@@ -180,7 +186,11 @@ def single(token: str) -> Edges:
 @cache
 def word_characters() -> Edges:
     """Letters, their marks and digits of every script, and the underscore."""
-    points = (point for point in range(0x32400) if category(chr(point))[0] in "LMN" or point == 95)
+    points = (
+        point
+        for point in range(LAST_LETTER)
+        if category(chr(point))[0] in "LMN" or point == ord("_")
+    )
     return union((point, point + 1) for point in points)
 
 

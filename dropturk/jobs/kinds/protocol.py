@@ -4,25 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from dropturk.accounts.models import Script
 from dropturk.datasets.models import Flag
 from dropturk.jobs.models import Answer, Job, Lease, Template
 
 # What the browser is given for one lease. It names no file, crop or document.
 Item = dict[str, Any]
 
-# ISO 15924 codes, in the order of the digits that choose them.
-SCRIPTS = {
-    "Latn": "Latin",
-    "Cyrl": "Cyrillic",
-    "Grek": "Greek",
-    "Arab": "Arabic",
-    "Hebr": "Hebrew",
-    "Deva": "Devanagari",
-    "Hani": "Chinese",
-    "Jpan": "Japanese",
-    "Kore": "Korean",
-    "Zzzz": "Other or unsure",
-}
+SCRIPTS = dict(Script.choices)
 
 
 @dataclass(frozen=True, slots=True)

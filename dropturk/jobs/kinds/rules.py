@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from dropturk.accounts.models import Script
 from dropturk.base.errors import Refused
 from dropturk.base.text import MAX_TRANSCRIPTION, transcription
 from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds.patterns import compile_pattern
-from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.models import Template
 
 TURNS = (90, 180, 270)
@@ -22,9 +22,9 @@ def clean_word(template: Template, typed: str, flag: str) -> str:
         return ""
     if not text:
         raise Refused("Type the word or choose a flag.")
-    if allowed := template.allowed_characters:
-        if stray := next((letter for letter in text if letter not in allowed + " "), None):
-            raise Refused(f"“{stray}” is not allowed in this job.")
+    allowed = template.allowed_characters
+    if allowed and (strays := [letter for letter in text if letter not in allowed + " "]):
+        raise Refused(f"“{strays[0]}” is not allowed in this job.")
     if template.pattern and not compile_pattern(template.pattern).matches(text):
         raise Refused(f"This does not fit the pattern {template.pattern}")
     return text
@@ -39,8 +39,8 @@ def clean_detail(flag: str, detail: dict[str, Any] | None) -> dict[str, Any] | N
     """Keep only what the answer calls for: a script, or the clockwise turn that sets it upright."""
     detail = detail or {}
     if flag == Flag.NON_ENGLISH:
-        script = detail.get("script", "Zzzz")
-        if script not in list(SCRIPTS):
+        script = detail.get("script") or Script.OTHER.value
+        if script not in Script.values:
             raise Refused("That is not one of the scripts on offer.")
         return {"script": script}
     if flag in ("", Flag.MISORIENTED) and detail.get("turn") in TURNS:

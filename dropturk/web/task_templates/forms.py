@@ -7,7 +7,7 @@ from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.models import Example, Template
-from dropturk.jobs.templating import MAX_EXAMPLES, example_from
+from dropturk.jobs.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
 from dropturk.web.forms import FilesField
 
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}
@@ -88,7 +88,7 @@ class ExamplesForm(forms.Form):
             self.fields[f"caption_{number}"] = forms.CharField(
                 label=f"Caption of example {number}",
                 required=False,
-                max_length=200,
+                max_length=MAX_CAPTION,
                 initial=example.caption,
             )
             self.fields[f"remove_{number}"] = forms.BooleanField(

@@ -17,6 +17,7 @@ from dropturk.jobs.answering import submit
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Item, Reply
 from dropturk.jobs.models import Job, Lease
+from dropturk.jobs.watching import own_figures
 
 LIMIT = msgspec.Meta(max_length=100)
 MAX_REVISION = 10_000
@@ -53,18 +54,19 @@ def parse(body: bytes) -> Sync:
 
 
 def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
-    receipts = submit(worker, job, asked.replies) if asked.replies else []
+    receipts = submit(worker, job, asked.replies)
     if asked.skip:
         leasing.release(worker, job, asked.skip, skip=True)
     if asked.release:
         leasing.release(worker, job, asked.release)
     in_hand = asked.renew + asked.resume
     held = leasing.renew(worker, job, in_hand) if in_hand else []
+    answers, accuracy = own_figures(worker, job)
     answer: dict[str, Any] = {
         "receipts": [asdict(receipt) for receipt in receipts],
         "held": held,
         "items": shown_again(worker, job, set(asked.resume).intersection(held)),
-        "standing": {"answers": job.answers.filter(worker=worker, revision=0).count()},
+        "standing": {"answers": answers, "accuracy": accuracy},
     }
     if asked.want:
         batch = leasing.lease(worker, job, min(asked.want, KINDS[job.template.kind].hand))
@@ -78,4 +80,5 @@ def shown_again(worker: User, job: Job, held: set[UUID]) -> list[Item]:
         return []
     leases = list(Lease.objects.filter(pk__in=held).select_related("task__crop", "task__page"))
     record_seen(worker, (lease.task.document_id for lease in leases))
-    return KINDS[job.template.kind].present(job, leases)
+    items = zip(KINDS[job.template.kind].present(job, leases), leases, strict=True)
+    return [item | {"practice": True} if lease.is_practice else item for item, lease in items]

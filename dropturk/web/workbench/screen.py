@@ -19,7 +19,7 @@ class Wiring:
     sync_url: str
     # Keeps one person's unsent answers apart from another's in a shared browser.
     worker: str
-    # Credentials, sent with each request. After a 401 or 403, a GET of `sync_url` renews them.
+    # Credentials, sent with each request. After a 403, a GET of `sync_url` renews them.
     headers: dict[str, str] = field(default_factory=dict)
     leave_url: str = ""
     # Opened once nothing is left and every answer is saved.

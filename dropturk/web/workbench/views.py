@@ -6,11 +6,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from dropturk.accounts.models import Role, User
-from dropturk.accounts.privacy import Privacy
+from dropturk.accounts.privacy import barrier, needs_mfa
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.leasing import Supply, outlook
 from dropturk.jobs.models import Job, Lease
-from dropturk.jobs.routing import job_barrier
+from dropturk.jobs.watching import own_figures
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
@@ -23,7 +23,7 @@ WORKING_ROLES = (Role.ANNOTATOR, Role.MANAGER)
 def job_list(request: Request) -> HttpResponse:
     jobs = Job.objects.offered_to(request.user).select_related("dataset", "template", "pool")
     offers = [offer(request.user, job) for job in jobs.order_by("-priority", "pk")]
-    offers.sort(key=lambda offer: offer["supply"] != Supply.MORE)
+    offers.sort(key=lambda offer: offer["supply"] not in (Supply.MORE, Supply.HELD))
     context = {
         "offers": [offer for offer in offers if offer["supply"] != Supply.FINISHED],
         "finished": [offer for offer in offers if offer["supply"] == Supply.FINISHED],
@@ -33,15 +33,24 @@ def job_list(request: Request) -> HttpResponse:
 
 
 def offer(worker: User, job: Job) -> dict[str, object]:
-    reason, supply = job_barrier(worker, job), outlook(worker, job).supply
+    found = outlook(worker, job)
     return {
         "job": job,
         "kind": KINDS[job.template.kind],
-        "supply": supply,
-        "reason": reason,
-        "needs_nda": job.dataset.privacy == Privacy.CONFIDENTIAL and "NDA" in (reason or ""),
-        "answers": job.answers.filter(worker=worker, revision=0).count(),
+        "supply": found.supply,
+        "reason": found.message,
+        "remedy": remedy(worker, job) if found.supply == Supply.BARRED else None,
+        "answers": own_figures(worker, job)[0],
     }
+
+
+def remedy(worker: User, job: Job) -> tuple[str, str] | None:
+    """A link to what a barred person can do about it themselves."""
+    if barrier(job.dataset.privacy, user=worker):
+        return reverse("people:nda"), "Read and sign the NDA"
+    if job.pool and needs_mfa(job.pool, job.dataset.privacy):
+        return reverse("mfa_index"), "Set up two-factor sign-in"
+    return None
 
 
 @requires(*WORKING_ROLES)

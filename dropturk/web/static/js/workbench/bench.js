@@ -17,7 +17,7 @@ const BREAK = setup.unit === "page" ? 3_600_000 : 60_000 * setup.screen;
 // Holding one of these down must not run through the tasks.
 const ONCE = /^(answer|flag|skip|save)$/;
 const REST = {
-  held: ["The rest is with other people", "What is left is open on other screens. It comes here by itself if they leave it."],
+  held: ["The rest is held by others", "What is left is open on other screens, or in another of your tabs. It comes here by itself if they leave it."],
   finished: ["Finished", "There is nothing left for you in this job, and everything is saved."],
   paused: ["Paused", "This page carries on by itself when the job does."],
   barred: ["Not open to you", ""],
@@ -44,7 +44,7 @@ export function start(kind) {
   view = kind;
   session = new Session(setup, { onChange: refresh, onReceipt });
   bindKeys(run, () => shown.length && view.focus());
-  addEventListener("beforeunload", (event) => isDurable() || event.preventDefault());
+  addEventListener("beforeunload", (event) => isDurable() || !session.outbox.replies.keys().length || event.preventDefault());
 }
 
 const shared = {

@@ -4,7 +4,7 @@ import { storedKeys } from "./shelf.js";
 
 const wiring = JSON.parse(document.getElementById("wiring").textContent);
 const notice = document.getElementById("leftovers");
-const own = storedKeys().map((key) => key.split(" ")).filter(([, worker, , shelf]) => worker === wiring.worker && shelf === "reply");
+const own = storedKeys().map((key) => key.split(" ")).filter(([, worker, , shelf]) => worker === wiring.worker && shelf !== "draft");
 
 let unsaved = 0;
 const refusals = new Set();
@@ -15,7 +15,7 @@ for (const sync_url of new Set(own.map(([, , url]) => url))) {
     for (const { refusal } of receipts) if (refusal) refusals.add(`An earlier answer was not accepted: ${refusal}`);
   } catch (error) {
     const jobIsGone = error.status === 404;
-    if (jobIsGone) outbox.replies.keys().forEach((key) => outbox.replies.remove(key));
+    if (jobIsGone) outbox.clear();
   }
   unsaved += outbox.replies.keys().length;
 }

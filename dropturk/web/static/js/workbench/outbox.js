@@ -5,7 +5,7 @@ const MOST_AT_ONCE = 100;
 const TIMEOUT = 30_000;
 const keyOf = ({ lease, revision }) => `${lease}/${revision}`;
 
-export class Failure extends Error {
+class Failure extends Error {
   constructor(status) {
     super(`The server answered ${status}`);
     this.status = status;
@@ -16,22 +16,24 @@ export class Outbox {
   constructor(wiring) {
     this.wiring = wiring;
     this.replies = new Shelf("reply", wiring);
+    // Leases that are given back: for good, or for anyone to take again.
     this.skips = new Shelf("skip", wiring);
+    this.releases = new Shelf("release", wiring);
   }
 
   add(reply) {
     this.replies.put(keyOf(reply), reply);
   }
 
-  skip(lease) {
-    this.skips.put(lease, lease);
+  clear() {
+    for (const shelf of [this.replies, this.skips, this.releases]) shelf.keys().forEach((key) => shelf.remove(key));
   }
 
   // Sends what waits, along with the rest of a request. If it throws, everything still waits.
   async send(request = {}, options = {}) {
     const replies = this.replies.values().sort((a, b) => a.revision - b.revision).slice(0, MOST_AT_ONCE);
-    const skip = this.skips.values().slice(0, MOST_AT_ONCE);
-    const body = JSON.stringify({ worker: this.wiring.worker, replies, skip, ...request });
+    const [skip, release] = [this.skips, this.releases].map((shelf) => shelf.keys().slice(0, MOST_AT_ONCE));
+    const body = JSON.stringify({ worker: this.wiring.worker, replies, skip, release, ...request });
     const post = () => this.fetch({ method: "POST", body, ...options });
     const answer = await post().catch(async (error) => {
       if (error.status !== 403) throw error;
@@ -43,6 +45,7 @@ export class Outbox {
       this.replies.remove(keyOf(receipt));
     }
     for (const lease of skip) this.skips.remove(lease);
+    for (const lease of release) this.releases.remove(lease);
     return answer;
   }
 

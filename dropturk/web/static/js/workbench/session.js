@@ -25,7 +25,6 @@ export class Session {
   // Why the last request failed: an HTTP status, or 0 when nothing answered.
   trouble = null;
 
-  #dropped = [];
   #timer;
   #dueAt = Infinity;
   #isSending = false;
@@ -60,7 +59,7 @@ export class Session {
 
   // Skipping an answer that was taken back leaves it as it was.
   skip(task) {
-    if (!task.revision) this.outbox.skip(task.lease);
+    if (!task.revision) this.outbox.skips.put(task.lease);
     this.#putDown([task]);
   }
 
@@ -121,7 +120,6 @@ export class Session {
       want,
       renew: this.#isIdle ? [] : own,
       resume: want ? orphans.slice(0, this.handSize).map(({ lease }) => lease) : [],
-      release: this.#dropped.slice(),
     };
     this.#isSending = true;
     const answer = await this.outbox.send(request).catch((error) => void (this.trouble = error.status ?? 0));
@@ -145,15 +143,14 @@ export class Session {
     return Math.min(longest, (SECOND / 2) * 2 ** this.#fruitless);
   }
 
-  #receive({ renew, resume, release }, { receipts, held, items, supply, message, standing }) {
+  #receive({ renew, resume }, { receipts, held, items, supply, message, standing }) {
     Object.assign(this, { trouble: null, standing }, supply && { supply, message });
-    this.#dropped = this.#dropped.filter((lease) => !release.includes(lease));
 
     const lost = this.#leased.filter(({ lease }) => renew.includes(lease) && !held.includes(lease));
     this.hand = this.hand.filter((task) => !lost.includes(task));
     for (const { lease, draft } of lost) {
       if (draft) this.drafts.put(lease, { lease, draft, seenAt: 0 });
-      else this.#dropped.push(lease);
+      else this.outbox.releases.put(lease);
     }
     if (lost.length && !supply) this.supply = "more";
     if (supply === "barred") Object.assign(this, { hand: [], history: [] });
@@ -176,7 +173,7 @@ export class Session {
   // Tasks with a draft stay leased, for the page that comes after a reload.
   #leave() {
     this.#markDrafts(0);
-    const release = this.#leased.filter((task) => !task.draft).map((task) => task.lease);
-    this.outbox.send({ release }, { keepalive: true, signal: null }).catch(() => {});
+    for (const { lease, draft } of this.#leased) if (!draft) this.outbox.releases.put(lease);
+    this.outbox.send({}, { keepalive: true, signal: null }).catch(() => {});
   }
 }

@@ -18,7 +18,7 @@ export class Shelf {
     this.prefix = `dropturk ${worker} ${sync_url} ${name} `;
   }
 
-  put(key, value) {
+  put(key, value = true) {
     try {
       localStorage.setItem(this.prefix + key, JSON.stringify(value));
       memory.delete(this.prefix + key);
