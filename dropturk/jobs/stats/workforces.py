@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dropturk.accounts.models import Pool, User
-from dropturk.accounts.privacy import barrier
+from dropturk.accounts.privacy import barrier, cleared_members
 from dropturk.datasets.models import Dataset, Document
 
 
@@ -29,9 +29,8 @@ def workforce(pool: Pool, dataset: Dataset) -> Workforce:
     reason = barrier(dataset.privacy, pool=pool)
     if reason or pool.is_outside:
         return Workforce(pool, reason)
-    members = pool.members.all()
-    ready = sum(not barrier(dataset.privacy, user=member, pool=pool) for member in members)
-    return Workforce(pool, None, len(members), ready)
+    ready = cleared_members(dataset.privacy, pool)
+    return Workforce(pool, None, pool.members.count(), ready.count())
 
 
 def alone(manager: User, dataset: Dataset) -> Workforce:

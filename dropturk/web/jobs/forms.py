@@ -1,13 +1,14 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.template.loader import render_to_string
 
-from dropturk.accounts.models import Pool, User
+from dropturk.accounts.models import User
 from dropturk.datasets.models import Dataset
-from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.jobs.models import Template
+from dropturk.jobs.models.jobs import MOST_OVERLAP
 from dropturk.jobs.stats.workforces import Workforce, workforces
+from dropturk.jobs.templating import templates_on_offer
 
 ALONE = "me"
 
@@ -16,11 +17,72 @@ def key_of(option: Workforce) -> str:
     return str(option.pool.pk) if option.pool else ALONE
 
 
-class NewJobForm(forms.Form):
+class SteeringForm(forms.Form):
+    """What can still change once a job runs."""
+
+    priority = forms.IntegerField(
+        min_value=-100,
+        max_value=100,
+        initial=0,
+        help_text="Annotators are offered the job with the highest number first.",
+    )
+    budget = forms.DecimalField(
+        label=f"Budget cap ({settings.CURRENCY})",
+        required=False,
+        min_value=0,
+        max_digits=12,
+        decimal_places=2,
+        help_text="No more work is handed out than this pays for.",
+    )
+
+
+class NewJobForm(SteeringForm):
     name = forms.CharField(max_length=100, help_text="Annotators see this name.")
-    template = forms.ModelChoiceField(Template.objects.order_by("pk"), empty_label=None)
+    template = forms.ModelChoiceField(None, empty_label=None)
     workforce = forms.ChoiceField(widget=forms.RadioSelect)
-    overlap = forms.IntegerField(label="Answers for each word", min_value=1, max_value=9, initial=3)
+    asking = forms.ChoiceField(
+        label="How many people see each word",
+        choices={"target": "As few as reach a target accuracy", "fixed": "A fixed number"},
+        initial="target",
+        widget=forms.RadioSelect,
+    )
+    target = forms.FloatField(
+        label="Target accuracy (%)",
+        min_value=80,
+        max_value=99.99,
+        initial=99,
+        help_text="A word gets another person while in doubt, and then goes to review.",
+    )
+    overlap = forms.IntegerField(
+        label="Answers for each word", min_value=1, max_value=MOST_OVERLAP, initial=3
+    )
+    lets_model_pass = forms.BooleanField(
+        label="Let very confident words through",
+        required=False,
+        help_text="Once the model has proved that it meets the target on such words, they are "
+        "marked as model-labelled. People still check a random sample.",
+    )
+    doubtful_first = forms.BooleanField(
+        label="Ask about the most doubtful words first",
+        required=False,
+        help_text="Those that the model is least sure of teach it most.",
+    )
+    limit = forms.IntegerField(
+        label="Most words to ask about", required=False, min_value=1, max_value=10**9
+    )
+    qualification = forms.IntegerField(
+        label="Qualification questions",
+        required=False,
+        min_value=0,
+        max_value=100,
+        help_text="Each worker first answers this many gold words, with feedback.",
+    )
+    pauses_workers = forms.BooleanField(
+        label="Pause workers who type junk, flag everything or rush",
+        required=False,
+        initial=True,
+        help_text="You get an alert either way, and can undo a pause.",
+    )
 
     def __init__(self, manager: User, dataset: Dataset, **options: Any) -> None:
         super().__init__(**options)
@@ -32,11 +94,16 @@ class NewJobForm(forms.Form):
             (key, render_to_string("jobs/workforce.html", {"o": o, "proposed": key == proposed}))
             for key, o in self.allowed.items()
         ]
-        self.initial = {
-            "name": dataset.name,
-            "template": word_transcription(),
-            "workforce": proposed,
-        }
+        templates = templates_on_offer()
+        self.fields["template"].queryset = templates  # type: ignore[attr-defined]
+        self.initial = {"name": dataset.name, "template": templates.first(), "workforce": proposed}
 
-    def clean_workforce(self) -> Pool | None:
-        return self.allowed[self.cleaned_data["workforce"]].pool
+    def settings(self) -> dict[str, Any]:
+        """The arguments of `create_job`."""
+        chosen = dict(self.cleaned_data)
+        chosen["pool"] = self.allowed[chosen.pop("workforce")].pool
+        chosen["target"] /= 100
+        chosen["qualification"] = chosen["qualification"] or 0
+        if chosen.pop("asking") == "target":
+            chosen["overlap"] = None
+        return chosen

@@ -1,64 +1,146 @@
-from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+"""Following jobs."""
+
+from datetime import timedelta
+from itertools import accumulate
+
+from django.db.models import Count, Sum
+from django.http import HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
 
 from dropturk.accounts.models import Role
-from dropturk.datasets.models import Dataset
-from dropturk.jobs import actions
-from dropturk.jobs.models import Job
-from dropturk.jobs.stats.progress import with_progress, worker_rows
+from dropturk.datasets.models import Flag
+from dropturk.jobs.models import Job, Progress, Shift
+from dropturk.jobs.stats.attention import notices, open_alerts
+from dropturk.jobs.stats.progress import Stage, followed_jobs, forecast, stage, unfinished
+from dropturk.jobs.stats.records import records_in
+from dropturk.jobs.stats.timeline import timeline
+from dropturk.jobs.stats.workforces import workforce
 from dropturk.web.access import Request, requires
-from dropturk.web.forms import posted, refusals
-from dropturk.web.jobs.forms import NewJobForm
+from dropturk.web.downloads import csv_download
+from dropturk.web.jobs import charts
+from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate
+from dropturk.web.workers.table import headings, records_csv
+
+OVERVIEW_DAYS = 14
+WORKERS_SHOWN = 15
+JOB_COLUMNS = [
+    "job",
+    "data_set",
+    "workforce",
+    "status",
+    "priority",
+    "tasks",
+    "labelled",
+    "in_review",
+    "answers",
+    "estimated_accuracy",
+    "spent",
+    "budget",
+]
 
 
 @requires(Role.MANAGER)
-def index(request: Request) -> HttpResponse:
-    jobs = Job.objects.visible_to(request.user).select_related("dataset", "pool")
+def overview(request: Request) -> HttpResponseBase:
+    now = timezone.now()
+    followed = followed_jobs(request.user)
+    jobs = list(unfinished(followed).order_by("-priority", "-pk"))
+    today = timezone.localtime(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    shifts = Shift.objects.filter(
+        job__in=followed, hour__gte=today - timedelta(days=OVERVIEW_DAYS - 1)
+    )
+    history = timeline(shifts, until=now)
+    if "csv" in request.GET:
+        return charts.timeline_csv("throughput", history)
+    last_day = shifts.filter(hour__gt=now - timedelta(days=1), answers__gt=0).aggregate(
+        answered=Sum("answers", default=0),
+        workers=Count("worker", distinct=True),
+        spent=Sum("pay", default=0),
+    )
     context = {
-        "page": paginate(request, with_progress(jobs).order_by("-pk")),
-        "datasets": Dataset.objects.given_to(request.user).order_by("name"),
+        "has_jobs": followed.exists(),
+        "rows": [(job, stage(job)) for job in jobs],
+        "words_left": sum(job.progress.open for job in jobs),
+        "in_review": sum(job.progress.in_review for job in jobs),
+        "last_day": last_day,
+        "alerts": open_alerts(followed),
+        "notices": notices(jobs, now),
+        "history": history,
+        "throughput": charts.throughput(history),
     }
-    return render(request, "jobs/list.html", context)
+    return render(request, "jobs/overview.html", context)
 
 
 @requires(Role.MANAGER)
-def new(request: Request, dataset: int) -> HttpResponse:
-    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
-    form = NewJobForm(request.user, data, **posted(request))
-    if form.is_valid():
-        with refusals(form):
-            chosen = form.cleaned_data
-            pool = chosen.pop("workforce")
-            job = actions.create_job(request.user, data, pool=pool, **chosen)
-            messages.success(request, "The job has started.")
-            return redirect("jobs:detail", job.pk)
-    return render(request, "jobs/new.html", {"form": form, "dataset": data})
+def index(request: Request) -> HttpResponseBase:
+    jobs = followed_jobs(request.user).order_by("-pk")
+    if "csv" in request.GET:
+        return csv_download("jobs.csv", JOB_COLUMNS, [job_row(job) for job in jobs])
+    page = paginate(request, jobs)
+    rows = [(job, stage(job)) for job in page]
+    return render(request, "jobs/list.html", {"page": page, "rows": rows})
+
+
+def job_row(job: Job) -> list[object]:
+    progress = job.progress
+    about = [job.name, job.dataset.name, str(job.pool or ""), stage(job), job.priority]
+    counts = [progress.tasks, progress.done, progress.in_review, progress.answers]
+    return [*about, *counts, progress.estimated_accuracy, round(progress.spent, 2), job.budget]
 
 
 @requires(Role.MANAGER)
-def detail(request: Request, job: int) -> HttpResponse:
-    found = get_object_or_404(with_progress(Job.objects.visible_to(request.user)), pk=job)
-    context = {
-        "job": found,
-        "workers": worker_rows(found),
-        "can_work": Job.objects.offered_to(request.user).contains(found),
+def detail(request: Request, job: int) -> HttpResponseBase:
+    found, now = job_or_404(request, job), timezone.now()
+    is_running = stage(found) == Stage.RUNNING
+    history = timeline(found.shifts.all(), until=now if is_running else None)
+    records, flags = records_in(found), flag_rows(found.progress)
+    match request.GET.get("csv"):
+        case "throughput":
+            return charts.timeline_csv(f"job-{job}-throughput", history)
+        case "workers":
+            return records_csv(f"job-{job}-workers", records)
+        case "flags":
+            return csv_download(f"job-{job}-flags.csv", ["flag", "labels", "share"], flags)
+    return render_tab(
+        request,
+        "jobs/detail.html",
+        found,
+        progress=found.progress,
+        parts=progress_parts(found.progress),
+        forecast=forecast(found, now),
+        workforce=workforce(found.pool, found.dataset) if found.pool and is_running else None,
+        alerts=open_alerts([found]),
+        notices=notices([found], now),
+        flags=flags,
+        records=records[:WORKERS_SHOWN],
+        headings=headings("-answers"),
+        may_export=request.user.has_role(Role.ENGINEER),
+        worker_count=len(records),
+        history=history,
+        throughput=charts.throughput(history),
+        spending=charts.spending(history, found.budget),
+        accuracy=charts.accuracy(history),
+    )
+
+
+def flag_rows(progress: Progress) -> list[tuple[Flag, int, float]]:
+    counts = ((flag, progress.flags.get(flag, 0)) for flag in Flag)
+    return [(flag, count, count / progress.done if count else 0) for flag, count in counts]
+
+
+def progress_parts(progress: Progress) -> list[dict[str, object]]:
+    """The stretches of the progress bar, each with where it starts."""
+    counts = {
+        ("people", "Done by people"): progress.done - progress.model_labelled,
+        ("model", "Model-labelled"): progress.model_labelled,
+        ("review", "In review"): progress.in_review,
+        ("held", "Held back"): progress.held,
+        ("open", "Open"): progress.open,
     }
-    return render(request, "jobs/detail.html", context)
-
-
-@require_POST
-@requires(Role.MANAGER)
-def pause(request: Request, job: int) -> HttpResponse:
-    actions.pause_job(request.user, get_object_or_404(Job.objects.visible_to(request.user), pk=job))
-    return redirect("jobs:detail", job)
-
-
-@require_POST
-@requires(Role.MANAGER)
-def resume(request: Request, job: int) -> HttpResponse:
-    found = get_object_or_404(Job.objects.visible_to(request.user), pk=job)
-    actions.resume_job(request.user, found)
-    return redirect("jobs:detail", job)
+    starts = accumulate(counts.values(), initial=0)
+    return [
+        {"style": style, "label": label, "count": count, "start": start}
+        for ((style, label), count), start in zip(counts.items(), starts, strict=False)
+        if count
+    ]

@@ -21,7 +21,7 @@ def open_form(client, manager, dataset):
 
 def start(client, page, **changes):
     form = page.context["form"]
-    shown = {field.name: field.value() for field in form if field.value() not in (None, False)}
+    shown = {field.name: field.value() for field in form if field.value() is not None}
     return client.post(page.request["PATH_INFO"], shown | changes, follow=True)
 
 

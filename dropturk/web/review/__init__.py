@@ -1,0 +1,1 @@
+"""Deciding disputes, and finding, tracing and correcting labels."""

@@ -1,0 +1,102 @@
+import re
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from dropturk.base.text import MAX_TRANSCRIPTION, transcription
+from dropturk.datasets.models import Flag, Label, Origin
+from dropturk.jobs.kinds.protocol import SCRIPTS
+from dropturk.jobs.kinds.rules import clean_detail
+from dropturk.jobs.models import Answer
+
+VERBATIM = {
+    "class": "mono",
+    "dir": "auto",
+    "autocomplete": "off",
+    "autocapitalize": "off",
+    "spellcheck": "false",
+}
+TURNS = {"": "It is upright", 90: "Turn right", 180: "Half a turn", 270: "Turn left"}
+
+
+class VerdictForm(forms.Form):
+    """What a reviewer says that a crop is."""
+
+    text = forms.CharField(
+        required=False, max_length=MAX_TRANSCRIPTION, widget=forms.TextInput(VERBATIM)
+    )
+    flag = forms.ChoiceField(
+        label="Or a flag, in place of the text",
+        required=False,
+        choices=[("", "No flag"), *Flag.choices],
+    )
+    turn = forms.TypedChoiceField(required=False, choices=TURNS, coerce=int, empty_value=0)
+    script = forms.ChoiceField(required=False, choices={"": "Not known", **SCRIPTS})
+
+    def verdict(self) -> dict[str, Any]:
+        """The arguments of `decide` and `correct`."""
+        chosen = self.cleaned_data
+        detail = {key: chosen[key] for key in ("turn", "script") if chosen[key]}
+        return {
+            "text": chosen["text"],
+            "flag": chosen["flag"],
+            "detail": clean_detail(chosen["flag"], detail),
+        }
+
+
+class LabelFilter(filters.FilterSet):
+    q = filters.CharFilter(
+        label="Text or file name",
+        method="matching",
+        max_length=200,
+        widget=forms.SearchInput({"spellcheck": "false"}),
+    )
+    origin = filters.ChoiceFilter(choices=Origin.choices, empty_label="Any")
+    flag = filters.ChoiceFilter(choices=Flag.choices, empty_label="Any")
+    only = filters.ChoiceFilter(
+        label="Show",
+        method="narrowed",
+        empty_label="All labels",
+        choices=[
+            ("gold", "Gold"),
+            ("disputed", "Someone disagreed"),
+            ("misread", "The model disagreed"),
+        ],
+    )
+    order = filters.ChoiceFilter(
+        label="Order",
+        method="ordered",
+        empty_label="Newest first",
+        choices=[("confidence", "Least sure first"), ("text", "By text")],
+    )
+
+    def matching(self, labels: QuerySet[Label], _: str, typed: str) -> QuerySet[Label]:
+        wanted = transcription(typed)
+        # SQLite's LIKE ignores case in ASCII only.
+        lookup, term = ("icontains", wanted) if wanted.isascii() else ("iregex", re.escape(wanted))
+        fields = ("text", "crop__name", "crop__document__name")
+        return labels.filter(Q(*[(f"{f}__{lookup}", term) for f in fields], _connector=Q.OR))
+
+    def narrowed(self, labels: QuerySet[Label], _: str, only: str) -> QuerySet[Label]:
+        if only == "gold":
+            return labels.filter(is_gold=True)
+        if only == "misread":
+            return labels.exclude(crop__reading="").exclude(text=F("crop__reading"))
+        answers = Answer.objects.counted().filter(task__crop=OuterRef("pk"))
+        return labels.filter(Exists(answers.exclude(text=OuterRef("text"), flag=OuterRef("flag"))))
+
+    def ordered(self, labels: QuerySet[Label], _: str, field: str) -> QuerySet[Label]:
+        return labels.order_by(field, "pk")
+
+
+class GoldForm(forms.Form):
+    is_gold = forms.BooleanField(required=False)
+    crops = forms.ModelMultipleChoiceField(None, required=False)
+    # Everything that the search found, on every page.
+    everything = forms.BooleanField(required=False)
+
+    def __init__(self, found: QuerySet[Label], data: Any) -> None:
+        super().__init__(data)
+        self.fields["crops"].queryset = found  # type: ignore[attr-defined]

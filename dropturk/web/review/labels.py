@@ -1,0 +1,117 @@
+"""Finding any label, tracing it to its answers, and correcting it."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import barrier
+from dropturk.audit.actions import record_seen
+from dropturk.base.errors import Refused
+from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Label, Origin
+from dropturk.jobs import review
+from dropturk.jobs.stats.disputes import Candidate, decisions, lines_around, trace
+from dropturk.web.access import Request, requires
+from dropturk.web.downloads import csv_download
+from dropturk.web.forms import posted, refusals
+from dropturk.web.jobs.pages import go_back
+from dropturk.web.paging import paginate
+from dropturk.web.review.forms import GoldForm, LabelFilter, VerdictForm
+
+LABELS_A_PAGE = 60
+GOLD_ORIGINS = (Origin.REVIEWED, Origin.IMPORTED)
+CSV_COLUMNS = {
+    "crop": "pk",
+    "document": "crop__document__name",
+    "page": "crop__page__number",
+    "text": "text",
+    "flag": "flag",
+    "origin": "origin",
+    "confidence": "confidence",
+    "gold": "is_gold",
+}
+
+
+def searched(request: Request, dataset: Dataset) -> LabelFilter:
+    labels = Label.objects.visible_to(request.user).filter(crop__document__dataset=dataset)
+    return LabelFilter(request.GET, labels.order_by("-labelled_at", "-pk"))
+
+
+def results(search: LabelFilter) -> QuerySet[Label]:
+    """A filter that makes no sense finds nothing: ignoring it would find too much."""
+    return search.qs if search.is_valid() else Label.objects.none()
+
+
+@requires(*BROWSING_ROLES)
+def search(request: Request, dataset: int) -> HttpResponseBase:
+    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    query = searched(request, data)
+    found = results(query)
+    if "csv" in request.GET:
+        documents = found.order_by().values_list("crop__document", flat=True).distinct()
+        record_seen(request.user, documents, "exported")
+        rows = found.values_list(*CSV_COLUMNS.values()).iterator()
+        return csv_download("labels.csv", list(CSV_COLUMNS), rows)
+    page = paginate(request, found.select_related("crop"), LABELS_A_PAGE)
+    record_seen(request.user, (label.crop.document_id for label in page))
+    images = CropImage.objects.in_bulk([label.pk for label in page])
+    context = {
+        "dataset": data,
+        "form": query.form,
+        "page": page,
+        "labels": [(label, images.get(label.pk)) for label in page],
+        "gold_origins": GOLD_ORIGINS,
+        "is_manager": request.user.has_role(Role.MANAGER),
+        "barred_because": barrier(data.privacy, user=request.user),
+    }
+    return render(request, "review/search.html", context)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def set_gold(request: Request, dataset: int) -> HttpResponse:
+    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    found = results(searched(request, data))
+    form = GoldForm(found, request.POST)
+    if not form.is_valid():
+        raise Refused("Some of those labels have changed. Look at them again.")
+    labels = found if form.cleaned_data["everything"] else form.cleaned_data["crops"]
+    if not labels.exists():
+        raise Refused("Tick at least one label first.")
+    is_gold = form.cleaned_data["is_gold"]
+    if not (changed := review.set_gold(request.user, labels, is_gold)):
+        raise Refused("Only reviewed and imported labels can be gold. Open one to review it.")
+    are = "label is" if changed == 1 else "labels are"
+    messages.success(request, f"{changed:,} {are} {'now' if is_gold else 'no longer'} gold.")
+    return go_back(request, "review:search", dataset)
+
+
+@requires(*BROWSING_ROLES)
+def detail(request: Request, crop: int) -> HttpResponse:
+    crops = Crop.objects.visible_to(request.user).select_related(
+        "document__dataset", "page", "image", "label", "read_by"
+    )
+    found = get_object_or_404(crops, pk=crop)
+    label = getattr(found, "label", None)
+    initial = {"text": label.text, "flag": label.flag} if label else {}
+    form = VerdictForm(initial=initial, **posted(request))
+    if form.is_valid():
+        with refusals(form):
+            review.correct(request.user, found, **form.verdict())
+            messages.success(request, "The label is saved as reviewed.")
+            return redirect("review:label", crop)
+    record_seen(request.user, [found.document_id])
+    context = {
+        "word": found,
+        "label": label,
+        "models_reading": Candidate(found.reading),
+        "line": lines_around([found]).get(found.pk),
+        "answers": trace(found),
+        "decisions": decisions(found),
+        "form": form,
+        "gold_origins": GOLD_ORIGINS,
+        "is_manager": request.user.has_role(Role.MANAGER),
+    }
+    return render(request, "review/label.html", context)

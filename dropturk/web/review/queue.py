@@ -1,0 +1,118 @@
+"""What a job puts before a reviewer: disputes, and gold that good workers keep failing."""
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import barrier
+from dropturk.audit.actions import record_seen
+from dropturk.base.errors import Refused
+from dropturk.datasets.models import CropImage, Dataset, Document, Flag
+from dropturk.jobs import review
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.models import Gold, Job
+from dropturk.jobs.stats.disputes import disputes, gold_of, in_review, visible_tasks
+from dropturk.jobs.stats.progress import followed_jobs
+from dropturk.web.access import Request, requires
+from dropturk.web.downloads import csv_download
+from dropturk.web.jobs.pages import go_back, job_or_404, render_tab
+from dropturk.web.middleware import is_from_script
+from dropturk.web.paging import paginate
+from dropturk.web.review.forms import VerdictForm
+
+BATCH = 25
+
+
+@requires(Role.MANAGER)
+def index(request: Request) -> HttpResponse:
+    disputed = followed_jobs(request.user).filter(progress__in_review__gt=0)
+    context = {
+        "jobs": disputed.order_by("-priority", "pk"),
+        "datasets": Dataset.objects.given_to(request.user).order_by("name"),
+    }
+    return render(request, "review/list.html", context)
+
+
+@requires(Role.MANAGER)
+def queue(request: Request, job: int) -> HttpResponse:
+    """A batch of disputes. `?after=` moves past those that the reviewer skipped."""
+    found = job_or_404(request, job)
+    barred_because = barrier(found.dataset.privacy, user=request.user)
+    waiting = in_review(request.user, found)
+    if not KINDS[found.template.kind].is_voted:
+        page = paginate(request, waiting.select_related("page__document"))
+        return render_tab(
+            request, "review/pages.html", found, page=page, barred_because=barred_because
+        )
+    after = request.GET.get("after", "")
+    passed = int(after) if after.isdecimal() and len(after) < 19 else 0
+    batch = disputes(found, waiting.filter(pk__gt=passed)[:BATCH])
+    record_seen(request.user, (dispute.crop.document_id for dispute in batch))
+    return render_tab(
+        request,
+        "review/queue.html",
+        found,
+        disputes=batch,
+        passed=passed,
+        last=batch[-1].task.pk if batch else passed,
+        flags=Flag,
+        barred_because=barred_because,
+    )
+
+
+@require_POST
+@requires(Role.MANAGER)
+def decide(request: Request, task: int) -> HttpResponse:
+    found = get_object_or_404(visible_tasks(request.user), pk=task)
+    form = VerdictForm(request.POST)
+    if not form.is_valid():
+        raise Refused(str(next(iter(form.errors.values()))[0]))
+    if request.POST.get("ask_again"):
+        review.ask_again(request.user, found)
+    elif request.POST.get("is_change") and found.crop:
+        review.correct(request.user, found.crop, **form.verdict())
+    else:
+        review.decide(request.user, found, **form.verdict())
+    if is_from_script(request):
+        return HttpResponse(status=204)
+    return go_back(request, "review:queue", found.job_id)
+
+
+@requires(Role.MANAGER)
+def gold(request: Request, job: int) -> HttpResponseBase:
+    found = job_or_404(request, job)
+    questions = gold_of(request.user, found)
+    if "csv" in request.GET:
+        record_seen(
+            request.user, questions.values_list("task__crop__document", flat=True), "exported"
+        )
+        label = ("task__crop__label__text", "task__crop__label__flag")
+        rows = questions.values_list("task__crop", *label, "asked", "failed", "is_suspect")
+        header = ["crop", "text", "flag", "asked", "failed", "suspect"]
+        return csv_download(f"job-{job}-gold.csv", header, list(rows))
+    page = paginate(request, questions, 25)
+    record_seen(request.user, (question.task.crop.document_id for question in page))
+    images = CropImage.objects.in_bulk([question.task.crop_id for question in page])
+    return render_tab(
+        request,
+        "review/gold.html",
+        found,
+        page=page,
+        rows=[(question, images.get(question.task.crop_id)) for question in page],
+        barred_because=barrier(found.dataset.privacy, user=request.user),
+    )
+
+
+@require_POST
+@requires(Role.MANAGER)
+def trust_gold(request: Request, gold: int) -> HttpResponse:
+    questions = Gold.objects.filter(
+        job__in=Job.objects.visible_to(request.user),
+        task__crop__document__in=Document.objects.visible_to(request.user),
+    )
+    found = get_object_or_404(questions, pk=gold)
+    review.trust_gold(request.user, found)
+    messages.success(request, "It is used to test workers again.")
+    return redirect("review:gold", found.job_id)

@@ -1,0 +1,18 @@
+from django.urls import path
+
+from dropturk.accounts.models import Role
+from dropturk.web.navigation import NavItem
+from dropturk.web.review import labels, queue
+
+app_name = "review"
+urlpatterns = [
+    path("review/", queue.index, name="list"),
+    path("review/jobs/<int:job>/", queue.queue, name="queue"),
+    path("review/tasks/<int:task>/", queue.decide, name="decide"),
+    path("review/jobs/<int:job>/gold/", queue.gold, name="gold"),
+    path("review/gold/<int:gold>/trust/", queue.trust_gold, name="trust_gold"),
+    path("review/datasets/<int:dataset>/", labels.search, name="search"),
+    path("review/datasets/<int:dataset>/gold/", labels.set_gold, name="set_gold"),
+    path("review/labels/<int:crop>/", labels.detail, name="label"),
+]
+NAV = [NavItem("Review", "review:list", [Role.MANAGER], 30, "check")]

@@ -1,0 +1,1 @@
+"""Comparing workers, and looking at one."""

@@ -1,0 +1,132 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from dropturk.accounts.models import Role
+from dropturk.audit.actions import record_seen
+from dropturk.base.errors import Refused
+from dropturk.datasets.models import CropImage
+from dropturk.jobs import watching
+from dropturk.jobs.models import Job, Shift, Standing
+from dropturk.jobs.stats.mistakes import Mistake, confusions, latest_mistakes
+from dropturk.jobs.stats.records import Record, records_over, shifts_between
+from dropturk.jobs.stats.timeline import timeline
+from dropturk.web.access import Request, requires
+from dropturk.web.downloads import csv_download
+from dropturk.web.jobs import charts
+from dropturk.web.jobs.pages import go_back
+from dropturk.web.paging import paginate
+from dropturk.web.workers import table
+from dropturk.web.workers.forms import PeriodForm, usual_periods
+
+MISTAKES_A_PAGE = 12
+CONFUSIONS_SHOWN = 12
+
+
+@requires(Role.MANAGER)
+def index(request: Request) -> HttpResponseBase:
+    jobs = Job.objects.visible_to(request.user)
+    form = PeriodForm(jobs, request.GET)
+    context = {"form": form, "periods": usual_periods(timezone.localdate())}
+    if not form.is_valid():
+        if "csv" in request.GET:
+            raise Refused("That is not a period or a job that you can choose.")
+        return render(request, "workers/list.html", context)
+
+    chosen = form.cleaned_data
+    if chosen["job"]:
+        jobs = jobs.filter(pk=chosen["job"].pk)
+    shifts = shifts_between(jobs, chosen["first"], chosen["last"])
+    records = records_over(shifts, Standing.objects.filter(job__in=jobs))
+    records = table.in_order(records, chosen["order"])
+    if "csv" in request.GET:
+        period = [str(chosen[end]) for end in ("first", "last") if chosen[end]]
+        return table.records_csv("-".join(["workers", *period]), records)
+    totals = {
+        "answers": sum(record.counts.answers for record in records),
+        "hours": sum(record.hours for record in records),
+        # Each person is paid whole cents, so the total is the sum of what the table shows.
+        "pay": sum(round(record.counts.pay, 2) for record in records),
+    }
+    shown = {
+        "page": paginate(request, records),
+        "headings": table.headings(chosen["order"]),
+        "totals": totals,
+        "scatter": table.speed_against_accuracy(records),
+    }
+    return render(request, "workers/list.html", context | shown)
+
+
+@requires(Role.MANAGER)
+def detail(request: Request, worker: int) -> HttpResponseBase:
+    jobs = Job.objects.visible_to(request.user)
+    shifts = Shift.objects.filter(worker=worker, job__in=jobs)
+    records = records_over(shifts, Standing.objects.filter(worker=worker, job__in=jobs))
+    if not records:
+        raise Http404
+    [record] = records
+    history = timeline(shifts)
+    by_job = [(s, Record(record.worker, s, [s])) for s in record.standings]
+    mistakes = latest_mistakes(request.user, record.worker, jobs)
+    match request.GET.get("csv"):
+        case "trend":
+            return charts.timeline_csv(f"worker-{worker}-trend", history)
+        case "jobs":
+            rows = ([standing.job.name, *table.figures(own).values()] for standing, own in by_job)
+            return csv_download(f"worker-{worker}-jobs.csv", ["job", *table.figures(record)], rows)
+        case "confusions":
+            header = ["right", "typed", "times"]
+            return csv_download(f"worker-{worker}-confusions.csv", header, confusions(mistakes))
+        case "mistakes":
+            return mistakes_csv(request, f"worker-{worker}-mistakes", mistakes)
+
+    page = paginate(request, mistakes, MISTAKES_A_PAGE)
+    record_seen(request.user, (mistake.label.crop.document_id for mistake in page))
+    images = CropImage.objects.in_bulk([mistake.label.pk for mistake in page])
+    context = {
+        "record": record,
+        "by_job": by_job,
+        "headings": table.headings(""),
+        "history": history,
+        "accuracy": charts.accuracy(history),
+        "pace": charts.pace(history),
+        "confusions": confusions(mistakes)[:CONFUSIONS_SHOWN],
+        "page": page,
+        "mistakes": [(answer, label, images.get(label.pk)) for answer, label in page],
+    }
+    return render(request, "workers/detail.html", context)
+
+
+def mistakes_csv(request: Request, name: str, mistakes: list[Mistake]) -> HttpResponseBase:
+    record_seen(request.user, (label.crop.document_id for _, label in mistakes), "exported")
+    header = ["crop", "answered_at", "answer", "answer_flag", "label", "label_flag"]
+    rows = (
+        [label.pk, answer.answered_at.isoformat(), answer.text, answer.flag, label.text, label.flag]
+        for answer, label in mistakes
+    )
+    return csv_download(f"{name}.csv", header, rows)
+
+
+def standing_or_404(request: Request, worker: int, job: int) -> Standing:
+    standings = Standing.objects.filter(job__in=Job.objects.visible_to(request.user))
+    return get_object_or_404(standings, worker=worker, job=job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def pause(request: Request, worker: int, job: int) -> HttpResponse:
+    standing = standing_or_404(request, worker, job)
+    watching.pause_worker(request.user, standing)
+    messages.success(request, f"{standing.worker} is paused in {standing.job}.")
+    return go_back(request, "workers:detail", worker)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def resume(request: Request, worker: int, job: int) -> HttpResponse:
+    standing = standing_or_404(request, worker, job)
+    watching.resume_worker(request.user, standing)
+    messages.success(request, f"{standing.worker} can work in {standing.job} again.")
+    return go_back(request, "workers:detail", worker)
