@@ -27,20 +27,21 @@ def script_of(text: str) -> str:
 def flip_right_to_left(text: str) -> str:
     """From the order of typing to the order on paper from left to right, or back again.
 
-    Only a line with Arabic, Hebrew or the like changes. Numbers and Latin words within it keep
-    their own order.
+    Only a line with Arabic, Hebrew or the like changes. It runs the way that most of its letters
+    do, and a stretch of the other kind, such as a number, keeps its own order.
     """
     if text.isascii():
         return text
-    directions = "".join(map(_direction, text))
-    if "R" not in directions:
-        return text
-    return "".join(text[slice(*run.span())] for run in [*_RUNS.finditer(directions)][::-1])
-
-
-_RUNS = re.compile(r"L(?:[L ]*L)?|.")
+    kinds = "".join(map(_direction, text))
+    if kinds.count("R") > kinds.count("L"):
+        runs = list(re.finditer(r"[LN](?:[LN.]*[LN]|(?<=L) +L)*|.", kinds))
+        return "".join(text[slice(*run.span())] for run in reversed(runs))
+    for run in re.finditer(r"R[R .]*R", kinds):
+        text = text[: run.start()] + text[slice(*run.span())][::-1] + text[run.end() :]
+    return text
 
 
 def _direction(character: str) -> str:
-    kind = unicodedata.bidirectional(character)
-    return "R" if kind in ("R", "AL") else "L" if kind in ("L", "EN", "AN") else " "
+    """Right to left, left to right, a digit, what may stand within a number, or anything else."""
+    kinds = {"R": "R", "AL": "R", "L": "L", "EN": "N", "AN": "N", "CS": ".", "ES": "."}
+    return kinds.get(unicodedata.bidirectional(character), " ")
