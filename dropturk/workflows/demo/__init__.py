@@ -1,0 +1,1 @@
+"""Generated sample data for `dropturk demo`."""
