@@ -11,12 +11,13 @@ from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.registry.models import SERVING, OcrModel, ShadowTally, Stage
-from dropturk.registry.serving import live_model
+from dropturk.registry.serving import bundled_model, live_model
 from ocr_bridge.page import Page
 
 
 def locked_live_model() -> OcrModel:
     """The live model, held until the transaction ends, so that stages change one at a time."""
+    bundled_model()
     list(OcrModel.objects.select_for_update().order_by("pk").values("pk"))
     return live_model()
 

@@ -27,6 +27,8 @@ class OcrModel(models.Model):
     engine = models.CharField(max_length=20, default="native")
     # The model folder as a zip. Empty means the weights that come with the engine.
     archive = models.FileField(upload_to=generated_name, blank=True)
+    # Of its weights, so that a folder which is uploaded again finds the model it came from.
+    sha256 = models.CharField(max_length=64, blank=True)
     parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     # Who trained or uploaded it.
     maker = models.ForeignKey(

@@ -14,11 +14,18 @@ from dropturk.base.files import local_copy
 from dropturk.registry.models import OcrModel, Stage
 from ocr_bridge.pipeline import Reader
 
+BUNDLED = "Bundled"
+
 
 def live_model() -> OcrModel:
     """Asked for every file, so a promotion reaches running workers at once."""
-    bundled = {"name": "Bundled", "privacy": Privacy.PUBLIC}
-    return OcrModel.objects.get_or_create(stage=Stage.LIVE, defaults=bundled)[0]
+    return OcrModel.objects.filter(stage=Stage.LIVE).first() or bundled_model()
+
+
+def bundled_model() -> OcrModel:
+    """The weights that come with the product, which are live until another model is."""
+    first = {"privacy": Privacy.PUBLIC, "stage": Stage.LIVE, "scripts": ["Latn"]}
+    return OcrModel.objects.get_or_create(name=BUNDLED, defaults=first)[0]
 
 
 def shadow_model() -> OcrModel | None:

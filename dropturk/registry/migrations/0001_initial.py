@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=100, unique=True)),
                 ('engine', models.CharField(default='native', max_length=20)),
                 ('archive', models.FileField(blank=True, upload_to=dropturk.base.files.generated_name)),
+                ('sha256', models.CharField(blank=True, max_length=64)),
                 ('privacy', models.CharField(choices=[('public', 'Public'), ('internal', 'Internal'), ('confidential', 'Confidential')], default='confidential', max_length=12)),
                 ('has_withdrawn_data', models.BooleanField(default=False)),
                 ('scripts', models.JSONField(blank=True, default=list)),

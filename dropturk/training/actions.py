@@ -1,0 +1,168 @@
+"""Starting and stopping runs, comparisons and rules."""
+
+from collections.abc import Collection
+from importlib.util import find_spec
+
+from django.db import transaction
+
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import strictest
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.work import UNFINISHED, Status, finish
+from dropturk.datasets.actions import require_given
+from dropturk.datasets.models import Dataset
+from dropturk.exports.actions import require_access
+from dropturk.registry.models import OcrModel
+from dropturk.registry.serving import bundled_model, live_model
+from dropturk.training.labels import for_training
+from dropturk.training.models import Comparison, Rule, Run
+from ocr_bridge.train.finetune import INSTALL
+
+LEAST_MINUTES, MOST_MINUTES = 0.25, 24 * 60
+
+
+def can_train() -> bool:
+    return find_spec("torch") is not None
+
+
+def default_parent() -> OcrModel:
+    """The live model, or else the nearest ancestor that can be trained on."""
+    trainable = (model for model in live_model().lineage() if model.is_trainable)
+    return next(trainable, None) or bundled_model()
+
+
+@transaction.atomic
+def start_run(
+    actor: User,
+    datasets: Collection[Dataset],
+    minutes: float = 10,
+    *,
+    goal: str = "",
+    parent: OcrModel | None = None,
+    seed: int = 0,
+    uses_readings: bool = False,
+    rule: Rule | None = None,
+    repeat_of: Run | None = None,
+) -> Run:
+    """Queue a run on the training labels of these data sets that the actor may see."""
+    _require_trainable(actor, datasets, minutes)
+    parent = parent or default_parent()
+    if parent.has_withdrawn_data:
+        raise Refused(f"{parent} learnt from a withdrawn document. Start from another model.")
+    if not parent.is_trainable:
+        raise Refused(f"{parent} is another engine's model. Only native models can be trained.")
+    if not uses_readings and not for_training(actor, datasets).exclude(text="").exists():
+        raise Refused("There are no training labels here that you may see. Label some words first.")
+    run = Run.objects.create(
+        owner=actor,
+        rule=rule,
+        repeat_of=repeat_of,
+        goal=goal,
+        parent=parent,
+        minutes=minutes,
+        seed=seed,
+        uses_readings=uses_readings,
+        privacy=strictest([parent.privacy, *(dataset.privacy for dataset in datasets)]),
+    )
+    run.datasets.set(datasets)
+    record(actor, "started", run, datasets=_ids(datasets), parent=parent.pk)
+    run.enqueue()
+    return run
+
+
+def repeat_run(actor: User, run: Run) -> Run:
+    """Train again on the same snapshot, from the same parent, with the same settings and seed."""
+    _require_visible(actor, run)
+    if not run.snapshot:
+        raise Refused("This run's snapshot was never made, or has been deleted.")
+    require_access(actor, run.snapshot)
+    same = {name: getattr(run, name) for name in ("goal", "parent", "seed", "uses_readings")}
+    return start_run(actor, list(run.datasets.all()), run.minutes, repeat_of=run, **same)
+
+
+@transaction.atomic
+def cancel_run(actor: User, run: Run) -> None:
+    _require_visible(actor, run)
+    unfinished = Run.objects.select_for_update().filter(pk=run.pk, status__in=UNFINISHED)
+    if not unfinished:
+        raise Refused("This run has already ended.")
+    finish(unfinished, Status.CANCELLED)
+    record(actor, "cancelled", run)
+
+
+@transaction.atomic
+def start_comparison(
+    actor: User, challenger: OcrModel, incumbent: OcrModel, datasets: Collection[Dataset]
+) -> Comparison:
+    _require_datasets(actor, datasets)
+    if challenger == incumbent:
+        raise Refused("Choose two different models.")
+    comparison = queue_comparison(actor, challenger, incumbent, datasets)
+    record(actor, "started", comparison, datasets=_ids(datasets))
+    return comparison
+
+
+def queue_comparison(
+    owner: User, challenger: OcrModel, incumbent: OcrModel, datasets: Collection[Dataset]
+) -> Comparison:
+    comparison = Comparison.objects.create(owner=owner, challenger=challenger, incumbent=incumbent)
+    comparison.datasets.set(datasets)
+    comparison.enqueue()
+    return comparison
+
+
+@transaction.atomic
+def create_rule(
+    actor: User,
+    datasets: Collection[Dataset],
+    every_labels: int,
+    minutes: float = 10,
+    promotes: bool = False,
+    trial_hours: float = 24,
+) -> Rule:
+    _require_trainable(actor, datasets, minutes)
+    if every_labels < 1 or not 0 <= trial_hours <= 24 * 365:
+        raise Refused("A rule needs at least one new label, and a trial of up to a year.")
+    rule = Rule.objects.create(
+        owner=actor,
+        every_labels=every_labels,
+        minutes=minutes,
+        promotes=promotes,
+        trial_hours=trial_hours,
+    )
+    rule.datasets.set(datasets)
+    record(actor, "created", rule, datasets=_ids(datasets), promotes=promotes)
+    return rule
+
+
+@transaction.atomic
+def delete_rule(actor: User, rule: Rule) -> None:
+    """Its runs stay, and their models go no further by themselves."""
+    _require_visible(actor, rule)
+    record(actor, "deleted", rule)
+    rule.delete()
+
+
+def _require_trainable(actor: User, datasets: Collection[Dataset], minutes: float) -> None:
+    _require_datasets(actor, datasets)
+    if not can_train():
+        raise Refused(f"Training needs PyTorch. Install it with: {INSTALL}")
+    if not LEAST_MINUTES <= minutes <= MOST_MINUTES:
+        raise Refused(f"A run takes from {LEAST_MINUTES} to {MOST_MINUTES:,} minutes.")
+
+
+def _require_datasets(actor: User, datasets: Collection[Dataset]) -> None:
+    actor.require(Role.ENGINEER)
+    if not datasets:
+        raise Refused("Choose at least one data set.")
+    for dataset in datasets:
+        require_given(actor, dataset)
+
+
+def _require_visible(actor: User, row: Run | Rule) -> None:
+    _require_datasets(actor, list(row.datasets.all()))
+
+
+def _ids(datasets: Collection[Dataset]) -> list[int]:
+    return sorted(dataset.pk for dataset in datasets)

@@ -1,0 +1,79 @@
+"""What rules do by themselves: start runs, and move models on that have passed the gate."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from dropturk.base.errors import Refused
+from dropturk.base.work import UNFINISHED
+from dropturk.datasets.models import Origin
+from dropturk.registry.models import OcrModel, Stage
+from dropturk.training import rollout
+from dropturk.training.actions import start_run
+from dropturk.training.labels import for_training
+from dropturk.training.models import Rule
+
+CANARY_PERCENT = 10
+ON_TRIAL = (Stage.SHADOW, Stage.CANARY)
+NEXT_STAGE: dict[str, Stage] = {
+    Stage.CANDIDATE: Stage.SHADOW,
+    Stage.SHADOW: Stage.CANARY,
+    Stage.CANARY: Stage.LIVE,
+}
+
+
+def new_labels(rule: Rule) -> int:
+    """Training labels from people since the rule's last run."""
+    labels = for_training(rule.owner, rule.datasets.all()).exclude(origin=Origin.MODEL)
+    if last := rule.runs.order_by("pk").last():
+        labels = labels.filter(labelled_at__gt=last.created_at)
+    return labels.count()
+
+
+def start_due_runs() -> None:
+    """A rule acts with its owner's rights, as they stand today."""
+    for rule in Rule.objects.all():
+        if new_labels(rule) >= rule.every_labels:
+            try:
+                _start_run(rule)
+                message = ""
+            except (Refused, PermissionDenied) as reason:
+                message = str(reason)
+            Rule.objects.filter(pk=rule.pk).update(message=message)
+
+
+@transaction.atomic
+def _start_run(rule: Rule) -> None:
+    """A rule waits for its last model's trial, or a busy team would never get one to live."""
+    if Rule.objects.select_for_update().filter(pk=rule.pk) and not (
+        rule.runs.filter(status__in=UNFINISHED).exists()
+        or (rule.promotes and rule.runs.filter(model__stage__in=ON_TRIAL).exists())
+    ):
+        start_run(rule.owner, list(rule.datasets.all()), rule.minutes, goal=str(rule), rule=rule)
+
+
+def begin_trial(model: OcrModel) -> None:
+    """Called when a model has been scored. One that a person has moved is left to them."""
+    rule = Rule.objects.filter(runs__model=model, promotes=True).first()
+    if rule and model.comparisons.count() == 1 and model.stage == Stage.CANDIDATE:
+        _advance(rule, model)
+
+
+def advance_trials() -> None:
+    for rule in Rule.objects.filter(promotes=True):
+        due = timezone.now() - timedelta(hours=rule.trial_hours)
+        on_trial = OcrModel.objects.filter(run__rule=rule, stage__in=ON_TRIAL, staged_at__lte=due)
+        for model in on_trial:
+            _advance(rule, model)
+
+
+def _advance(rule: Rule, model: OcrModel) -> None:
+    """One stage on, or out of the trial if the gate has closed since the last one."""
+    with suppress(Refused, PermissionDenied):
+        if not rollout.objections(model):
+            rollout.promote(rule.owner, model, NEXT_STAGE[model.stage], CANARY_PERCENT)
+        elif model.stage in ON_TRIAL:
+            rollout.roll_back(rule.owner, model)

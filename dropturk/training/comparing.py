@@ -1,0 +1,127 @@
+"""Scoring two models on the same labels, through the readers that serve them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+from rapidfuzz.distance import Levenshtein
+
+from dropturk.base.files import local_copy
+from dropturk.datasets.models import Crop, Document, Label, Page, Split
+from dropturk.registry.models import OcrModel
+from dropturk.registry.serving import folder_of, reader_for
+from dropturk.training import gate
+from dropturk.training.labels import independent, with_text
+from dropturk.training.models import Comparison, Misreading
+from ocr_bridge import formats
+from ocr_bridge.evaluate import evaluate
+from ocr_bridge.formats import LabelledPage
+from ocr_bridge.metrics import Tally
+from ocr_bridge.page import Word
+from ocr_bridge.pipeline.batch import Batch
+
+GENERAL_SET = Path(__file__).with_name("general_set")
+MOST_CROPS = 20_000
+MOST_PAGES = 40
+
+
+def compare(comparison: Comparison) -> None:
+    held_out = with_text(independent(Label.objects.visible_to(comparison.owner))).filter(
+        crop__split=Split.TEST, crop__document__dataset__in=comparison.datasets.all()
+    )
+    newest = held_out.select_related("crop__image", "crop__document").order_by("-pk")
+    labels = list(newest[:MOST_CROPS])
+    with ExitStack() as files:
+        pages = [_labelled(page, held_out, files) for page in _pages_of(held_out)]
+        new_texts, new = _score(comparison.challenger, labels, pages)
+        old_texts, old = _score(comparison.incumbent, labels, pages)
+    rows = list(zip(labels, new_texts, old_texts, strict=True))
+    pairs = [
+        gate.Pair(_group(label.crop), _count(label), _right(label, first) - _right(label, second))
+        for label, first, second in rows
+    ]
+    figures = msgspec.to_builtins(gate.Result(new, old, gate.noise(pairs)))
+    with transaction.atomic():
+        remaining = set(held_out.values_list("pk", flat=True))  # Some may have been withdrawn.
+        comparison.misreadings.all().delete()
+        Misreading.objects.bulk_create(
+            Misreading(
+                comparison=comparison, crop=label.crop, label=label.text, challenger=a, incumbent=b
+            )
+            for label, a, b in rows
+            if label.pk in remaining and not label.text == a == b
+        )
+        Comparison.objects.filter(pk=comparison.pk).update(figures=figures)
+
+
+def _score(
+    model: OcrModel, labels: Sequence[Label], pages: list[LabelledPage]
+) -> tuple[list[str], gate.Scores]:
+    reader, tally = reader_for(model), Tally()
+    started = time.perf_counter()
+    readings = reader.recognize([bytes(label.crop.image.data) for label in labels])
+    seconds = time.perf_counter() - started
+    texts = [" ".join(reading.text.split()) for reading in readings]
+    for label, text in zip(labels, texts, strict=True):
+        tally.add(label.text, text)
+    with Batch(model.engine, folder_of(model), threads=1) as batch:
+        [general] = evaluate(formats.load(GENERAL_SET), batch)
+        on_pages = evaluate(formats.Labels(pages), batch)
+    return texts, gate.Scores(
+        words=sum(map(_count, labels)),
+        right=sum(map(_right, labels, texts)),
+        **{name: tally.scores()[name] / 100 for name in ("precision", "recall", "cer")},
+        crops_per_second=len(labels) / seconds,
+        page_f1=on_pages[0].percent["f1"] / 100 if pages else None,
+        general_f1=general.percent["f1"] / 100,
+        seconds_per_page=general.seconds / general.count,
+    )
+
+
+def _count(label: Label) -> int:
+    """A line counts for each of its words, and a blank crop for one."""
+    return len(label.text.split(" "))
+
+
+def _right(label: Label, text: str) -> int:
+    return max(0, _count(label) - Levenshtein.distance(label.text.split(" "), text.split(" ")))
+
+
+def _group(crop: Crop) -> object:
+    if crop.document.kind == Document.Kind.GROUPED_CROPS:
+        return PurePosixPath(crop.name).parent.name
+    return ("page", crop.page_id) if crop.page_id else crop.pk
+
+
+def _pages_of(labels: QuerySet[Label]) -> QuerySet[Page]:
+    worded = labels.exclude(text="").values("crop__page")
+    return Page.objects.filter(pk__in=worded).order_by("-pk")[:MOST_PAGES]
+
+
+def _labelled(page: Page, labels: QuerySet[Label], files: ExitStack) -> LabelledPage:
+    """Boxes without a trusted label are ignored, and those labelled blank are background."""
+    texts = dict(labels.filter(crop__page=page).values_list("pk", "text"))
+    crops = Crop.objects.current().filter(page=page).order_by("position")
+    boxes = [
+        Word(texts.get(pk, ""), quad)
+        for pk, quad in crops.values_list("pk", "quad")
+        if quad and texts.get(pk) != ""
+    ]
+    image = files.enter_context(local_copy(page.image))
+    return LabelledPage.of(image, boxes, complete=page.is_complete)
+
+
+def confusions(rows: Iterable[tuple[str, str]]) -> Counter[tuple[str, str]]:
+    """How often each character was read as each other one. "" is a missed or an added one."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for label, text in rows:
+        for edit in Levenshtein.editops(label, text):
+            meant = "" if edit.tag == "insert" else label[edit.src_pos]
+            read = "" if edit.tag == "delete" else text[edit.dest_pos]
+            counts[meant, read] += 1
+    return counts

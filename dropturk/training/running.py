@@ -1,0 +1,164 @@
+"""Carrying out a run. PyTorch loads only in the `ocr-bridge train` process that this starts."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+
+from dropturk.accounts.privacy import strictest
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.work import UNFINISHED, Status, finish
+from dropturk.datasets.models import Crop, Origin, Split
+from dropturk.exports import actions as exports
+from dropturk.exports.filters import Filters
+from dropturk.exports.models import Export
+from dropturk.registry.folders import adding_model
+from dropturk.registry.models import OcrModel
+from dropturk.registry.serving import folder_of, live_model
+from dropturk.training.actions import queue_comparison
+from dropturk.training.models import Run
+from ocr_bridge.train.finetune import CHECKPOINT, SURE_READING
+
+TRAINER = (sys.executable, "-m", "ocr_bridge.cli", "train")
+DELETED = "Its snapshot has been deleted."
+
+
+class Stopped(Refused):
+    """The run was cancelled, or given to another worker."""
+
+
+def train(run: Run) -> None:
+    """After a crash this is called again, and the trainer finds its checkpoint in the workspace."""
+    workspace = _workspaces() / str(run.pk)
+    try:
+        snapshot = _snapshot(run)
+        shutil.rmtree(workspace / "data", ignore_errors=True)
+        exports.unpack(run.owner, snapshot, workspace / "data")
+        _follow_trainer(run, workspace)
+        _register(run, workspace / "model")
+    except (Refused, PermissionDenied) as reason:
+        if not isinstance(reason, Stopped):
+            finish(_mine(run), Status.FAILED, message=str(reason))
+    clear_workspaces()
+
+
+def _workspaces() -> Path:
+    return settings.HOME / "training"
+
+
+def clear_workspaces() -> None:
+    """A workspace holds private crops, so it must not outlive its run."""
+    for workspace in _workspaces().glob("[0-9]*"):
+        if not Run.objects.filter(pk=workspace.name, status__in=UNFINISHED).exists():
+            shutil.rmtree(workspace, ignore_errors=True)
+
+
+def _mine(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run.pk, status=Status.RUNNING, claim=run.claim)
+
+
+def _save(run: Run, **changes: object) -> None:
+    if not _mine(run).update(**changes):
+        raise Stopped
+
+
+def _snapshot(run: Run) -> Export:
+    if run.snapshot_sha256 or run.repeat_of:
+        snapshot = run.snapshot or (run.repeat_of.snapshot if run.repeat_of else None)
+    else:
+        by_people = Filters(origins=tuple(set(Origin.values) - {Origin.MODEL}))
+        filters = Filters(readings_from=SURE_READING) if run.uses_readings else by_people
+        datasets = list(run.datasets.all())
+        snapshot = exports.freeze(run.owner, datasets, filters=filters, name=f"Snapshot for {run}")
+    with transaction.atomic():
+        if not snapshot or not Export.objects.select_for_update().filter(pk=snapshot.pk):
+            raise Refused(DELETED)
+        if not snapshot.card["words"].get(Split.TRAIN):
+            raise Refused("These data sets have no training labels. Label some words first.")
+        _save(run, snapshot=snapshot, snapshot_sha256=snapshot.sha256)
+        taught = Crop.objects.filter(split=Split.TRAIN).values("document")
+        run.documents.set(snapshot.documents.filter(pk__in=taught))
+    return snapshot
+
+
+def _follow_trainer(run: Run, workspace: Path) -> None:
+    command = [*TRAINER, workspace / "data" / "train", "--out", workspace / "model", "--json"]
+    command += ["--minutes", str(run.minutes), "--seed", str(run.seed)]
+    if parent := folder_of(run.parent):
+        command += ["--model", parent]
+    if not (workspace / "model" / CHECKPOINT).exists():
+        shutil.rmtree(workspace / "model", ignore_errors=True)
+    curve = run.curve
+    for line in _lines_of(command):
+        if "loss" in line:
+            # A resumed run goes back to its checkpoint.
+            curve = [*(point for point in curve if point["seconds"] < line["seconds"]), line]
+            _save(run, curve=curve)
+        elif line:
+            _save(run, report=line)
+        elif not _mine(run).exists():
+            raise Stopped
+
+
+def _lines_of(command: list[Any]) -> Iterator[dict[str, Any]]:
+    """The trainer's JSON lines, and an empty one for each silent second. Leaving kills it."""
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(
+            ["nice", *command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
+        ) as trainer,
+    ):
+
+        def pass_on() -> None:
+            for line in [] if trainer.stdout is None else trainer.stdout:
+                lines.put(line)
+            lines.put(b"")
+
+        reader = threading.Thread(target=pass_on, daemon=True)
+        reader.start()
+        try:
+            while line := _next(lines):
+                yield json.loads(line)
+            trainer.wait()
+        finally:
+            trainer.kill()
+            reader.join()
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").strip()
+    if trainer.returncode:
+        _, explained, reason = said.rpartition("ocr-bridge: ")
+        if explained:
+            raise Refused(reason)
+        raise RuntimeError(f"The trainer ended with status {trainer.returncode}. {said}")
+
+
+def _next(lines: SimpleQueue[bytes]) -> bytes:
+    try:
+        return lines.get(timeout=1)
+    except Empty:
+        return b"{}"
+
+
+def _register(run: Run, folder: Path) -> None:
+    model = OcrModel(name=f"Model of run {run.pk}", parent=run.parent, maker=run.owner)
+    with adding_model(model, folder):
+        if not (latest := _mine(run).select_for_update().first()):
+            raise Stopped
+        model.privacy = strictest([latest.privacy, latest.parent.privacy])
+        model.save()
+        finish(_mine(run), Status.DONE, model=model)
+        record(run.owner, "trained", model, run=run.pk)
+        queue_comparison(run.owner, model, live_model(), list(run.datasets.all()))

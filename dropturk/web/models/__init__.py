@@ -1,0 +1,1 @@
+"""Models: their rollout, comparisons, folders and accuracy in production."""

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+
+from dropturk.accounts.models import User
+from dropturk.datasets.models import Dataset
+from dropturk.registry.models import OcrModel
+from dropturk.training.actions import LEAST_MINUTES, MOST_MINUTES, default_parent
+
+
+class DatasetsForm(forms.Form):
+    """Chooses among the data sets that a person was given. An only one is ticked for them."""
+
+    datasets = forms.ModelMultipleChoiceField(
+        Dataset.objects.none(), label="Data sets", widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, user: User, **options: Any) -> None:
+        super().__init__(**options)
+        self.given = Dataset.objects.given_to(user).order_by("name")
+        self.fields["datasets"].queryset = self.given  # type: ignore[attr-defined]
+        if len(self.given) == 1:
+            self.initial["datasets"] = list(self.given)
+
+
+class TimedForm(DatasetsForm):
+    minutes = forms.FloatField(
+        initial=10,
+        min_value=LEAST_MINUTES,
+        max_value=MOST_MINUTES,
+        help_text="The time to train for. Ten minutes suit a few thousand labels on two cores.",
+    )
+
+
+class RunForm(TimedForm):
+    goal = forms.CharField(
+        max_length=300, required=False, help_text="What you hope this run shows, for the notebook."
+    )
+    parent = forms.ModelChoiceField(
+        OcrModel.objects.filter(engine="native", has_withdrawn_data=False).order_by("-pk"),
+        label="Start from",
+        initial=default_parent,
+        empty_label=None,
+    )
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+    uses_readings = forms.BooleanField(
+        label="Also learn from confident readings of words that nobody has labelled", required=False
+    )
+
+
+class RuleForm(TimedForm):
+    every_labels = forms.IntegerField(
+        label="New labels between runs", initial=2000, min_value=1, max_value=10**9
+    )
+    promotes = forms.BooleanField(
+        label="Promote automatically",
+        required=False,
+        help_text="A model that passes the gate reads in shadow, then 10% of the scans, then all.",
+    )
+    trial_hours = forms.FloatField(
+        label="Hours at each stage", initial=24, min_value=0, max_value=24 * 365
+    )
