@@ -1,5 +1,6 @@
 """The only way to an account. A link is enough, so no mail server is needed."""
 
+import re
 from collections.abc import Collection
 from email.utils import parseaddr
 
@@ -19,7 +20,8 @@ from ocr_bridge.formats import table
 
 MAX_TABLE_ROWS = 1000
 MAX_TABLE_BYTES = 2_000_000
-EMAIL_COLUMN = {"email": ["email address", "mail", "*email*"]}
+EMAIL_COLUMN = {"email": ["email address", "mail", "work email", "primary email", "email 1 value"]}
+ADDRESS_CELL = re.compile(r"[^\s,;|]+@[^\s,;|]+|.*<\S+@\S+>")
 NAME_COLUMN = {"name": ["full name", "display name"]}
 
 
@@ -102,13 +104,17 @@ def add_pool(actor: User, invitation: Invitation, pool: Pool) -> None:
     record(actor, "added to a pool", invitation, pool=pool.pk)
 
 
+def starts_with_address(cells: list[str]) -> bool:
+    return bool(ADDRESS_CELL.fullmatch(cells[0].strip()))
+
+
 def read_people(data: bytes, file_name: str) -> dict[str, str]:
     """Names by e-mail address."""
     if len(data) > MAX_TABLE_BYTES:
         raise Refused(f"{file_name} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
     try:
         rows = table.read(
-            data, EMAIL_COLUMN, optional=NAME_COLUMN, name=file_name, is_data=lambda r: "@" in r[0]
+            data, EMAIL_COLUMN, optional=NAME_COLUMN, name=file_name, is_data=starts_with_address
         )
     except BadFile as reason:
         raise Refused(str(reason)) from reason

@@ -39,3 +39,11 @@ def dangers() -> Iterator[str]:
         yield "The demo has sample accounts and asks for no second factor."
     if len(settings.SECRET_KEY) < 50 or len(set(settings.SECRET_KEY)) < 5:
         yield "DROPTURK_SECRET_KEY needs at least 50 random characters."
+    if settings.REDIS_URL and not settings.GIVEN_SECRET_KEY:
+        yield "Set DROPTURK_SECRET_KEY, or each host will make up a different one."
+    if 0 < len(settings.METRICS_TOKEN) < 20:
+        yield "DROPTURK_METRICS_TOKEN needs at least 20 random characters."
+    if settings.OIDC_URL and not settings.OIDC_URL.startswith("https://"):
+        yield "DROPTURK_OIDC_URL must start with https://."
+    if settings.LOG_ERROR_TEXT:
+        yield "DROPTURK_LOG_ERROR_TEXT would let private text into the log."

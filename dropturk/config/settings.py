@@ -3,19 +3,20 @@
 import os
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import django_stubs_ext
-import environ
 
+from dropturk.config.environment import Environment
 from dropturk.config.home import prepare_home, secret_key
 
 django_stubs_ext.monkeypatch()
 
-env = environ.Env()
-env.prefix = "DROPTURK_"
+env = Environment()
 
 HOME = prepare_home()
-SECRET_KEY = env.str("SECRET_KEY", default="") or secret_key(HOME)
+GIVEN_SECRET_KEY = env.str("SECRET_KEY", default="")
+SECRET_KEY = GIVEN_SECRET_KEY or secret_key(HOME)
 DEBUG = False
 # The address people type. Without one, the site answers on loopback only.
 SITE_URL = env.str("URL", default="").rstrip("/")
@@ -25,7 +26,7 @@ IS_HTTPS = SITE_URL.startswith("https://")
 IS_DEMO = env.bool("DEMO", default=False)
 CURRENCY = env.str("CURRENCY", default="USD")
 DAY_FIRST = env.bool("DAY_FIRST", default=True)
-TIME_ZONE = env.str("TIME_ZONE", default="UTC")
+TIME_ZONE = str(env("TIME_ZONE", cast=ZoneInfo, default="UTC"))
 USE_I18N = False
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -57,6 +58,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "dropturk.config.logs.log_requests",
     "dropturk.web.middleware.NoStore",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -107,6 +109,8 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db_url("DATABASE_URL") if env.str("DATABASE_URL", default="") else SQLITE
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that a rate limit holds across processes and hosts.
 CACHES = {
@@ -117,6 +121,18 @@ CACHES = {
     }
 }
 MEDIA_ROOT = HOME / "files"
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if S3_BUCKET := env.str("S3_BUCKET", default=""):
+    STORAGES["default"] = {
+        "BACKEND": "dropturk.config.storage.Bucket",
+        "OPTIONS": {
+            "bucket_name": S3_BUCKET,
+            "endpoint_url": env.str("S3_ENDPOINT_URL", default="") or None,
+        },
+    }
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
@@ -151,11 +167,37 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "account_login"
 
+OIDC_URL = env.str("OIDC_URL", default="")
+OIDC_NAME = env.str("OIDC_NAME", default="single sign-on")
+if OIDC_URL:
+    INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    SOCIALACCOUNT_ADAPTER = "dropturk.accounts.oidc.Adapter"
+    # A link, since the content security policy lets no form lead to another site.
+    SOCIALACCOUNT_LOGIN_ON_GET = True
+    OIDC_APP = {
+        "provider_id": "sso",
+        "name": OIDC_NAME,
+        "client_id": env.str("OIDC_CLIENT_ID"),
+        "secret": env.str("OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [OIDC_APP]}}
+
 HAS_MAIL = bool(env.str("EMAIL_URL", default=""))
 vars().update(env.email_url("EMAIL_URL") if HAS_MAIL else env.email_url_config("dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", default=f"dropturk@{SITE_HOST}")
 EMAIL_TIMEOUT = 20
 
+# Security
+if IS_HTTPS:
+    # One proxy ends TLS, and nothing else can reach the web server.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PROXY_COUNT", default=1)
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+METRICS_TOKEN = env.str("METRICS_TOKEN", default="")
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -171,7 +213,7 @@ CONTENT_SECURITY_POLICY = {
 WEB_PROCESSES = env.int("WEB_PROCESSES", default=min(CORES, 8))
 WORKER_PROCESSES = env.int("WORKER_PROCESSES", default=min(max(CORES, 2), 8))
 REDIS_URL = env.str("REDIS_URL", default="")
-CELERY_BROKER_URL = REDIS_URL or "folder://"
+CELERY_BROKER_URL = REDIS_URL or "folder://localhost"
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "dropturk.config.broker:Transport"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     # Give up soon on a dead broker: the request goes on, and the sweep sends the message later.
@@ -193,9 +235,23 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
+LOG_FORMAT = env.str("LOG_FORMAT", default="json" if IS_HTTPS else "text")
+LOG_ERROR_TEXT = env.bool("LOG_ERROR_TEXT", default=False)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "discreet": {
+            "()": "dropturk.config.logs.Formatter",
+            "as_json": LOG_FORMAT == "json",
+            "quotes_errors": LOG_ERROR_TEXT,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "dropturk": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
+    },
 }

@@ -1,4 +1,5 @@
 from allauth.account.urls import urlpatterns as account_routes
+from django.conf import settings
 from django.urls import include, path
 
 # There is no open sign-up, and an account keeps the address that it was invited under.
@@ -15,3 +16,6 @@ urlpatterns = [
     path("accounts/2fa/", include("allauth.mfa.urls")),
     path("", include("dropturk.web.urls")),
 ]
+if settings.OIDC_URL:
+    oidc_routes = include("allauth.socialaccount.providers.openid_connect.urls")
+    urlpatterns.append(path("accounts/", oidc_routes))

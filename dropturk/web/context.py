@@ -3,4 +3,8 @@ from django.http import HttpRequest
 
 
 def installation(request: HttpRequest) -> dict[str, object]:
-    return {"is_demo": settings.IS_DEMO, "has_mail": settings.HAS_MAIL}
+    return {
+        "is_demo": settings.IS_DEMO,
+        "has_mail": settings.HAS_MAIL,
+        "oidc_name": settings.OIDC_URL and settings.OIDC_NAME,
+    }

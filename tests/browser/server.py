@@ -8,10 +8,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import environ
 from django.conf import settings
 from django.db import connections
 from django.db.utils import ConnectionHandler
 from django.test import override_settings
+
+from dropturk.config.home import secret_key
 
 ROOT = Path(__file__).parents[2]
 START_SECONDS = 180
@@ -76,7 +79,7 @@ class Server:
         return self.await_output(r"http\S+/join/\S+/")
 
     def run(self, *arguments):
-        """Another `dropturk` command, on the same home."""
+        """Another `dropturk` command, on the same home. The server need not be running."""
         command = [sys.executable, "-m", "dropturk", *map(str, arguments)]
         return subprocess.run(command, env=self.env, capture_output=True, text=True)
 
@@ -84,13 +87,15 @@ class Server:
     def database(self):
         """Point this process's models and files at the server's, to seed or inspect them."""
         database = {**settings.SQLITE, "NAME": self.home / "dropturk.sqlite3"}
+        if url := self.env.get("DROPTURK_DATABASE_URL"):
+            database = environ.Env.db_url_config(url)
         ours = connections["default"]
         connections["default"] = theirs = ConnectionHandler({"default": database})["default"]
         try:
             with override_settings(
                 HOME=self.home,
                 MEDIA_ROOT=self.home / "files",
-                SECRET_KEY=(self.home / "secret-key").read_text(),
+                SECRET_KEY=self.env.get("DROPTURK_SECRET_KEY") or secret_key(self.home),
             ):
                 yield
         finally:

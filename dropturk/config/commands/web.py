@@ -1,3 +1,5 @@
+import logging
+
 import click
 from django.conf import settings
 from django.db import connections
@@ -23,6 +25,8 @@ class Server(BaseApplication):
     def load(self) -> object:
         from dropturk.config.wsgi import application
 
+        gunicorn_log = logging.getLogger("gunicorn.error")
+        gunicorn_log.handlers, gunicorn_log.propagate = [], True
         reverse("home:home")  # Imports every view once, before the processes fork.
         connections.close_all()
         return application

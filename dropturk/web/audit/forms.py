@@ -1,3 +1,4 @@
+import json
 from datetime import date, datetime, time
 
 from django import forms
@@ -45,6 +46,7 @@ class SearchForm(forms.Form):
                 | Q(action__icontains=word)
                 | Q(subject_type__icontains=word)
                 | Q(detail__icontains=word)
+                | Q(detail__icontains=json.dumps(word)[1:-1])  # As SQLite stores it.
             )
         exact = {
             "subject_type": asked["subject_type"].lower().replace(" ", "") or None,

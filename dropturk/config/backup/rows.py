@@ -1,0 +1,141 @@
+"""Copying every row between two databases of one schema, whichever engines they run on."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections, transaction
+from django.db.backends.sqlite3 import base as sqlite
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import AutoField, FileField, Model
+
+from dropturk.base.errors import Refused
+
+LIVE, SNAPSHOT = "default", "snapshot"
+DATABASE_FILE = "dropturk.sqlite3"
+BATCH = 500
+
+
+def models() -> list[type[Model]]:
+    every = apps.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.managed and not model._meta.proxy]
+
+
+@contextmanager
+def snapshot_in(home: Path) -> Iterator[None]:
+    """Open that home's database under the alias `SNAPSHOT`."""
+    database = {"ENGINE": settings.SQLITE["ENGINE"], "NAME": home / DATABASE_FILE}
+    complete = connections.configure_settings({LIVE: database})[LIVE]
+    connections[SNAPSHOT] = sqlite.DatabaseWrapper(complete, SNAPSHOT)
+    try:
+        yield
+    finally:
+        connections[SNAPSHOT].close()
+        del connections[SNAPSHOT]
+
+
+def migrate_snapshot(home: Path) -> None:
+    """In a process for which it is the only database, so no migration can touch the live one."""
+    loader = MigrationLoader(connections[SNAPSHOT])
+    ours = {app.label for app in apps.get_app_configs()}
+    if any(
+        key[0] in ours and key not in loader.disk_migrations for key in loader.applied_migrations
+    ):
+        raise Refused("This backup is from a newer DropTurk. Upgrade before you restore it.")
+    if set(loader.disk_migrations) - set(loader.applied_migrations):
+        connections[SNAPSHOT].close()
+        env = os.environ | {"DROPTURK_HOME": str(home), "DROPTURK_DATABASE_URL": ""}
+        command = [sys.executable, "-P", "-m", "django", "migrate", "--skip-checks", "-v0"]
+        subprocess.run(command, env=env, check=True)
+
+
+def take_snapshot(home: Path) -> None:
+    """Copy the live database as it is at one instant, without holding up its writers."""
+    live = connections[LIVE]
+    connections[SNAPSHOT].close()
+    (home / DATABASE_FILE).unlink(missing_ok=True)
+    if live.vendor == "sqlite":
+        live.cursor().execute("VACUUM INTO %s", [str(home / DATABASE_FILE)])
+        return
+    migrate_snapshot(home)
+    with transaction.atomic(LIVE), transaction.atomic(SNAPSHOT):
+        live.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        replace_rows(LIVE, SNAPSHOT)
+    connections[SNAPSHOT].cursor().execute("PRAGMA journal_mode=DELETE")  # Leaves one whole file.
+
+
+def replace_rows(source: str, target: str) -> None:
+    """Call it in a transaction on `target`: foreign keys are checked when that commits."""
+    quietly = {"interactive": False, "verbosity": 0, "inhibit_post_migrate": True}
+    call_command("flush", database=target, reset_sequences=False, **quietly)
+    for model in models():
+        copy_table(model, source, target)
+        if isinstance(model._meta.pk, AutoField):
+            # The audit log names deleted rows by id, so an id must never be given out again.
+            set_last_id(model, target, max(last_id(model, source), last_id(model, target)))
+
+
+def copy_table(model: type[Model], source: str, target: str) -> None:
+    connection = connections[target]
+    quote = connection.ops.quote_name
+    fields = [field for field in model._meta.local_concrete_fields if not field.generated]
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    places = ", ".join("%s" for _ in fields)
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
+    stored = model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields))
+    rows = (
+        [
+            field.get_db_prep_save(value, connection)
+            for field, value in zip(fields, row, strict=True)
+        ]
+        for row in stored.iterator(BATCH)
+    )
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, BATCH)):
+            cursor.executemany(insert, batch)
+
+
+def last_id(model: type[Model], alias: str) -> int:
+    with connections[alias].cursor() as cursor:
+        if connections[alias].vendor == "sqlite":
+            cursor.execute(
+                "SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table]
+            )
+        else:
+            cursor.execute(
+                "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))",
+                [model._meta.db_table, model._meta.pk.column],
+            )
+        return cursor.fetchone()[0] or 0
+
+
+def set_last_id(model: type[Model], alias: str, last: int) -> None:
+    table = model._meta.db_table
+    with connections[alias].cursor() as cursor:
+        if connections[alias].vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+        elif last:
+            cursor.execute(
+                "SELECT setval(pg_get_serial_sequence(%s, %s), %s)",
+                [table, model._meta.pk.column, last],
+            )
+
+
+def file_names(alias: str) -> set[str]:
+    """The stored files that this database refers to."""
+    return {
+        name
+        for model in models()
+        for field in model._meta.local_concrete_fields
+        if isinstance(field, FileField)
+        for name in model._base_manager.using(alias).values_list(field.name, flat=True).iterator()
+        if name
+    }

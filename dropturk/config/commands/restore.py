@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+from django.conf import settings
+
+from dropturk.config.startup import start_django
+
+
+@click.command()
+@click.argument("backup", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Erase what this installation holds now.")
+def restore(backup: Path, replace: bool) -> None:
+    """Load a backup into whichever database and storage are configured."""
+    start_django()
+    from dropturk.config.backup import archive
+
+    key = archive.restore(backup, replace)
+    click.echo(f"Restored {backup}.")
+    if key == settings.SECRET_KEY:
+        return
+    if settings.GIVEN_SECRET_KEY:
+        click.echo("It was made under another secret key, so its sessions and links have ended.")
+    else:
+        (settings.HOME / archive.KEY_FILE).write_text(key)
+        click.echo("It brought its own secret key. If the server is running, restart it.")
