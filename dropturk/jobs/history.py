@@ -2,9 +2,10 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import cycle
 
 from django.db import transaction
 from django.utils import timezone
@@ -25,7 +26,7 @@ from dropturk.quality.typists import Typist
 DAYS = (2, 3, 4, 3, 4, 5, 5)
 LEFT_OPEN = 1 / 3
 ANSWERS_A_WORD = 1.5
-GOLD_SHARE, DISPUTED_SHARE, FLAGGED_SHARE = 0.05, 0.025, 0.008
+GOLD_SHARE, DISPUTED_SHARE, FLAGGED_SHARE = 0.05, 0.011, 0.008
 # Long enough ago that the simulated clock never runs past the real one.
 LAST_START = timedelta(minutes=20)
 
@@ -34,7 +35,8 @@ LAST_START = timedelta(minutes=20)
 class HardWords:
     """Crops on which every simulated worker stumbles, whatever their usual accuracy."""
 
-    disputed: set[int]
+    # Each new answer reads one letter in yet another way.
+    disputed: dict[int, Iterator[str]]
     flagged: dict[int, Flag]
 
     def hamper(self, behaviour: Behaviour) -> Behaviour:
@@ -43,7 +45,8 @@ class HardWords:
             if flag := self.flagged.get(crop) or (not truth and Flag.BAD_CROP):
                 return Reply(lease.pk, flag=flag, milliseconds=milliseconds)
             if crop in self.disputed:
-                return Reply(lease.pk, misreading(truth, rng), milliseconds=milliseconds)
+                text = next(self.disputed[crop])
+                return Reply(lease.pk, text, milliseconds=milliseconds)
             return behaviour(lease, truth, rng)
 
         return reply
@@ -72,7 +75,8 @@ def add_history(job: Job, truth: Mapping[int, str], seed: int = 0) -> None:
     crops = list(sureness)
     import_gold(job, crops[len(crops) - int(GOLD_SHARE * len(crops)) :], truth, rng)
     # The first half of the queue is sure to be reached.
-    hard = hard_words(sorted(crops[: len(crops) // 2], key=sureness.__getitem__), len(crops))
+    doubtful_first = sorted(crops[: len(crops) // 2], key=sureness.__getitem__)
+    hard = hard_words(doubtful_first, len(crops), truth)
 
     *regulars, junk = crew
     workers = {worker: hard.hamper(crew[worker]) for worker in regulars}
@@ -106,16 +110,25 @@ def import_gold(
     # The first to be stocked is the first that everyone is asked.
     for label in labels[:1]:
         label.text = misreading(label.text, rng)
+    for label in labels:
+        label.labelled_at = job.created_at
     for batch in (labels[:1], labels[1:]):
         save_labels(batch)
         stock_gold(job)
     settle_crops(crops)
 
 
-def hard_words(doubtful_first: Sequence[int], total: int) -> HardWords:
+def hard_words(doubtful_first: Sequence[int], total: int, truth: Mapping[int, str]) -> HardWords:
     flagged, disputed = int(FLAGGED_SHARE * total), int(DISPUTED_SHARE * total)
     flags = (Flag.UNREADABLE, Flag.BAD_CROP, Flag.UNREADABLE)
     return HardWords(
-        disputed=set(doubtful_first[flagged : flagged + disputed]),
+        disputed={crop: variants(truth[crop]) for crop in doubtful_first[flagged:][:disputed]},
         flagged={crop: flags[n % len(flags)] for n, crop in enumerate(doubtful_first[:flagged])},
     )
+
+
+def variants(text: str) -> Iterator[str]:
+    middle = len(text) // 2
+    rivals = "385690" if text[middle].isdigit() else "OCEGQD" if text.isupper() else "oceaun"
+    letters = rivals.replace(text[middle], "")
+    return cycle(text[:middle] + letter + text[middle + 1 :] for letter in letters)

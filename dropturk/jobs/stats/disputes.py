@@ -10,6 +10,7 @@ from dropturk.accounts.models import User
 from dropturk.audit.models import Event
 from dropturk.datasets.models import Crop, Document
 from dropturk.jobs.models import Answer, Gold, Job, Task
+from dropturk.quality.align import merge
 from dropturk.quality.tallies import worker_accuracy
 
 NEIGHBOURS = 3
@@ -22,9 +23,9 @@ class Candidate:
     text: str
     flag: str = ""
     detail: dict | None = None
-    workers: list[User] = field(default_factory=list)
-    is_models: bool = False
-    # The summed accuracy of its workers. It only orders the list.
+    # Empty for a reading that was pieced together from the others.
+    backers: list[str] = field(default_factory=list)
+    # The summed accuracy of its workers. It only orders and merges the list.
     weight: float = 0
 
 
@@ -75,13 +76,18 @@ def candidates(task: Task, crop: Crop, trust: dict[int, float]) -> list[Candidat
     for answer in task.answers.all():
         new = Candidate(answer.text, answer.flag, answer.detail)
         candidate = found.setdefault((answer.text, answer.flag), new)
-        candidate.workers.append(answer.worker)
+        candidate.backers.append(str(answer.worker))
         candidate.weight += trust.get(answer.worker_id, 0)
     if crop.reading and not crop.is_blind:
         candidate = found.setdefault((crop.reading, ""), Candidate(crop.reading))
-        candidate.is_models = True
+        candidate.backers.append("the model" if candidate.backers else "The model")
         candidate.weight += crop.confidence / 2
-    return sorted(found.values(), key=lambda candidate: -candidate.weight)
+    ranked = sorted(found.values(), key=lambda candidate: -candidate.weight)
+    if typed := [candidate for candidate in ranked if candidate.text]:
+        merged = "".join(merge([c.text for c in typed], [c.weight for c in typed])).strip()
+        if merged and (merged, "") not in found:
+            ranked.insert(0, Candidate(merged))
+    return ranked
 
 
 def lines_around(crops: Sequence[Crop]) -> dict[int, list[Crop]]:

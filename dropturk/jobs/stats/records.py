@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from math import sqrt
 
 from django.db.models import IntegerField, QuerySet, Sum
 from django.db.models.fields.json import KT
@@ -12,9 +13,9 @@ from dropturk.accounts.models import User
 from dropturk.datasets.models import Flag
 from dropturk.jobs.models import Job, Shift, Standing
 from dropturk.jobs.models.totals import Counters
+from dropturk.quality.workers import WINDOW
 
 NUMBERS = [field.name for field in Counters._meta.fields if field.name != "flags"]
-# A smaller change among a worker's latest thirty answers is as likely to be chance.
 NOTABLE_DRIFT = 0.12
 
 
@@ -60,7 +61,10 @@ class Record:
 
     @property
     def is_slipping(self) -> bool:
-        return (self.drift or 0) <= -NOTABLE_DRIFT
+        """Whether the fall is both large and more than two standard errors."""
+        usual = min(max(self.counts.accuracy or 0, 0), 1)
+        by_chance = 2 * sqrt(usual * (1 - usual) / WINDOW)
+        return (self.drift or 0) <= -max(NOTABLE_DRIFT, by_chance)
 
     def _an_answer(self, total: float) -> float | None:
         return total / self.counts.answers if self.counts.answers else None

@@ -6,6 +6,9 @@ from django.template.loader import render_to_string
 
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Dataset
+from dropturk.jobs.actions import count_new_words
+from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.jobs.models import Job
 from dropturk.jobs.models.jobs import MOST_OVERLAP
 from dropturk.jobs.stats.workforces import Workforce, workforces
 from dropturk.jobs.templating import templates_on_offer
@@ -38,7 +41,9 @@ class SteeringForm(forms.Form):
 
 class NewJobForm(SteeringForm):
     name = forms.CharField(max_length=100, help_text="Annotators see this name.")
-    template = forms.ModelChoiceField(None, empty_label=None)
+    template = forms.ModelChoiceField(
+        None, empty_label=None, help_text="What people are asked to do, and their instructions."
+    )
     workforce = forms.ChoiceField(widget=forms.RadioSelect)
     asking = forms.ChoiceField(
         label="How many people see each word",
@@ -51,7 +56,8 @@ class NewJobForm(SteeringForm):
         min_value=80,
         max_value=99.99,
         initial=99,
-        help_text="A word gets another person while in doubt, and then goes to review.",
+        help_text="A word gets another person while in doubt, and then goes to review. "
+        "A whole page always goes to one person.",
     )
     overlap = forms.IntegerField(
         label="Answers for each word", min_value=1, max_value=MOST_OVERLAP, initial=3
@@ -97,6 +103,10 @@ class NewJobForm(SteeringForm):
         templates = templates_on_offer()
         self.fields["template"].queryset = templates  # type: ignore[attr-defined]
         self.initial = {"name": dataset.name, "template": templates.first(), "workforce": proposed}
+        pool = everyone[0].pool
+        self.unasked = count_new_words(
+            Job(dataset=dataset, template=word_transcription(), owner=manager, pool=pool)
+        )
 
     def settings(self) -> dict[str, Any]:
         """The arguments of `create_job`."""

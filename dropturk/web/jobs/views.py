@@ -132,7 +132,7 @@ def flag_rows(progress: Progress) -> list[tuple[Flag, int, float]]:
 def progress_parts(progress: Progress) -> list[dict[str, object]]:
     """The stretches of the progress bar, each with where it starts."""
     counts = {
-        ("people", "Done by people"): progress.done - progress.model_labelled,
+        ("people", "Done"): progress.done - progress.model_labelled,
         ("model", "Model-labelled"): progress.model_labelled,
         ("review", "In review"): progress.in_review,
         ("held", "Held back"): progress.held,

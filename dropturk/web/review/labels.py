@@ -10,7 +10,8 @@ from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import barrier
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Label, Origin
+from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Label
+from dropturk.datasets.page_edits import FINAL_ORIGINS
 from dropturk.jobs import review
 from dropturk.jobs.stats.disputes import Candidate, decisions, lines_around, trace
 from dropturk.web.access import Request, requires
@@ -21,7 +22,6 @@ from dropturk.web.paging import paginate
 from dropturk.web.review.forms import GoldForm, LabelFilter, VerdictForm
 
 LABELS_A_PAGE = 60
-GOLD_ORIGINS = (Origin.REVIEWED, Origin.IMPORTED)
 CSV_COLUMNS = {
     "crop": "pk",
     "document": "crop__document__name",
@@ -62,7 +62,7 @@ def search(request: Request, dataset: int) -> HttpResponseBase:
         "form": query.form,
         "page": page,
         "labels": [(label, images.get(label.pk)) for label in page],
-        "gold_origins": GOLD_ORIGINS,
+        "gold_origins": FINAL_ORIGINS,
         "is_manager": request.user.has_role(Role.MANAGER),
         "barred_because": barrier(data.privacy, user=request.user),
     }
@@ -111,7 +111,7 @@ def detail(request: Request, crop: int) -> HttpResponse:
         "answers": trace(found),
         "decisions": decisions(found),
         "form": form,
-        "gold_origins": GOLD_ORIGINS,
+        "gold_origins": FINAL_ORIGINS,
         "is_manager": request.user.has_role(Role.MANAGER),
     }
     return render(request, "review/label.html", context)

@@ -159,7 +159,7 @@ root.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-command]");
   if (option) propose(option.dataset);
   if (button) run(button);
-  if (target.closest(".desk")) field.focus({ preventScroll: true });
+  if (target.closest(".desk, .keys")) field.focus({ preventScroll: true });
 });
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 
