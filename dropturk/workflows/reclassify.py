@@ -7,6 +7,7 @@ from dropturk.base.errors import Refused
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Dataset
 from dropturk.scans.models import DonationProgramme
+from dropturk.training import provenance
 
 
 @transaction.atomic
@@ -22,6 +23,7 @@ def reclassify(actor: User, dataset: Dataset, privacy: str, reason: str = "") ->
         require_given(actor, dataset)
     dataset.privacy = Privacy(privacy)
     dataset.save(update_fields=["privacy"])
+    provenance.tighten(actor, dataset)
     record(actor, "reclassified", dataset, old=old, new=privacy, reason=reason.strip())
 
 

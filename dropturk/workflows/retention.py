@@ -11,9 +11,10 @@ from dropturk.audit.actions import record
 from dropturk.base.files import erase_files
 from dropturk.datasets.models import Dataset, Document
 from dropturk.exports.actions import remove_exports_holding
-from dropturk.jobs.actions import forget_documents
+from dropturk.jobs import actions as job_actions
 from dropturk.scans import actions as scan_actions
 from dropturk.scans.models import Scan
+from dropturk.training import provenance
 
 
 def may_remove_from(actor: User, dataset: Dataset) -> bool:
@@ -29,7 +30,8 @@ def withdraw_document(actor: User, document: Document) -> None:
     if not Document.objects.select_for_update().filter(pk=document.pk).exists():
         return
     record(actor, "withdrew", document, dataset=document.dataset_id)
-    forget_documents([document.pk])
+    job_actions.forget_documents([document.pk])
+    provenance.forget_documents(actor, [document])
     remove_exports_holding(actor, [document])
     erase_files([document.file.name, *document.pages.values_list("image", flat=True)])
     document.delete()
