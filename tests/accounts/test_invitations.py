@@ -96,7 +96,7 @@ def test_the_last_admin_cannot_be_removed(admin):
     [
         b"email,name\nnew@example.com,New\n",
         "Full name;E-Mail Address\r\nNew;NEW@example.com\r\n;\r\n".encode("utf-8-sig"),
-        "Name\tWork e-mail\nNew\tnew@example.com\nAgain\tnew@example.com".encode(),
+        b"Name\tWork e-mail\nNew\tnew@example.com\nAgain\tnew@example.com",
         b"new@example.com,New",
         b"New <new@example.com>\n",
     ],

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts import invitations
-from dropturk.accounts.models import Invitation, Role
+from dropturk.accounts.models import Invitation, Role, User
 from dropturk.datasets.actions import adopt_operator_documents
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
@@ -52,7 +52,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with refusals(form), transaction.atomic():
             person = invitations.accept(invitation, **form.cleaned_data)
-            if not invitation.email:
+            if list(User.objects.with_role(Role.ADMIN)) == [person]:
                 adopt_operator_documents(person)
         if not form.errors:
             return perform_login(request, person)

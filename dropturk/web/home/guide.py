@@ -1,0 +1,186 @@
+"""What the home page tells a person: what blocks them, and where they are in the loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from dropturk.accounts.models import Nda, Pool, Role, User
+from dropturk.accounts.privacy import Privacy, needs_mfa, second_factors
+from dropturk.datasets.models import Dataset, Document, Label
+from dropturk.exports.models import Export
+from dropturk.jobs.models import Job, Task
+from dropturk.scans.models import Scan
+from dropturk.training import drift
+from dropturk.training.models import Run
+from dropturk.web.navigation import NavItem, items_for
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    button: str
+    url_name: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A tile, shown to those whose menu has `url_name`."""
+
+    url_name: str
+    title: str
+    text: str
+    # What the person has there, and its name in the singular.
+    rows: Callable[[User], QuerySet] | None = None
+    noun: str = ""
+
+
+def open_jobs(user: User) -> QuerySet[Job]:
+    has_work = Exists(Task.objects.filter(job=OuterRef("pk"), state=Task.State.OPEN))
+    return Job.objects.offered_to(user).filter(has_work, is_paused=False)
+
+
+def disputes(user: User) -> QuerySet[Task]:
+    return Task.objects.filter(job__in=Job.objects.visible_to(user), state=Task.State.REVIEW)
+
+
+SECTIONS = {
+    "Turn documents into labels": [
+        Step(
+            "datasets:list",
+            "Add documents",
+            "Upload scans, photos or PDFs. Each page is cut into words.",
+            Dataset.objects.visible_to,
+            "data set",
+        ),
+        Step(
+            "jobs:list",
+            "Start a job",
+            "Send the words to a pool, or keep them for yourself.",
+            Job.objects.visible_to,
+            "job",
+        ),
+        Step(
+            "workbench:list",
+            "Type the words",
+            "Read a word, type it, press Enter.",
+            open_jobs,
+            "open job",
+        ),
+        Step(
+            "review:list",
+            "Settle disputes",
+            "Decide the words that people disagreed on.",
+            disputes,
+            "dispute",
+        ),
+    ],
+    "Turn labels into a better model": [
+        Step(
+            "exports:list",
+            "Export labels",
+            "Take crops and labels in your trainer's format.",
+            Export.objects.visible_to,
+            "export",
+        ),
+        Step(
+            "training:list",
+            "Retrain",
+            "Teach the model your labels, and score it on held-out documents.",
+            Run.objects.visible_to,
+            "run",
+        ),
+        Step("models:list", "Roll out", "Let a better model read, in stages or at once."),
+    ],
+    "Read your scans": [
+        Step(
+            "scans:list",
+            "Make searchable PDFs",
+            "Upload a scan and get it back with text to copy.",
+            Scan.objects.visible_to,
+            "scan",
+        ),
+        Step("scans:search", "Search", "Find a word in everything you have uploaded."),
+    ],
+    "Work with others": [
+        Step("people:index", "Invite people", "A link is enough. No mail server is needed."),
+        Step("people:pools", "Form pools", "Group annotators, and set their pay."),
+        Step("audit:log", "Check the log", "See who saw, exported or changed what."),
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Tile:
+    step: Step
+    item: NavItem
+    count: int | None
+
+
+def tiles_for(user: User) -> dict[str, list[Tile]]:
+    menu = {item.url_name: item for item in items_for(user)}
+    sections = {
+        title: [
+            Tile(step, menu[step.url_name], step.rows(user).count() if step.rows else None)
+            for step in steps
+            if step.url_name in menu
+        ]
+        for title, steps in SECTIONS.items()
+    }
+    return {title: tiles for title, tiles in sections.items() if tiles}
+
+
+def prompts_for(user: User) -> Iterator[Prompt]:
+    yield from clearance_prompts(user)
+    if user.has_role(Role.ENGINEER) and (fall := drift.alert(drift.days())):
+        text = f"Accuracy on donated scans has fallen from {fall.earlier:.0%} to {fall.recent:.0%}."
+        yield Prompt(text, "Look into it", "models:production")
+    if step := next_step(user):
+        yield step
+
+
+def clearance_prompts(user: User) -> Iterator[Prompt]:
+    """Nothing here is asked of one person who works on their own uploads."""
+    if not Nda.objects.exists():
+        if user.has_role(Role.ADMIN) and Pool.objects.filter(is_outside=False).exists():
+            text = "No pool can do confidential work until there is an NDA to sign."
+            yield Prompt(text, "Publish the NDA", "people:publish_nda")
+    elif needs_signature(user):
+        text = "Confidential work is closed to you until you sign the current NDA."
+        yield Prompt(text, "Read and sign", "people:nda")
+    jobs = Job.objects.filter(pool__in=user.pools.all()).select_related("pool", "dataset")
+    is_asked = any(job.pool and needs_mfa(job.pool, job.dataset.privacy) for job in jobs)
+    if is_asked and not second_factors().filter(user=user).exists():
+        text = "Some of your work needs two-factor sign-in, with an app on your phone."
+        yield Prompt(text, "Turn it on", "mfa_activate_totp")
+
+
+def needs_signature(user: User) -> bool:
+    if user.is_barred_from_nda or user.signatures.in_force().exists():
+        return False
+    confidential = Dataset.objects.given_to(user).filter(privacy=Privacy.CONFIDENTIAL)
+    by_others = Document.objects.filter(dataset__in=confidential).exclude(uploader=user)
+    return user.pools.exists() or by_others.exists()
+
+
+def next_step(user: User) -> Prompt | None:
+    """The first thing round the loop that this person can do and has not done."""
+    is_manager = user.has_role(Role.MANAGER)
+    datasets = Dataset.objects.given_to(user)
+    if user.has_role(Role.ANNOTATOR, Role.MANAGER) and open_jobs(user).exists():
+        return Prompt("Words are waiting to be typed.", "Start working", "workbench:list")
+    if is_manager and not datasets.exists():
+        text = "Start with the documents that the model should learn to read."
+        return Prompt(text, "Make a data set", "datasets:new")
+    if is_manager and not Job.objects.visible_to(user).exists():
+        text = "Once a data set has its documents, start a job from its page."
+        return Prompt(text, "Open your data sets", "datasets:list")
+    if is_manager and disputes(user).exists():
+        return Prompt("Some words need your decision.", "Review them", "review:list")
+    if user.has_role(Role.ENGINEER) and not Run.objects.visible_to(user).exists():
+        labels = Label.objects.filter(crop__document__dataset__in=datasets)
+        if labels.exists():
+            return Prompt("You have labels to learn from.", "Retrain the model", "training:new")
+    if user.has_role(Role.SCAN_USER) and not Scan.objects.visible_to(user).exists():
+        return Prompt("Get a scan back as a searchable PDF.", "Upload a scan", "scans:list")
+    return None

@@ -1,0 +1,46 @@
+import pytest
+
+from dropturk.accounts import actions
+from dropturk.accounts.models import Pool, Role
+from dropturk.accounts.privacy import Privacy
+from dropturk.jobs.models import Job, Template
+from dropturk.web.home.guide import SECTIONS, prompts_for, tiles_for
+from tests.factories import make_dataset, make_page, make_pool, make_user
+
+pytestmark = pytest.mark.django_db
+
+
+def buttons(user):
+    return [prompt.button for prompt in prompts_for(user)]
+
+
+def make_job(dataset, pool=None):
+    page = make_page(dataset)
+    template = Template.objects.create(name=dataset.name)
+    owner = dataset.staff.get()
+    job = Job.objects.create(dataset=dataset, template=template, owner=owner, pool=pool)
+    job.tasks.create(crop=page.crops.first())
+
+
+def test_one_person_is_led_round_the_loop_and_never_asked_for_an_nda():
+    person = make_user(*Role)
+    assert buttons(person) == ["Make a data set"]
+    dataset = make_dataset(person, privacy=Privacy.CONFIDENTIAL)
+    assert buttons(person) == ["Open your data sets"]
+    make_job(dataset)
+    assert buttons(person) == ["Start working"]
+
+
+def test_a_team_is_told_what_stands_before_confidential_work(admin, manager, annotator):
+    pool = make_pool(annotator, mfa=Pool.Mfa.CONFIDENTIAL)
+    make_job(make_dataset(manager, privacy=Privacy.CONFIDENTIAL), pool)
+    assert buttons(admin) == ["Publish the NDA"]
+    actions.publish_nda(admin, "Tell nobody.")
+    assert buttons(annotator)[:2] == ["Read and sign", "Turn it on"]
+
+
+def test_tiles_follow_the_roles(annotator):
+    (tiles,) = tiles_for(annotator).values()
+    assert [tile.step.title for tile in tiles] == ["Type the words"]
+    everything = tiles_for(make_user(*Role))
+    assert {title: [t.step for t in tiles] for title, tiles in everything.items()} == SECTIONS
