@@ -1,6 +1,6 @@
-"""What the jail costs: cutting each image in a fresh jailed child, against doing it in place.
+"""What the jail costs: cutting each file in a fresh jailed child, against doing it in place.
 
-    python -m benchmarks.jail IMAGES... [--rounds N]
+    python -m benchmarks.jail FOLDER_OR_FILE... [--rounds N]
 
 Loading the model is left out on both sides. CPU time counts the caller and every child.
 """
@@ -63,8 +63,8 @@ def main(folders: list[Path], pages: int, rounds: int, engine: str) -> None:
     cv2.setNumThreads(1)
     images, worker = images_in(folders, pages), Worker(engine, None, preload=True)
     runs = [(in_place(images, worker), jailed(images, engine)) for _ in range(rounds)]
-    figures: dict[str, object] = {"pages": len(images), "missing": jail.missing()}
-    print(f"{'ms a page':<10}{'in place':>10}{'jailed':>10}{'cost':>8}")
+    figures: dict[str, object] = {"files": len(images), "missing": jail.missing()}
+    print(f"{'ms a file':<10}{'in place':>10}{'jailed':>10}{'cost':>8}")
     for index, name in enumerate(("clock", "cpu")):
         free, inside = (
             1000 * min(run[side][index] for run in runs) / len(images) for side in (0, 1)

@@ -39,10 +39,11 @@ for (let number = 1; number <= pdf.numPages; number++) {
 
 
 def images_in(folders: Sequence[Path], limit: int) -> list[Path]:
+    """The first images of each folder. A file stands for itself."""
     return [
         image
         for folder in folders
-        for image in sorted([*folder.glob("*.jpg"), *folder.glob("*.png")])[:limit]
+        for image in sorted([*folder.glob("*.jpg"), *folder.glob("*.png")])[:limit] or [folder]
     ]
 
 

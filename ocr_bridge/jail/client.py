@@ -30,8 +30,12 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
-    "ORT_DISABLE_TELEMETRY": "1",
     "PYTHONUTF8": "1",
+    # Page faults are most of what a new child costs: use huge pages, and keep freed memory.
+    "GLIBC_TUNABLES": (
+        f"glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold={2**25}"
+        f":glibc.malloc.trim_threshold={2**28}"
+    ),
 }
 
 

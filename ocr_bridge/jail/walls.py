@@ -31,6 +31,7 @@ HARMLESS_CALLS = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time getrandom
     getpid gettid getuid geteuid getgid getegid sched_getaffinity getcpu sysinfo uname
+    getrusage
 """
 CALLS_TO_RUN_PROGRAMS = """
     vfork execve wait4 pipe2 dup2 dup3 arch_prctl set_tid_address

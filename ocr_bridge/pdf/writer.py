@@ -17,6 +17,8 @@ from ocr_bridge.pdf.font import HiddenFont
 
 LAYER = "/OcrBridgeText"
 SURE = 0.8
+# The AppendOnly flag, which signing sets.
+HAS_SIGNATURES = 2
 
 
 def write(file: BinaryIO, pages: Sequence[Page], out: BinaryIO) -> Iterator[bool]:
@@ -56,7 +58,8 @@ def is_signed(file: BinaryIO) -> bool:
     if kind_of(file) != codec.PDF:
         return False
     with codec.damage_as_bad_file("PDF"), pikepdf.open(file) as pdf:
-        return any(field.field_type == "/Sig" and field.value for field in pdf.acroform.fields)
+        form = pdf.Root.get(Name.AcroForm) or Dictionary()
+        return bool(int(form.get(Name.SigFlags, 0)) & HAS_SIGNATURES)
 
 
 def _add_words(

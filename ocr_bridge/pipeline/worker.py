@@ -1,13 +1,14 @@
 """What runs inside the jail. Only here are untrusted bytes parsed."""
 
 import importlib
+import io
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ocr_bridge import engines, imaging
 from ocr_bridge.errors import BadFile
@@ -57,6 +58,15 @@ class Worker(Tools):
         self.jail_needs = getattr(self._engine, "jail_needs", {})
         if preload:
             _preload(*DECODERS)
+            self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Libraries set much up on first use, which every child would repeat."""
+        sample = Image.new("RGB", (160, 40), "ivory")
+        ImageDraw.Draw(sample).text((8, 8), "Total 12.50", "black", font_size=20)
+        for kind in "JPEG", "PNG":
+            sample.save(file := io.BytesIO(), kind)
+            list(self.cut(file, first_page=1, crops=True))
 
     def read(self, file: BinaryIO, numbers: list[int]) -> Iterator[Page]:
         document = imaging.open_document(file)
