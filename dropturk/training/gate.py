@@ -90,7 +90,7 @@ class Result:
 def _no_worse(name: str, where: str, fall: float, tolerance: float) -> Check:
     passed = fall <= tolerance
     verdict = "No regression" if passed else "Regressed"
-    change = f"F1 changes by {-100 * fall:+z.1f} points, and may fall by {100 * tolerance:g}"
+    change = f"F1 changes by {-100 * fall:+z.1f} points (limit: {-100 * tolerance:.1f})"
     return Check(name, passed, f"{verdict} on {where}: {change}.")
 
 

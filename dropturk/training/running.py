@@ -118,7 +118,7 @@ def _lines_of(command: list[Any]) -> Iterator[dict[str, Any]]:
     with (
         tempfile.TemporaryFile() as errors,
         subprocess.Popen(
-            ["nice", *command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
         ) as trainer,
     ):
 

@@ -20,7 +20,7 @@ import json, shutil, sys, time
 from pathlib import Path
 from ocr_bridge import formats, model_folder
 labels, out = formats.load(sys.argv[1]), Path(sys.argv[3])
-print(json.dumps({"seconds": 1, "loss": 2}), flush=True)
+print(json.dumps({"seconds": 1, "progress": 0.5, "loss": 2}), flush=True)
 """
 FINISH = """
 shutil.copytree(model_folder.BUNDLED, out, dirs_exist_ok=True)
@@ -49,7 +49,7 @@ def test_a_run_learns_from_training_labels_alone_and_leaves_no_crops(engineer, d
     run = carried_out(actions.start_run(engineer, [dataset]))
     assert run.status == Status.DONE
     assert run.report == {"texts": ["12.50", "Total"]}
-    assert run.curve == [{"seconds": 1, "loss": 2}]
+    assert run.curve == [{"seconds": 1, "progress": 0.5, "loss": 2}]
     assert held_out.document not in run.documents.all()
     assert run.model.privacy == dataset.privacy
     assert run.model.comparisons.get().incumbent.name == "Bundled"

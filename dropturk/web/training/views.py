@@ -49,7 +49,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "chart": _loss_chart(run.curve),
-        "seconds_done": run.curve[-1]["seconds"] if run.curve else 0,
+        "done": run.curve[-1]["progress"] if run.curve else 0,
         "seconds": 60 * run.minutes,
     }
     return render(
@@ -69,7 +69,7 @@ def _loss_chart(curve: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "type": "line",
         "series": series,
-        "x": {"label": "Seconds"},
+        "x": {"label": "Seconds", "min": 0},
         "y": {"label": "Loss", "min": 0},
     }
 

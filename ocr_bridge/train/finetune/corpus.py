@@ -26,6 +26,7 @@ MOST_BYTES = 3 * 2**30
 TALLEST = 48  # pixels of text height that are kept
 WIDEST = 3072  # columns of a strip
 MOST_STRETCH = 2.5
+LEAST_CONTRAST = 8  # grey levels
 HELD_OUT_SHARE, LEAST_HELD_OUT, MOST_HELD_OUT = 0.04, 150, 600  # words
 
 
@@ -72,6 +73,8 @@ class Corpus:
     def add(self, example: Example) -> bool:
         if example.columns > WIDEST:
             self.left_out[f"over {WIDEST // HEIGHT} times as wide as high"] += 1
+        elif example.text and np.ptp(example.grey) < LEAST_CONTRAST:
+            self.left_out["with text for an image that is blank"] += 1
         elif columns_needed(example.text) > MOST_STRETCH * max(example.columns, 2 * FRAME):
             self.left_out["with more text than the image could hold"] += 1
         else:

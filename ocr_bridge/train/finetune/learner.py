@@ -1,6 +1,8 @@
 """One network, and the steps that move its weights."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +10,8 @@ from torch import Tensor, nn
 from ocr_bridge.train.finetune.mixing import Batch
 
 WARM_UP_STEPS = 40
-MOMENTUM = 0.9
+# Weight decay, but towards the parent's weights: what the new labels do not need is not lost.
+PULL = 0.5
 
 
 def best_device() -> torch.device:
@@ -24,10 +27,9 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 class Learner:
-    """Muon moves the inner weight matrices, and Adam the rest.
+    """A step takes a batch on each of `threads`, and the next ones are drawn meanwhile.
 
-    Muon (Jordan and others, 2024) takes an equally long step in every direction of a matrix,
-    which counts for much in a run of a few thousand steps.
+    The layers are too small to share between cores, which would wait for each other at every one.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Learner:
         batches: Iterator[Batch],
         loss_of: Callable[[Tensor, Batch], Tensor],
         rate: float,
+        threads: int,
     ) -> None:
         self.device = best_device()
         self.net = net.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -43,55 +46,40 @@ class Learner:
         for module in net.modules():
             module.training = not isinstance(module, nn.BatchNorm2d)
         self.batches, self.loss_of, self.rate = batches, loss_of, rate
-        self.losses: list[float] = []
-        self._steps, self._bfloat16 = 0, has_fast_bfloat16(self.device)
-        self._momenta = {
-            weight: torch.zeros_like(weight)
-            for name, weight in net.named_parameters()
-            if weight.ndim > 1 and weight.shape[1] > 1 and not name.startswith("head")
-        }
-        rest = [weight for weight in net.parameters() if weight not in self._momenta]
-        self._adam = torch.optim.Adam(rest, betas=(MOMENTUM, 0.98), fused=True)
+        self._weights = list(net.parameters())
+        self._parents = [weight.detach().clone() for weight in self._weights]
+        self._adam = torch.optim.Adam(self._weights, betas=(0.9, 0.98), fused=True)
+        self._bfloat16 = has_fast_bfloat16(self.device)
+        self._pool, self._threads = ThreadPoolExecutor(threads), threads
+        self._drawn = list(islice(batches, threads))
+        self._losses: list[float] = []
+        self._steps = 0
 
     def step(self, share_of_rate: float) -> None:
-        batch = next(self.batches)
-        batch = {name: t if name == "length" else t.to(self.device) for name, t in batch.items()}
-        with torch.autocast(self.device.type, torch.bfloat16, self._bfloat16):
-            scores = self.net(batch["pixels"])
-        loss = self.loss_of(scores, batch)
-        self.net.zero_grad()
-        loss.backward()
-        if not nn.utils.clip_grad_norm_(self.net.parameters(), 1.0, foreach=True).isfinite():
+        under_way = self._pool.map(self._gradients, self._drawn)
+        self._drawn = list(islice(self.batches, self._threads))
+        losses, gradients = zip(*under_way, strict=True)
+        for weight, first, *others in zip(self._weights, *gradients, strict=True):
+            # The fused optimiser needs a gradient laid out in memory as its weight is.
+            weight.grad = torch.empty_like(weight).copy_(sum(others, first))
+        if not nn.utils.clip_grad_norm_(self._weights, self._threads, foreach=True).isfinite():
             return
         self._steps += 1
+        self._losses += losses
         rate = self.rate * min(share_of_rate, self._steps / WARM_UP_STEPS)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
-        self._muon_step(rate)
-        self.losses.append(loss.item())
+        for weight, parent in zip(self._weights, self._parents, strict=True):
+            weight.data.lerp_(parent, PULL * rate)
 
-    @torch.no_grad()
-    def _muon_step(self, rate: float) -> None:
-        for weight, momentum in self._momenta.items():
-            assert weight.grad is not None
-            ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM).flatten(1)
-            update = _orthogonal(ahead.bfloat16() if self._bfloat16 else ahead)
-            # This scale gives the update the size that Adam's has.
-            weight.sub_(update.reshape(weight.shape), alpha=0.2 * rate * max(update.shape) ** 0.5)
+    def _gradients(self, batch: Batch) -> tuple[float, tuple[Tensor, ...]]:
+        batch = {name: t if name == "length" else t.to(self.device) for name, t in batch.items()}
+        with torch.autocast(self.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False):
+            scores = self.net(batch["pixels"])
+        loss = self.loss_of(scores, batch)
+        return loss.item(), torch.autograd.grad(loss, self._weights)
 
     def mean_loss(self) -> float | None:
         """Since the last time this was asked."""
-        losses, self.losses = self.losses, []
+        losses, self._losses = self._losses, []
         return round(sum(losses) / len(losses), 4) if losses else None
-
-
-def _orthogonal(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values brought near one, by Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonal(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
-    for _ in range(4):
-        gram = matrix @ matrix.T
-        blend = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = torch.addmm(matrix, blend, matrix, beta=3.4445)
-    return matrix

@@ -33,10 +33,11 @@ from ocr_bridge.train.losses import ctc_loss, detector_loss, fold_case
 Report = Callable[[dict[str, Any]], object]
 
 RECOGNIZER_RATE, DETECTOR_RATE = 1e-3, 3e-4
+STEP_COLUMNS = 4096
 LEVEL_UNTIL = 0.3  # of the run, after which the rate falls to nothing
 DETECTOR_EVERY = 8  # steps of the recogniser
 LOADING_SHARE = 0.2  # of the time, at most
-MOST_REPORTS = 150
+REPORT_SECONDS, MOST_REPORTS = 1, 150
 CHECKPOINT_SECONDS = 20
 
 
@@ -72,7 +73,7 @@ class Session:
     ) -> dict[str, Any]:
         """Train, and return what the notebook should record. `report` is given the loss curve."""
         settings = self.settings
-        torch.set_num_threads(settings.threads)
+        torch.set_num_threads(1)  # A learner spreads its own work over the cores.
         torch.manual_seed(settings.seed)
         cv2.setNumThreads(1)
         deadline = time.monotonic() + LOADING_SHARE * self.seconds
@@ -140,13 +141,14 @@ class Session:
         def finding_loss(scores: Tensor, batch: Batch) -> Tensor:
             return detector_loss(scores, batch["targets"])
 
-        scale = 2 if device.type == "cuda" else 1
+        threads = 1 if device.type == "cuda" else self.settings.threads
+        columns = 8192 if device.type == "cuda" else max(2048, STEP_COLUMNS // threads)
         net = grown_recognizer(self.parent, alphabet)
-        strips = mixer.strips(4096 * scale, self.settings.ignore_case)
-        learners = {"recognizer": Learner(net, strips, reading_loss, RECOGNIZER_RATE)}
+        strips = mixer.strips(columns, self.settings.ignore_case)
+        learners = {"recognizer": Learner(net, strips, reading_loss, RECOGNIZER_RATE, threads)}
         if has_pages:
-            detector, tiles = load_detector(self.parent), mixer.tiles(4 * scale)
-            learners["detector"] = Learner(detector, tiles, finding_loss, DETECTOR_RATE)
+            detector, tiles = load_detector(self.parent), mixer.tiles(4)
+            learners["detector"] = Learner(detector, tiles, finding_loss, DETECTOR_RATE, threads)
         return learners
 
     def _learn(
@@ -180,7 +182,7 @@ class Session:
                 checkpoint.write(self.out / CHECKPOINT, nets, position)
                 saved = now
             if (
-                now > reported + max(1, 60 * self.settings.minutes / MOST_REPORTS)
+                now > reported + max(REPORT_SECONDS, 60 * self.settings.minutes / MOST_REPORTS)
                 or position.progress >= 1
             ):
                 where = {

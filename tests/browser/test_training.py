@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+from dropturk.accounts.models import Role
+from dropturk.datasets.models import Split
+from tests.factories import make_dataset, make_user
+from tests.training.helpers import labelled_page, worse_files, zipped
+
+
+def test_an_uploaded_model_is_compared_overruled_and_rolled_back(server, open_page, check_page):
+    engineer = make_user(Role.ENGINEER)
+    page = labelled_page(make_dataset(engineer), ["Total", "Date", "12.50"], split=Split.TEST)
+    page.crops.update(is_drift_sample=True)
+    browser = open_page(server, engineer)
+    browser.on("dialog", lambda dialog: dialog.accept())
+
+    browser.goto("/models/upload/")
+    browser.get_by_label("Name").fill("Swapped vowels")
+    upload = {
+        "name": "m.zip",
+        "mimeType": "application/zip",
+        "buffer": zipped(worse_files()).read(),
+    }
+    browser.get_by_label("Model folder").set_input_files(upload)
+    browser.get_by_role("button", name="Upload").click()
+    browser.get_by_role("link", name="Compare", exact=True).click()
+    browser.get_by_role("button", name="Compare").click()
+    browser.get_by_role("link", name="Broken (2)").click(timeout=90_000)
+    expect(browser.get_by_role("cell", name="Totel")).to_be_visible()
+    check_page(browser, "comparison")
+
+    browser.get_by_role("link", name="Roll out").click()
+    expect(browser.get_by_text("label 197 more")).to_be_visible()
+    check_page(browser, "model")
+    browser.get_by_role("button", name="Make it live anyway").click()
+    browser.get_by_role("button", name="Go back to").click()
+    expect(browser.get_by_text("Swapped vowels is out of service")).to_be_visible()
+    browser.get_by_role("link", name="Accuracy in production").click()
+    expect(browser.locator("data-chart canvas")).to_be_visible()
