@@ -31,7 +31,8 @@ class Confusion(NamedTuple):
 
 def latest_mistakes(viewer: User, worker: User, jobs: QuerySet[Job]) -> list[Mistake]:
     """Newest first, and only from documents that the viewer may see."""
-    answers = Answer.objects.mistakes().counted().filter(worker=worker, job__in=jobs)
+    # The job is reached through the task, which keeps the database on the index of mistakes.
+    answers = Answer.objects.mistakes().counted().filter(worker=worker, task__job__in=jobs)
     seen = answers.filter(
         task__crop__document__in=Document.objects.visible_to(viewer),
         task__crop__label__isnull=False,

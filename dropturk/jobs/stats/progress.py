@@ -1,4 +1,4 @@
-"""Where a job stands and where it is heading. Only running totals are read, never tasks."""
+"""Where a job stands and where it is heading. No query here grows with the job."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -8,10 +8,13 @@ from enum import StrEnum
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from dropturk.accounts.models import User
+from dropturk.datasets.models import Crop
+from dropturk.jobs.filling import unasked
 from dropturk.jobs.models import Alert, Job, Progress, Shift
 
 # A whole day, so that the pace takes in the hours in which nobody works.
 PACE_WINDOW = timedelta(hours=24)
+LAST_DOCUMENTS, LAST_CROPS = 20, 500
 
 
 class Stage(StrEnum):
@@ -49,6 +52,15 @@ def last_hours(jobs: QuerySet[Job]) -> dict[int, datetime | None]:
     """The last hour in which each job got an answer."""
     latest = Shift.objects.filter(job=OuterRef("pk")).order_by("-hour").values("hour")[:1]
     return dict(jobs.values_list("pk", Subquery(latest)))
+
+
+def has_new_words(job: Job) -> bool:
+    """Whether the latest imports hold anything unasked. A full count reads the whole data set."""
+    documents = job.dataset.documents.order_by("-pk").values("pk")[:LAST_DOCUMENTS]
+    latest = Crop.objects.filter(document__in=documents).order_by("-document", "-pk")
+    waiting = unasked(job)
+    ids = latest.values_list("pk" if waiting.model is Crop else "page", flat=True)[:LAST_CROPS]
+    return waiting.filter(pk__in=list(ids)).exists()
 
 
 @dataclass(frozen=True, slots=True)

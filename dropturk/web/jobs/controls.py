@@ -10,6 +10,7 @@ from dropturk.datasets.models import Dataset
 from dropturk.jobs import actions
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Job
+from dropturk.jobs.stats.progress import has_new_words
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
 from dropturk.web.jobs.forms import NewJobForm, SteeringForm
@@ -51,15 +52,16 @@ def settings(request: Request, job: int) -> HttpResponse:
 
 @requires(Role.MANAGER)
 def new_words(request: Request, job: int) -> HttpResponse:
-    """Counting them reads the whole data set, so the job's page asks for it apart, and once."""
+    """Add them, or offer to. With `?latest`, they are counted only if a recent import has some."""
     found = job_or_404(request, job)
     unit = KINDS[found.template.kind].unit
     if request.method == "POST":
         added = actions.add_new_words(request.user, found)
         messages.success(request, f"Added {added:,} {unit}{'s' * (added != 1)}.")
         return redirect("jobs:detail", job)
-    context = {"job": found, "count": actions.count_new_words(found), "unit": unit}
-    return render(request, "jobs/new_words.html", context)
+    is_worth_counting = "latest" not in request.GET or has_new_words(found)
+    count = actions.count_new_words(found) if is_worth_counting else 0
+    return render(request, "jobs/new_words.html", {"job": found, "count": count, "unit": unit})
 
 
 @require_POST

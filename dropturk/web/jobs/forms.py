@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -103,10 +104,12 @@ class NewJobForm(SteeringForm):
         templates = templates_on_offer()
         self.fields["template"].queryset = templates  # type: ignore[attr-defined]
         self.initial = {"name": dataset.name, "template": templates.first(), "workforce": proposed}
-        pool = everyone[0].pool
-        self.unasked = count_new_words(
-            Job(dataset=dataset, template=word_transcription(), owner=manager, pool=pool)
-        )
+        self.draft = Job(dataset=dataset, owner=manager, pool=everyone[0].pool)
+
+    @cached_property
+    def unasked(self) -> int:
+        self.draft.template = word_transcription()
+        return count_new_words(self.draft)
 
     def settings(self) -> dict[str, Any]:
         """The arguments of `create_job`."""

@@ -68,8 +68,12 @@ class LabelFilter(filters.FilterSet):
     order = filters.ChoiceFilter(
         label="Order",
         method="ordered",
-        empty_label="Newest first",
-        choices=[("confidence", "Least sure first"), ("text", "By text")],
+        empty_label="As in the documents",
+        choices=[
+            ("-labelled_at", "Newest first"),
+            ("confidence", "Least sure first"),
+            ("text", "By text"),
+        ],
     )
 
     def matching(self, labels: QuerySet[Label], _: str, typed: str) -> QuerySet[Label]:

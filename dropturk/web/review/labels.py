@@ -36,7 +36,7 @@ CSV_COLUMNS = {
 
 def searched(request: Request, dataset: Dataset) -> LabelFilter:
     labels = Label.objects.visible_to(request.user).filter(crop__document__dataset=dataset)
-    return LabelFilter(request.GET, labels.order_by("-labelled_at", "-pk"))
+    return LabelFilter(request.GET, labels.order_by("crop__document", "crop"))
 
 
 def results(search: LabelFilter) -> QuerySet[Label]:

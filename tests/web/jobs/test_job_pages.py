@@ -75,10 +75,11 @@ def test_a_spent_budget_is_shown_until_the_cap_is_raised(client, job):
     assert "Out of budget" not in page.text
 
 
-def test_newly_imported_words_are_offered_and_added(client, job):
-    assert not client.get(url("jobs:new_words", job)).text.strip()
+@pytest.mark.parametrize("query", [{}, {"latest": ""}])
+def test_newly_imported_words_are_offered_and_added(client, job, query):
+    assert not client.get(url("jobs:new_words", job), query).text.strip()
     make_page(job.dataset, words(3))
-    assert "3 words that no job asks about" in client.get(url("jobs:new_words", job)).text
+    assert "3 words that no job asks about" in client.get(url("jobs:new_words", job), query).text
 
     page = client.post(url("jobs:new_words", job), follow=True)
 
