@@ -1,6 +1,7 @@
 """A font with one inkless glyph that stands for every character."""
 
 import io
+from collections.abc import Iterable
 from functools import cache
 
 import pikepdf
@@ -40,8 +41,9 @@ class HiddenFont:
         self._codes = {" ": SPACE_CODE}
         self.reference = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0))
 
-    def encode(self, text: str) -> str:
-        codes = (self._codes.setdefault(c, min(len(self._codes) + 1, MAX_CODE)) for c in text)
+    def encode(self, glyphs: Iterable[str]) -> str:
+        """A glyph may stand for more than one character."""
+        codes = (self._codes.setdefault(c, min(len(self._codes) + 1, MAX_CODE)) for c in glyphs)
         return "<" + "".join(f"{code:04X}" for code in codes) + ">"
 
     def embed(self) -> None:

@@ -6,7 +6,8 @@ import statistics
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from enum import Enum
+from itertools import chain, groupby, pairwise
 
 from ocr_bridge.page import Word
 from ocr_bridge.pdf import font
@@ -21,6 +22,16 @@ MAX_BASELINE_DRIFT = 0.3
 MAX_SIZE_RATIO = 1.8
 
 
+class Spacing(Enum):
+    """The glyphs that end a word, with {} for its last character."""
+
+    NONE = ("{}",)
+    # Also at the end of a line: pdfminer adds no line breaks inside a form.
+    SPACE = ("{}", " ")
+    # Where PDF.js or poppler would ignore a space glyph and run two words together.
+    IN_LAST_GLYPH = ("{} ",)
+
+
 @dataclass
 class Slot:
     """Where a word goes, in a frame turned so that it reads from left to right."""
@@ -31,15 +42,26 @@ class Slot:
     right: float
     middle: float
     height: float
+    spacing: Spacing = Spacing.SPACE
+
+    @property
+    def baseline(self) -> float:
+        return self.middle - self.height * (font.ASCENT + font.DESCENT) / 2 / font.EM
 
 
 def draw(words: Sequence[Word], page_height: int, hidden: HiddenFont) -> bytes:
-    commands: list[str] = []
-    for _, line in groupby(words, key=lambda word: word.line):
-        slots = [slot for word in line if (slot := _slot(word, page_height)).text]
-        _part_words(slots)
-        commands += ["BT 3 Tr", *(c for run in _runs(slots) for c in _draw_run(run, hidden)), "ET"]
-    return "\n".join(commands).encode()
+    lines = [
+        [slot for word in line if (slot := _slot(word, page_height)).text]
+        for _, line in groupby(words, key=lambda word: word.line)
+    ]
+    for line in lines:
+        for run in _runs(line):
+            _align(run)
+        _part_words(line)
+    for slot, following in pairwise(chain.from_iterable(lines)):
+        slot.spacing = _spacing(slot, following)
+    commands = (["BT 3 Tr", *_draw_line(line, hidden), "ET"] for line in lines)
+    return "\n".join(chain.from_iterable(commands)).encode()
 
 
 def _slot(word: Word, page_height: int) -> Slot:
@@ -88,38 +110,58 @@ def _shares_baseline(first: Slot, slot: Slot) -> bool:
     )
 
 
-def _draw_run(run: Sequence[Slot], hidden: HiddenFont) -> Iterator[str]:
-    size = statistics.median_high(slot.height for slot in run)
+def _align(run: Sequence[Slot]) -> None:
+    height = statistics.median_high(slot.height for slot in run)
     middle = statistics.median(slot.middle for slot in run)
-    baseline = middle - size * (font.ASCENT + font.DESCENT) / 2 / font.EM
-    turn = cmath.rect(1, math.radians(run[0].degrees))
-    axes = f"{turn.real:.4f} {turn.imag:.4f} {-turn.imag:.4f} {turn.real:.4f}"
-    yield f"{FONT_KEY} {size:.2f} Tf"
-    for slot, following in zip(run, [*run[1:], None], strict=True):
-        stretch = (slot.right - slot.left) / font.advance(slot.text)
-        yield f"{100 * stretch / size:.2f} Tz"
-        # The last word gets its space too: pdfminer adds no line breaks inside a form.
-        space = "" if following and _joined(slot, following) else " "
-        for offset, text in _pieces(slot.text, space):
-            origin = complex(slot.left + offset * stretch, baseline) * turn
-            yield f"{axes} {origin.real:.2f} {origin.imag:.2f} Tm {hidden.encode(text)} Tj"
+    for slot in run:
+        slot.height, slot.middle = height, middle
 
 
-def _pieces(text: str, space: str) -> Iterator[tuple[float, str]]:
+def _spacing(slot: Slot, following: Slot) -> Spacing:
+    drop = abs(slot.baseline - following.baseline) / slot.height
+    gap = (following.left - slot.right) / slot.height
+    if any(map(_is_right_to_left, slot.text)):
+        return Spacing.SPACE
+    if _joined(slot, following) and drop < 0.5 and abs(gap) < 1:
+        return Spacing.NONE
+    # On a tilted page the next line can start level with the end of this one.
+    crowded = gap < MIN_GAP / 2 and drop < (0.55 if gap < -1 else 1)
+    # Readers rejoin a word that a hyphen breaks, and would do the same to a code or a dash.
+    hyphenated = slot.text[-2:-1].islower() and following.text[0].islower()
+    if crowded or (slot.text.endswith("-") and not hyphenated and not 0 < gap < 1):
+        return Spacing.IN_LAST_GLYPH
+    return Spacing.SPACE
+
+
+def _draw_line(line: Sequence[Slot], hidden: HiddenFont) -> Iterator[str]:
+    for size, run in groupby(line, key=lambda slot: slot.height):
+        yield f"{FONT_KEY} {size:.2f} Tf"
+        for slot in run:
+            turn = cmath.rect(1, math.radians(slot.degrees))
+            axes = f"{turn.real:.4f} {turn.imag:.4f} {-turn.imag:.4f} {turn.real:.4f}"
+            stretch = (slot.right - slot.left) / font.advance(slot.text)
+            yield f"{100 * stretch / size:.2f} Tz"
+            for offset, glyphs in _pieces(slot):
+                origin = complex(slot.left + offset * stretch, slot.baseline) * turn
+                yield f"{axes} {origin.real:.2f} {origin.imag:.2f} Tm {hidden.encode(glyphs)} Tj"
+
+
+def _pieces(slot: Slot) -> Iterator[tuple[float, Sequence[str]]]:
     """Pieces of a word with their offsets at size 1.
 
     Right-to-left letters go one by one, in logical order but each where it is seen,
     which suits readers that follow the stream and readers that follow the page.
     """
+    text = slot.text
     if not any(map(_is_right_to_left, text)):
-        yield 0, text + space
+        yield 0, [*text[:-1], *(glyph.format(text[-1]) for glyph in slot.spacing.value)]
         return
     offset = font.advance(text)
     for backwards, characters in groupby(text, key=_is_right_to_left):
         for piece in characters if backwards else ["".join(characters)]:
             offset -= font.advance(piece)
             yield offset, piece
-    yield -font.advance(space), space
+    yield -font.advance(" "), " "
 
 
 def _is_right_to_left(character: str) -> bool:

@@ -132,6 +132,12 @@ def test_words_on_a_tilted_page_stay_whole(words_in, degrees):
     assert sorted(words_in(searchable(scanned(BLANK), Page(640, 400, words)))) == sorted(TEXTS)
 
 
+def test_a_code_that_ends_its_line_with_a_hyphen_is_not_joined_to_the_next(words_in):
+    below = Word("9557", quad_of(20, 85, 110, 115), 0.9, line=1)
+    page = Page(640, 400, (*line_of("USG-99-").words, below))
+    assert words_in(searchable(scanned(BLANK), page)) == ["USG-99-", "9557"]
+
+
 @given(st.lists(st.text(max_size=8), max_size=5))
 def test_no_text_breaks_the_file(texts):
     with pikepdf.open(io.BytesIO(searchable(scanned(BLANK), line_of(*texts)))) as document:
