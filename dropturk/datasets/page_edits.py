@@ -60,7 +60,7 @@ def apply_edits(page: Page, words: Sequence[EditedWord], origin: Origin) -> list
     its answers and reading were about other pixels. Doing it twice changes nothing more.
     """
     before = list(page.crops.current().select_related("label"))
-    untouched = {outline(crop.quad): crop for crop in before}
+    untouched = {outline(crop.quad): crop for crop in before if crop.quad}
     kept = [untouched.pop(outline(word.quad), None) for word in words]
     redrawn = [Word("", word.quad) for word, crop in zip(words, kept, strict=True) if not crop]
     added = iter(add_boxes(page, redrawn) if redrawn else ())

@@ -74,14 +74,16 @@ def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
     """Test samples get no suggestion, and a private model makes none to an outside crowd."""
     read = [crop for crop in crops if crop.reading and not crop.is_blind]
     if job.pool and job.pool.is_outside:
-        models = OcrModel.objects.filter(pk__in={crop.read_by_id for crop in read})
+        models = OcrModel.objects.filter(
+            pk__in={crop.read_by_id for crop in read if crop.read_by_id}
+        )
         cleared = {model.pk for model in models if not barrier(model.privacy, pool=job.pool)}
         read = [crop for crop in read if crop.read_by_id in cleared]
     return {crop.pk: crop.reading for crop in read}
 
 
 def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], list[int]]]:
-    """The crops before and after each one on its line. Their pixels need no page decoded."""
+    """The crops to the left and right of each one, which show its line with no page decoded."""
     nearby = Crop.objects.current().filter(
         page__in={crop.page_id for crop in crops}, line__in={crop.line for crop in crops}
     )
@@ -90,12 +92,14 @@ def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], li
         screened = set(Task.State.values) - {Task.State.HELD}
         nearby = nearby.filter(tasks__job=job, tasks__state__in=screened)
     lines = defaultdict(set)
-    for page, line, position, pk in nearby.values_list("page", "line", "position", "pk"):
-        lines[page, line].add((position, pk))
+    for other in nearby.only("page", "line", "quad"):
+        if other.box:
+            lines[other.page_id, other.line].add((other.box[0], other.pk))
     found = {}
     for crop in crops:
-        in_order = sorted(lines[crop.page_id, crop.line] | {(crop.position, crop.pk)})
-        found[crop.pk] = sides([pk for _, pk in in_order], crop.pk)
+        if crop.box:
+            left_to_right = sorted(lines[crop.page_id, crop.line] | {(crop.box[0], crop.pk)})
+            found[crop.pk] = sides([pk for _, pk in left_to_right], crop.pk)
     return found
 
 

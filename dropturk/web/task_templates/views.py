@@ -71,7 +71,7 @@ def design(request: Request, source: Template, title: str, name: str | None) -> 
     pictures = ExamplesForm(list(source.examples.all()), **posted(request))
     if form.is_valid() and pictures.is_valid():
         with refusals(form):
-            given = form.cleaned_data | {"examples": pictures.examples()}
+            given = dict(form.cleaned_data, examples=pictures.examples())
             if name is None:
                 saved = templating.revise_template(request.user, source, **given)
             else:

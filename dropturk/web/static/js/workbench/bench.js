@@ -113,6 +113,13 @@ export function refusesFlag(field) {
   return isTyped;
 }
 
+// The crop is stored the way up that it was typed, which must not happen unnoticed.
+export function nextTurn(turn) {
+  const next = (turn + 90) % 360;
+  remark(next ? "Your answer will say that this way up is right." : "", "info");
+  return next;
+}
+
 // Two flags need one more thing to be of use: which way up the word is, or its script.
 export function flagged(flag, { image, turn }, then) {
   if (flag === "non_english") return ask($("#script"), (script) => then({ flag, detail: { script } }));
@@ -143,10 +150,10 @@ function advance(tasks) {
 function refresh(next) {
   const before = shown;
   session.hand.forEach(preload);
-  if (shown.some((task) => !session.hand.includes(task))) {
+  if (session.supply === "barred") {
     shown = [];
     $("dialog.choices[open]")?.close();
-    remark("That one was left too long or taken back, so it is no longer yours.", "info");
+    $("#notes").replaceChildren();
   }
   const unsaved = session.outbox.replies.values();
   const isBlocked = session.trouble !== null;
@@ -156,6 +163,7 @@ function refresh(next) {
   showState(state);
   $("#practice").hidden = !shown[0]?.practice;
   if (shown !== before) {
+    for (const task of shown) task.isShown = true;
     view.show(shown);
     shownAt = performance.now();
     if (shown.length) view.focus();
@@ -175,11 +183,15 @@ function showState(state) {
   const rests = state !== "working" && state !== "loading";
   const [title, text] = REST[state] ?? ["One moment", ""];
   $("#bench").dataset.state = state;
-  if (state === "barred") $("#notes").replaceChildren();
   $("#task").hidden = rests;
   $("#rest").hidden = !rests;
   write($("#rest h2"), title);
   write($("#rest p"), (state !== "cut" && session.message) || text);
+}
+
+function showFigure(figure, value, suffix = "") {
+  figure.parentElement.hidden = !Number.isFinite(value);
+  write(figure, Math.round(value).toLocaleString() + suffix);
 }
 
 function showStanding(unsaved) {
@@ -188,9 +200,10 @@ function showStanding(unsaved) {
   const period = setup.unit === "page" ? 3_600_000 : 60_000;
   const pace = (period * recent.length) / recent.reduce((sum, one) => sum + one, 0);
   const count = standing?.answers + unsaved.filter((reply) => !reply.revision).length;
-  write($("#count"), standing ? count.toLocaleString() : "–");
-  write($("#pace"), recent.length ? Math.round(pace).toLocaleString() : "–");
-  write($("#accuracy"), standing?.accuracy == null ? "–" : `${Math.round(100 * standing.accuracy)}%`);
+  showFigure($("#count"), count);
+  showFigure($("#pace"), pace);
+  showFigure($("#accuracy"), 100 * (standing?.accuracy ?? NaN), "%");
+  write($("#count").previousElementSibling, setup.unit + (count === 1 ? "" : "s"));
   write($("#saved"), unsaved.length ? `${unsaved.length} not yet saved` : "All saved");
   $("#saved").dataset.tone = !unsaved.length ? "good" : trouble === null ? "" : "warn";
   $("#trouble").hidden = trouble === null;

@@ -1,7 +1,7 @@
 // The tasks in hand, and the talk with the server that keeps the hand full. It draws nothing.
 //
-// A task is an item from the server plus `revision`, which an undo raises, and `draft`, which is
-// what its view last showed for it. Leases belong to one tab, so tabs do not fight over them.
+// A task is an item from the server plus `revision`, which an undo raises, `isShown`, and `draft`,
+// which is its answer so far. Leases belong to one tab, so tabs do not fight over them.
 import { Outbox } from "./outbox.js";
 import { Shelf } from "./shelf.js";
 
@@ -146,12 +146,10 @@ export class Session {
   #receive({ renew, resume }, { receipts, held, items, supply, message, standing }) {
     Object.assign(this, { trouble: null, standing }, supply && { supply, message });
 
-    const lost = this.#leased.filter(({ lease }) => renew.includes(lease) && !held.includes(lease));
+    // A task on show stays: the server keeps a late answer, and a swap would get the rest of its text.
+    const lost = this.#leased.filter(({ lease, isShown }) => !isShown && renew.includes(lease) && !held.includes(lease));
     this.hand = this.hand.filter((task) => !lost.includes(task));
-    for (const { lease, draft } of lost) {
-      if (draft) this.drafts.put(lease, { lease, draft, seenAt: 0 });
-      else this.outbox.releases.put(lease);
-    }
+    for (const { lease } of lost) this.outbox.releases.put(lease);
     if (lost.length && !supply) this.supply = "more";
     if (supply === "barred") Object.assign(this, { hand: [], history: [] });
 
@@ -160,7 +158,7 @@ export class Session {
     for (const item of items) {
       const task = { ...item, revision: 0 };
       const kept = resume.includes(item.lease) && this.drafts.get(item.lease);
-      if (kept) this.keepDraft(task, kept.draft);
+      if (kept) this.keepDraft(Object.assign(task, { isShown: true }), kept.draft);
       this.hand.push(task);
     }
     receipts.forEach(this.onReceipt);

@@ -87,7 +87,7 @@ const commands = {
   },
   clear: () => current.change({ text: "" }),
   turn() {
-    current.turn = (current.turn + 90) % 360;
+    current.turn = bench.nextTurn(current.turn);
     current.draw();
   },
   undo(_, event) {

@@ -5,7 +5,8 @@ import { tidy } from "./rules.js";
 
 const RECENT = 6;
 const field = $("#answer");
-let task, turn, listed;
+const rows = new Map();
+let task, turn;
 
 function show([next]) {
   task = next;
@@ -27,17 +28,27 @@ function line({ before = [], image, after = [] }) {
   return pictures;
 }
 
+function rowFor(screen) {
+  const [{ image, draft }] = screen;
+  const said = draft.text ? element("bdi", { className: "mono" }, draft.text) : element("i", {}, bench.setup.flags[draft.flag] ?? "Nothing wrong");
+  const button = element("button", { type: "button", onclick: () => bench.takeBack(screen) }, picture(image, "Change"), said);
+  return element("li", {}, button);
+}
+
+// Rows that stay are left in place, so that their pictures are not decoded again.
 function listRecent() {
-  if (listed === bench.history()) return;
-  listed = bench.history();
-  const rows = listed.slice(-RECENT).reverse().map((screen) => {
-    const [{ image, draft }] = screen;
-    const said = draft.text ? element("bdi", { className: "mono" }, draft.text) : element("i", {}, bench.setup.flags[draft.flag] ?? "Nothing wrong");
-    const onclick = () => bench.takeBack(screen);
-    return element("li", {}, element("button", { type: "button", onclick }, picture(image, "Change"), said));
+  const recent = bench.history().slice(-RECENT);
+  for (const [screen, row] of rows) {
+    if (recent.includes(screen)) continue;
+    row.remove();
+    rows.delete(screen);
+  }
+  recent.forEach((screen, at) => {
+    if (rows.has(screen)) return;
+    rows.set(screen, rowFor(screen));
+    $("#recent ol").insertBefore(rows.get(screen), rows.get(recent[at - 1]) ?? null);
   });
-  $("#recent ol").replaceChildren(...rows);
-  $("#recent").hidden = !rows.length;
+  $("#recent").hidden = !recent.length;
 }
 
 const commands = {
@@ -56,7 +67,7 @@ const commands = {
     typed();
   },
   turn() {
-    turn = (turn + 90) % 360;
+    turn = bench.nextTurn(turn);
     frame($("#stage"), task.picture, turn);
   },
   undo: (_, event) => bench.undoUnlessTyping(field, event),

@@ -1,0 +1,176 @@
+from datetime import timedelta
+
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from dropturk.accounts.models import Role
+from dropturk.jobs.leasing import lease
+from tests.factories import make_user
+
+SYNC = "**/sync"
+# Offline mode lets through the last request of a page that is closing.
+STOP_SENDING = "() => { window.fetch = () => Promise.reject(new TypeError()); }"
+
+
+def test_answers_wait_out_a_dropped_network_and_then_leave_the_browser(make_bench):
+    bench = make_bench().open()
+    bench.page.context.set_offline(True)
+    typed = [bench.answer(), bench.answer()]
+    expect(bench.saved).to_have_text("2 not yet saved")
+    expect(bench.page.get_by_role("log")).to_contain_text("The server is not answering")
+    assert typed[0] in bench.storage()
+    assert "data:" not in bench.storage()
+
+    bench.page.context.set_offline(False)
+
+    assert bench.answers() == sorted(typed)
+    assert bench.storage() == "{}"
+
+
+def test_a_reload_keeps_unsent_answers_and_the_half_typed_word(make_bench):
+    bench = make_bench().open()
+    bench.page.evaluate(STOP_SENDING)
+    typed, half_typed = bench.answer(), bench.word
+    bench.keyboard.type("Tha")
+    bench.page.goto("about:blank")
+    assert not bench.job.answers.exists()
+
+    bench.open()
+
+    assert (bench.word, bench.field.input_value()) == (half_typed, "Tha")
+    assert bench.answers() == [typed]
+    bench.press("Escape")
+    for _ in range(3):
+        bench.answer()
+    bench.reaches("finished")
+
+
+def test_the_list_of_work_sends_what_a_closed_tab_left(make_bench):
+    bench = make_bench().open()
+    bench.page.evaluate(STOP_SENDING)
+    typed = bench.answer()
+    with bench.page.expect_response(SYNC):
+        bench.page.goto("/work/")
+    assert bench.job.answers.get().text == typed
+
+
+def test_an_answer_whose_receipt_was_lost_is_stored_once(make_bench):
+    bench = make_bench().open()
+    bench.page.route(SYNC, lambda route: (route.fetch(), route.abort()), times=1)
+    typed = bench.answer()
+    assert bench.answers() == [typed]
+
+
+def test_answers_survive_an_expired_sign_in(make_bench):
+    bench = make_bench().open()
+    Session.objects.all().delete()
+    typed = bench.answer()
+    expect(bench.page.get_by_role("log").get_by_role("link", name="Sign in")).to_be_visible()
+    bench.worker.password = PBKDF2PasswordHasher().encode("a long pass phrase", "salt", 1)
+    bench.worker.save()
+
+    other = bench.another_tab().page
+    other.goto("/")
+    other.get_by_label("Email").fill(bench.worker.email)
+    other.get_by_label("Password").fill("a long pass phrase")
+    other.keyboard.press("Enter")
+
+    assert bench.answers() == [typed]
+
+
+def test_answers_survive_a_server_restart(make_bench, server):
+    bench = make_bench().open()
+    server.stop()
+    try:
+        typed = [bench.answer() for _ in bench.words]
+        bench.reaches("cut")
+    finally:
+        server.start()
+    bench.reaches("finished")
+    assert bench.answers() == sorted(typed)
+
+
+def test_it_works_where_the_browser_allows_no_storage(make_bench):
+    bench = make_bench()
+    refuse = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException(); }})"
+    bench.page.add_init_script(refuse)
+    typed = bench.open().answer()
+    assert bench.answers() == [typed]
+
+
+def test_two_tabs_get_different_words(make_bench):
+    first = make_bench([f"word{number}" for number in range(25)]).open()
+    second = first.another_tab().open()
+    second.keyboard.type("kept")
+    first.page.reload()
+    first.reaches("working")
+    expect(first.field).to_have_value("")
+    second.press("Escape")
+
+    typed = [tab.answer() for _ in range(3) for tab in (first, second)]
+
+    assert len(set(typed)) == 6
+    assert second.answers() == first.answers() == sorted(typed)
+
+
+def test_held_by_others_is_not_finished_and_the_words_come_when_their_leases_end(make_bench):
+    bench, other = make_bench(["Total"]), make_user(Role.ANNOTATOR)
+    bench.job.pool.members.add(other)
+    lease(other, bench.job, 1)
+    bench.open("held")
+
+    bench.job.places.update(free_at=timezone.now())
+
+    bench.reaches("working")
+    bench.answer()
+    bench.reaches("finished")
+
+
+def test_leases_renew_while_someone_works_and_not_after_they_walk_away(make_bench):
+    bench = make_bench()
+    bench.page.clock.install()
+    bench.open()
+    nearly_over = timezone.now() + timedelta(minutes=1)
+    running_out = bench.job.places.filter(free_at=nearly_over)
+
+    def renews(action):
+        bench.job.places.update(free_at=nearly_over)
+        with bench.page.expect_request_finished():
+            action()
+        return not running_out.exists()
+
+    assert renews(lambda: bench.page.clock.fast_forward("00:31"))
+    bench.page.wait_for_timeout(200)
+    bench.job.places.update(free_at=nearly_over)
+    bench.page.clock.fast_forward("10:00")
+    bench.page.wait_for_timeout(500)
+    assert running_out.count() == len(bench.words)
+    assert renews(lambda: bench.press("a"))
+
+
+def test_a_word_is_not_swapped_mid_typing_when_its_lease_goes_to_someone_else(make_bench):
+    bench, other = make_bench(["Total"]), make_user(Role.ANNOTATOR)
+    bench.page.clock.install()
+    bench.open().keyboard.type("To")
+    bench.job.pool.members.add(other)
+    bench.job.places.update(free_at=timezone.now())
+    assert lease(other, bench.job, 1).items
+
+    with bench.page.expect_request_finished():
+        bench.page.clock.fast_forward("00:31")
+    bench.answer("tal")
+
+    assert bench.answers() == ["Total"]
+
+
+def test_someone_who_is_barred_loses_the_pictures_but_not_their_answer(make_bench):
+    bench = make_bench().open()
+    bench.page.context.set_offline(True)
+    typed = bench.answer()
+    bench.job.pool.members.clear()
+    bench.page.context.set_offline(False)
+    bench.reaches("barred")
+    expect(bench.page.locator("img[src^='data:']")).to_have_count(0)
+    assert bench.answers() == [typed]
