@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import F
+
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
 from dropturk.jobs.ballots import known_label
@@ -36,9 +38,10 @@ def submit(
         return []
     kind = KINDS[job.template.kind]
     with open_books(job, now) as books:
+        # By id alone: given the job as well, a query planner may start from all of its tasks.
         named = Lease.objects.filter(pk__in=[reply.lease for reply in replies])
-        own = named.filter(worker=worker, task__job=job)
-        leases = {lease.pk: lease for lease in own}
+        own = (x for x in named.annotate(job_id=F("task__job")) if x.worker_id == worker.pk)
+        leases = {lease.pk: lease for lease in own if lease.job_id == job.pk}
         sitting = Sitting(books, {lease.task_id for lease in leases.values()})
         books.load([worker.pk])
         receipts = []

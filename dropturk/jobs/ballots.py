@@ -7,7 +7,7 @@ from dropturk.datasets.models import Crop, Flag, Label, Origin
 from dropturk.jobs.books import Books
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Standing, Task
-from dropturk.quality.stopping import LEEWAY, Step, closing_confidence, next_step
+from dropturk.quality.stopping import Step, closing_confidence, keeping_confidence, next_step
 from dropturk.quality.tallies import Tally, model_accuracy, overlook_rate, worker_accuracy
 from dropturk.quality.votes import Reading, Vote, weigh
 
@@ -64,8 +64,8 @@ def count_votes(
         # Test samples measure every model to come, so each must meet the target by itself.
         labels = Tally() if crop.is_blind else Tally(books.progress.confidence, books.progress.done)
         needed = closing_confidence(job.target, labels)
-        if task.state == Task.State.DONE:  # Only new doubt reopens it, not a stricter moment.
-            needed = job.target**LEEWAY
+        if task.state == Task.State.DONE:
+            needed = min(needed, keeping_confidence(job.target, task.confidence))
         step = next_step(confidence, needed, len(voters), MOST_ANSWERS)
     elif len(voters) < job.overlap:
         step = Step.ASK_AGAIN

@@ -16,7 +16,7 @@ from dropturk.quality.tallies import worker_accuracy
 from dropturk.quality.workers import GOOD_WORKER, gold_rate, is_suspect_gold
 
 MOST_GOLD = 1000
-# Of the tests in a job that shows suggestions, this share gets a planted one.
+# In a job that shows suggestions, this share of the gold gets a planted one.
 PLANTED_SHARE = 0.7
 # Spoiling a doubtful reading might make it right, and blame the person who then accepts it.
 SURE_ENOUGH_TO_SPOIL = 0.8
@@ -67,7 +67,7 @@ def plant(job: Job, leases: Sequence[Lease], spare_tests: int) -> None:
             if spare_tests <= 0 or crop.confidence < SURE_ENOUGH_TO_SPOIL:
                 continue
             spare_tests -= 1
-        if chance.random() < PLANTED_SHARE:
+        if not is_gold or chance.random() < PLANTED_SHARE:
             right = crop.label.text if is_gold else lease.suggestion
             if (wrong := spoil(right, job.template.allowed_characters)) != right:
                 lease.suggestion, lease.is_planted = wrong, True

@@ -189,8 +189,8 @@ def _gold_places(queue: Queue, count: int) -> list[Place]:
     """Unsaved places on gold whose crop this person has met in no job."""
     if count <= 0:
         return []
-    same_crop = Task.objects.filter(crop=OuterRef(OuterRef("crop")))
-    answered = Answer.objects.filter(task__in=same_crop, worker=queue.worker)
+    theirs = Answer.objects.filter(task=OuterRef("pk"), worker=queue.worker)
+    answered = Task.objects.filter(Exists(theirs), crop=OuterRef("crop"))
     leased = Lease.objects.filter(task=OuterRef("pk"), worker=queue.worker)
     tasks = queue.job.tasks.filter(
         ~Exists(answered),

@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import barrier
 from dropturk.datasets.models import Dataset, Document
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Lease, Place, Standing, Task
 
 # A pool of this many is taken never to run out of people.
@@ -46,11 +47,12 @@ class Queue:
     def free(self, count: int, *, lock: bool = True) -> list[Place]:
         """Places that nobody holds, each on another task."""
         in_hand = Q(place__free_at__gt=self.now, place__holder=F("pk"))
+        subject = "task__crop" if KINDS[self.job.template.kind].is_voted else "task__page"
         chosen: dict[int, Place] = {}
         for lane in self.LANES:
             if (missing := count - len(chosen)) > 0:
                 places = self._unmet(lane, in_hand).filter(free_at__lte=self.now)
-                places = places.select_related("task__crop", "task__page").order_by("pk")
+                places = places.select_related(subject).order_by("pk")
                 if lock:
                     places = places.select_for_update(skip_locked=True, of=["self"])
                 for place in places[: missing * self.job.answers_at_first]:
@@ -116,7 +118,8 @@ class Workforce:
                     yield member
 
     def has_someone_besides(self, met: Collection[int]) -> bool:
-        return self.is_endless or any(self.cleared(met))
+        """With nobody at all, as just after a new NDA, work waits for whoever comes."""
+        return self.is_endless or any(self.cleared(met)) or not any(self.cleared())
 
     def _may_answer(self, member: User) -> bool:
         return self.job.pool is None or job_barrier(member, self.job) is None

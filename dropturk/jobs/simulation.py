@@ -20,16 +20,17 @@ Behaviour = Callable[[Lease, str, random.Random], Reply]
 WAIT = timedelta(seconds=20)
 
 
+def tempting(truth: str, reading: str) -> str:
+    """The mistake that people share on a crop: the model's own, where the model is wrong."""
+    return misreading(truth, random.Random(truth)) if reading in ("", truth) else reading
+
+
 def typing_as(typist: Typist) -> Behaviour:
     def reply(lease: Lease, truth: str, rng: random.Random) -> Reply:
         crop = lease.task.crop
         assert crop
-        # Where the model is wrong, its mistake is the one that tempts people too.
-        tempting = crop.reading
-        if tempting in ("", truth):
-            tempting = misreading(truth, random.Random(truth))
-        text = typist.types(truth, tempting, rng)
-        pace = rng.lognormvariate(0, 0.3) * (0.4 + typist.accuracy**4)
+        text = typist.types(truth, tempting(truth, crop.reading), rng)
+        pace = rng.lognormvariate(0, 0.3) * typist.slowness
         return Reply(lease.pk, text, milliseconds=int(pace * (900 + 200 * len(text))))
 
     return reply

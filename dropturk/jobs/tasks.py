@@ -1,14 +1,20 @@
+from datetime import timedelta
+
 from celery import shared_task
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from dropturk.jobs import upkeep
-from dropturk.jobs.models import Job, Standing
+from dropturk.jobs.models import Job, Shift, Standing
 
 
 def running_jobs() -> QuerySet[Job]:
     reweighing = Standing.objects.filter(reweigh_below__isnull=False).values("job")
     unfinished = Q(progress__done__lt=F("progress__tasks"))
-    return Job.objects.filter(unfinished | Q(pk__in=reweighing) | Q(lets_model_pass=True))
+    # The last audits of a finished job may yet reopen what the model labelled.
+    lately = Shift.objects.filter(job=OuterRef("pk"), hour__gt=timezone.now() - timedelta(hours=2))
+    audited = Q(Exists(lately), progress__model_labelled__gt=0)
+    return Job.objects.filter(unfinished | Q(pk__in=reweighing) | audited)
 
 
 @shared_task

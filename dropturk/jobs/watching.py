@@ -1,18 +1,21 @@
 """Keeping an eye on workers, and pausing those whose answers do harm."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, QuerySet
 from rapidfuzz.distance import Levenshtein
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.datasets.models import Flag
 from dropturk.jobs.actions import require_manager_of
+from dropturk.jobs.ballots import MODEL_BORNE_OUT
 from dropturk.jobs.books import Books, open_books
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Standing
 from dropturk.jobs.models.answers import LONG_AGO
 from dropturk.jobs.settling import settle
 from dropturk.quality.tallies import Tally
-from dropturk.quality.workers import WINDOW, Observation, concern, is_rushed
+from dropturk.quality.workers import WINDOW, Observation, concern, is_rushed, is_unlike
 
 PASS_MARK = 0.8
 SHOW_ACCURACY_EVERY = 25
@@ -40,7 +43,7 @@ def watch(books: Books, standing: Standing, arrived: int) -> None:
         if standing.answers >= books.job.qualification:
             end_qualification(books, standing)
         return
-    latest = _latest(standing)
+    latest = _latest(books, standing)
     checked = [answer.credit for answer in latest if answer.credit is not None]
     standing.recent_accuracy = Tally(sum(checked), len(checked)).share
     standing.failed_lately = _failures(latest)
@@ -121,29 +124,43 @@ def _newest_answer(standing: Standing) -> int:
     return _answers_of(standing).values_list("pk", flat=True).first() or 0
 
 
-def _latest(standing: Standing) -> list[Observation]:
+def _latest(books: Books, standing: Standing) -> list[Observation]:
     answers = _answers_of(standing).filter(pk__gt=standing.excused_to, place__isnull=False)
-    rows = answers.values_list(
-        "credit",
-        "text",
-        "flag",
-        "milliseconds",
-        "revision",
-        "lease__suggestion",
-        "lease__is_planted",
-    )
-    return [
-        Observation(
-            credit,
-            # A long run of foreign or turned words is ordinary, until someone reads them.
-            gave_up=bool(flag) and (credit is not None or flag not in _COME_IN_RUNS),
-            planted=text == suggestion if is_planted else None,
-            rushed=not revision
-            and milliseconds > 0
-            and is_rushed(milliseconds, Levenshtein.distance(suggestion, text) if text else 0),
+    rows = answers.annotate(
+        suggestion=F("lease__suggestion"),
+        is_planted=F("lease__is_planted"),
+        read_as=F("task__crop__reading"),
+        read_at=F("task__crop__confidence"),
+    ).values_list(*_Seen._fields)
+    model = Tally(*map(sum, zip(*books.progress.bands.values(), strict=True)))
+    trusts_model = model.right >= max(MODEL_BORNE_OUT, 0.6 * model.judged)
+    return [_Seen(*row).observed(trusts_model) for row in rows[:WINDOW]]
+
+
+class _Seen(NamedTuple):
+    credit: float | None
+    text: str
+    flag: str
+    milliseconds: int
+    revision: int
+    suggestion: str
+    is_planted: bool
+    read_as: str
+    read_at: float
+
+    def observed(self, trusts_model: bool) -> Observation:
+        # Until another person has spoken, text nothing like a sure reading is taken to be wrong.
+        is_wild = trusts_model and is_unlike(self.text, self.read_as, self.read_at)
+        is_borne_out = self.credit is not None and self.credit > 0.97
+        # A long run of foreign or turned words is ordinary, until someone reads them.
+        is_excused = self.credit is None and self.flag in (Flag.NON_ENGLISH, Flag.MISORIENTED)
+        typed = Levenshtein.distance(self.suggestion, self.text) if self.text else 0
+        return Observation(
+            credit=0.0 if is_wild and not is_borne_out else self.credit,
+            gave_up=bool(self.flag) and not is_excused,
+            planted=self.text == self.suggestion if self.is_planted else None,
+            rushed=not self.revision and is_rushed(self.milliseconds, typed),
         )
-        for credit, text, flag, milliseconds, revision, suggestion, is_planted in rows[:WINDOW]
-    ]
 
 
 def _failures(latest: list[Observation]) -> int:
@@ -151,6 +168,3 @@ def _failures(latest: list[Observation]) -> int:
     checked = [answer.credit for answer in latest if answer.credit is not None]
     wrong = sum(credit < 0.5 for credit in checked)
     return max(0, wrong - len(checked) // 4) + sum(bool(answer.planted) for answer in latest)
-
-
-_COME_IN_RUNS = (Flag.NON_ENGLISH, Flag.MISORIENTED)

@@ -6,7 +6,7 @@ from dropturk.quality.tallies import Tally
 
 # While a job's labels are better than its target on average, one label may be this many times
 # as doubtful as the target allows.
-LEEWAY = 3
+LEEWAY = 7
 
 
 class Step(Enum):
@@ -22,7 +22,16 @@ def closing_confidence(target: float, labels: Tally) -> float:
     """
     allowed = 1 - target
     spare = 2 / 3 * allowed * labels.judged - (labels.judged - labels.right)
-    return target**LEEWAY if spare > LEEWAY * allowed else target
+    return _least(target) if spare > LEEWAY * allowed else target
+
+
+def keeping_confidence(target: float, closed_at: float) -> float:
+    """How sure a closed label must stay: only new doubt reopens it, not a stricter moment."""
+    return min(target, max(_least(target), 1 - 2 * (1 - closed_at)))
+
+
+def _least(target: float) -> float:
+    return max(1 - LEEWAY * (1 - target), 0.75)
 
 
 def next_step(confidence: float, needed: float, answers: int, most_answers: int) -> Step:

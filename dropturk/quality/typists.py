@@ -13,6 +13,7 @@ SHARED_MISTAKES = 0.3  # the share of mistakes that are the crop's one tempting 
 class Typist:
     name: str
     accuracy: float  # 0 types junk
+    slowness: float = 1.0
 
     def types(self, truth: str, tempting: str, rng: random.Random) -> str:
         if not self.accuracy:
@@ -23,10 +24,10 @@ class Typist:
 
 
 TEN_TYPISTS = [
-    *(Typist(f"careful-{n}", 0.97) for n in range(1, 6)),
-    *(Typist(f"hurried-{n}", 0.90) for n in range(1, 4)),
+    *(Typist(f"careful-{n}", 0.97, 0.7 + n / 10) for n in range(1, 6)),
+    *(Typist(f"hurried-{n}", 0.90, 0.8 + n / 10) for n in range(1, 4)),
     Typist("careless", 0.75),
-    Typist("junk", 0.0),
+    Typist("junk", 0.0, 0.4),
 ]
 
 

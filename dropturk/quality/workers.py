@@ -5,6 +5,8 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
 
+from rapidfuzz.distance import Indel
+
 from dropturk.quality.tallies import Tally
 
 WINDOW = 30  # the detectors look at this many of a worker's latest answers
@@ -32,7 +34,12 @@ class Observation(NamedTuple):
 
 def is_rushed(milliseconds: int, typed: int) -> bool:
     """Faster than anyone can look at a crop and type that many characters (400 words a minute)."""
-    return milliseconds < 120 + 30 * typed
+    return 0 < milliseconds < 120 + 30 * typed  # 0 stands for a time that is not known
+
+
+def is_unlike(text: str, reading: str, confidence: float) -> bool:
+    """Whether a text has next to nothing in common with what the model is fairly sure it read."""
+    return bool(text) and confidence >= 0.7 and Indel.normalized_similarity(text, reading) < 0.35
 
 
 def concern(latest: Sequence[Observation], peers: float = 0.9) -> Concern | None:
