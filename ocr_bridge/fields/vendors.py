@@ -3,11 +3,18 @@
 import re
 import statistics
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import Hamming
 
 from ocr_bridge.fields.dates import is_date
 from ocr_bridge.fields.layout import Candidate, Field, Row, best, cues, weigh
 
 HEAD_ROWS = 14
+SURE = 0.9
+MIN_MENDED = 5
+TWO_WORD_FORMS = (("SDN", "BHD"), ("BHD", "SDN"), ("PTY", "LTD"), ("PTE", "LTD"))
 LEGAL_FORM = re.compile(
     r"""(S[DO0][NH]\W*[B8][HM][DO0]|\bGMBH(\ &\ CO\.?\ KG)?|\bINC\b(?!\W*(GST|VAT|TAX))
     |\b(SDN|BHD|BERHAD|S/B|PLT|LTD|LIMITED|LLC|LLP|PLC|CORP|CORPORATION)\b
@@ -17,8 +24,10 @@ LEGAL_FORM = re.compile(
 )
 TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIES|MARKETING
     |INTERNATIONAL|INDUSTRIES|RESTAURANTS?|RESTORAN|CAFE|COFFEE|BAKERY|KITCHEN|PIZZA|GRILL|BISTRO
-    |BAR|GIFTS?|HOTEL|PHARMACY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?|SHOP|STORES?|MART|CENTRE|CENTER
+    |BAR|GIFTS?|HOTEL|PHARMACY
+    |CONFECTIONERY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?|SHOP|STORES?|MART|CENTRE|CENTER
     |(SUPER|HYPER)?MARKET|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
+TRADE_WORDS = set(re.findall(r"[A-Z]{7,}?(?=S\?|\b)", TRADE))
 ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|^\d+[A-Z]?,|STRASS?E|STR\.
     |\b(JALAN|JLN|LORONG|PERSIARAN|STREET|ROAD|AVENUE|AVE|BLVD|LANE|DRIVE|HWY|FLOOR|RUE|CALLE|BOX)\b
     |\d.*\b(ST|RD|DR|WAY|TAMAN|BANDAR)\b|\b\d{5}\ [A-Z]{3}|\b[A-Z]{2},?\ \d{5}\b"""
@@ -56,6 +65,11 @@ def find_vendor(rows: Sequence[Row]) -> Field | None:
     if not rows:
         return None
     first_page = [row for row in rows if row.page == rows[0].page]
+    sure = {w.text.upper() for row in rows for w in row.words if w.confidence >= SURE}
+    known = sorted(
+        word for word in sure | TRADE_WORDS if len(word) >= MIN_MENDED and word.isalpha()
+    )
+    first_page[:HEAD_ROWS] = [_mended(row, known) for row in first_page[:HEAD_ROWS]]
     usual_height = statistics.median(row.height for row in first_page)
     return best(
         candidate
@@ -63,6 +77,23 @@ def find_vendor(rows: Sequence[Row]) -> Field | None:
         for cell in first_page[index].cells
         for candidate in _candidates(first_page, index, cell, usual_height)
     )
+
+
+def _mended(row: Row, known: Sequence[str]) -> Row:
+    """A doubtful word gives way to one a letter off that is common in names or clear elsewhere."""
+    words = list(row.words)
+    for index, word in enumerate(words):
+        bare = word.text.strip(".,()")
+        beside = {other.text.strip(".,").upper() for other in words[max(0, index - 1) : index + 2]}
+        choices = [*known, *(other for half, other in TWO_WORD_FORMS if half in beside)]
+        if word.confidence < SURE and not LEGAL_FORM.fullmatch(bare.upper()):
+            near = process.extractOne(
+                bare.upper(), choices, scorer=Hamming.distance, score_cutoff=1
+            )
+            if near and near[1] and len(near[0]) == len(bare):
+                mended = near[0].capitalize() if bare[-1].islower() else near[0]
+                words[index] = replace(word, text=word.text.replace(bare, mended))
+    return Row(tuple(words), row.page)
 
 
 def _candidates(
@@ -91,6 +122,7 @@ def _candidates(
         (letters < 4, -1.5),
         (letters < 0.6 * len(plain.replace(" ", "")) or is_date(plain), -4),
         (name.islower(), -2),
+        (not legal and any(re.search(ADDRESS, other.plain, re.VERBOSE) for other in over), -2.5),
         (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
     )
     while over and _continues(over[-1], plain):

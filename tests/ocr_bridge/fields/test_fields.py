@@ -144,6 +144,15 @@ def test_dates_as_they_are_written(day, form):
     assert values(f"Date: {day:{form}} 10:15")[1] == day.isoformat()
 
 
+@pytest.mark.parametrize(
+    ("confidence", "vendor"), [(0.5, "Hillside Hardware Ltd"), (0.95, "Hil1side Hardwarc Ltd")]
+)
+def test_only_a_doubtful_name_is_mended(confidence, vendor):
+    page = page_of("Hil1side Hardwarc Ltd\n1 High Street\nThanks from Hillside")
+    doubted = (replace(word, confidence=confidence) for word in page.words[:2])
+    assert extract([replace(page, words=(*doubted, *page.words[2:]))]).vendor.value == vendor
+
+
 def test_a_field_knows_its_page_and_box():
     second = replace(page_of("Total      9.90"), number=2)
     total = extract([page_of("Example Ltd"), second]).total
