@@ -1,7 +1,7 @@
 """A font with one inkless glyph that stands for every character."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import pikepdf
@@ -86,10 +86,10 @@ class HiddenFont:
         )
 
 
-def advance(text: str) -> float:
-    """The width of the text at size 1."""
-    spaces = text.count(" ")
-    return (ADVANCE * (len(text) - spaces) + SPACE_ADVANCE * spaces) / EM
+def advance(glyphs: Sequence[str]) -> float:
+    """Their width at size 1."""
+    spaces = glyphs.count(" ")
+    return (ADVANCE * (len(glyphs) - spaces) + SPACE_ADVANCE * spaces) / EM
 
 
 @cache

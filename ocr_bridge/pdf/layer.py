@@ -20,6 +20,7 @@ LEVEL_DEGREES = 15
 MIN_GAP = 0.25
 MAX_BASELINE_DRIFT = 0.3
 MAX_SIZE_RATIO = 1.8
+MAX_GLYPH_CHARACTERS = 60
 
 
 class Spacing(Enum):
@@ -43,6 +44,12 @@ class Slot:
     middle: float
     height: float
     spacing: Spacing = Spacing.SPACE
+
+    @property
+    def glyphs(self) -> Sequence[str]:
+        """A slanting word is a single glyph, which no reader can split."""
+        slants = self.degrees % 90 and not any(map(_is_right_to_left, self.text))
+        return [self.text] if slants and len(self.text) <= MAX_GLYPH_CHARACTERS else self.text
 
     @property
     def baseline(self) -> float:
@@ -139,7 +146,7 @@ def _draw_line(line: Sequence[Slot], hidden: HiddenFont) -> Iterator[str]:
         for slot in run:
             turn = cmath.rect(1, math.radians(slot.degrees))
             axes = f"{turn.real:.4f} {turn.imag:.4f} {-turn.imag:.4f} {turn.real:.4f}"
-            stretch = (slot.right - slot.left) / font.advance(slot.text)
+            stretch = (slot.right - slot.left) / font.advance(slot.glyphs)
             yield f"{100 * stretch / size:.2f} Tz"
             for offset, glyphs in _pieces(slot):
                 origin = complex(slot.left + offset * stretch, slot.baseline) * turn
@@ -154,7 +161,8 @@ def _pieces(slot: Slot) -> Iterator[tuple[float, Sequence[str]]]:
     """
     text = slot.text
     if not any(map(_is_right_to_left, text)):
-        yield 0, [*text[:-1], *(glyph.format(text[-1]) for glyph in slot.spacing.value)]
+        *glyphs, last = slot.glyphs
+        yield 0, [*glyphs, *(glyph.format(last) for glyph in slot.spacing.value)]
         return
     offset = font.advance(text)
     for backwards, characters in groupby(text, key=_is_right_to_left):

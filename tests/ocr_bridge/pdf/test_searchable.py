@@ -132,6 +132,13 @@ def test_words_on_a_tilted_page_stay_whole(words_in, degrees):
     assert sorted(words_in(searchable(scanned(BLANK), Page(640, 400, words)))) == sorted(TEXTS)
 
 
+def test_a_slanting_stamp_stays_whole(words_in):
+    stamp = Word("CONFIDENTIAL-COPY", ((100, 280), (400, 80), (420, 110), (120, 310)), 0.9)
+    data = searchable(scanned(BLANK), Page(640, 400, (stamp,)))
+    assert words_in(data) == [stamp.text]
+    assert where_shown(data, stamp.text) == pytest.approx(stamp.box, abs=4)
+
+
 def test_a_code_that_ends_its_line_with_a_hyphen_is_not_joined_to_the_next(words_in):
     below = Word("9557", quad_of(20, 85, 110, 115), 0.9, line=1)
     page = Page(640, 400, (*line_of("USG-99-").words, below))
