@@ -36,8 +36,8 @@ def costs(samples: list[Sample], others: dict[str, dict[str, Any]]) -> dict[str,
         return {key: round(value, 3) for key, value in figures.items()}
 
     def run(settings: dict[str, Any]) -> dict[str, float]:
-        known = round(GOLD_SHARE * len(samples))
-        return jobs.label_all(jobs.prepare(samples, 0, **{"known": known} | settings))
+        settings = {"known": round(GOLD_SHARE * len(samples))} | settings
+        return jobs.label_all(jobs.prepare(samples, 0, **settings))
 
     click.echo(f"{'':<22}{'right, %':>14}{'estimated, %':>14}{'answers/word':>14}")
     majority = show("majority_of_three", jobs.majority_of_three(samples, 0))

@@ -82,7 +82,7 @@ def prepare(
 
 
 def label_all(trial: Trial) -> dict[str, float]:
-    """Run the job to its end. Gold answers and reviews count as answers; gold crops are no words."""
+    """Run the job to its end. Gold answers and reviews count as answers."""
     job, truth, rng = trial.job, trial.truth, trial.rng
     while job.progress.open:
         step = job.progress.answers + 2000 if job.lets_model_pass else float("inf")

@@ -129,7 +129,8 @@ class Books:
         workers, hours = map(set, zip(*self._changes, strict=True))
         rows = Shift.objects.filter(job=self.job, hour__in=hours, worker__in=workers)
         known = {(shift.worker_id, shift.hour): shift for shift in rows}
-        old, new = [], []
+        old: list[Shift] = []
+        new: list[Shift] = []
         for (worker, hour), amounts in self._changes.items():
             shift = known.get((worker, hour)) or Shift(job=self.job, worker_id=worker, hour=hour)
             _add_to(shift, amounts)

@@ -32,8 +32,8 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
         taken |= Q(job__template__kind=job.template.kind)
     elif job.pool and (scripts := job.pool.scripts):
         # A pool gets the scripts it reads, even where another pool has flagged them as foreign.
-        foreign = Q(label__flag=Flag.NON_ENGLISH, script__in=scripts)
-        foreign &= ~Exists(tasks.filter(job__pool=job.pool, flag=Flag.NON_ENGLISH))
+        gave_up = Exists(tasks.filter(job__pool=job.pool, flag=Flag.NON_ENGLISH))
+        foreign = Q(~gave_up, label__flag=Flag.NON_ENGLISH, script__in=scripts)
         wanted = (wanted & Q(script__in=["", *scripts])) | foreign
     crops = Crop.objects.current().filter(wanted, document__in=documents_of(job))
     return crops.filter(~Exists(tasks.filter(taken)))

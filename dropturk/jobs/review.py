@@ -18,8 +18,8 @@ from dropturk.jobs.flags import Detail, agreed_detail, record_script
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import SCRIPTS
-from dropturk.jobs.models import Alert, Gold, Job, Progress, Task
-from dropturk.jobs.settling import Sitting, settle, settle_crops
+from dropturk.jobs.models import Alert, Gold, Job, Lease, Progress, Task
+from dropturk.jobs.settling import AT_A_TIME, Sitting, settle, settle_crops
 from dropturk.quality.votes import Reading
 
 
@@ -76,18 +76,35 @@ def correct(
     settle_crops([crop.pk])
 
 
+@transaction.atomic
 def ask_again(actor: User, task: Task) -> None:
     """Send a task from review back to the workers, for one more answer."""
     require_manager_of(actor, task.job)
-    with open_books(task.job) as books:
-        sitting = Sitting(books, [task.pk])
-        if not (fresh := sitting.tasks.get(task.pk)) or fresh.state != Task.State.REVIEW:
-            raise Refused("This is no longer waiting for review.")
-        fresh.leases.update(is_skipped=False)
-        for each in sitting.each_task():
-            sitting.ask_again(each)
+    if not _send_back(task.job, Task.objects.filter(pk=task.pk)):
+        raise Refused("This is no longer waiting for review.")
+    record(actor, "reopened", task)
+
+
+@transaction.atomic
+def ask_all_again(actor: User, job: Job) -> int:
+    """Send back everything in review, as after adding people to the pool. Says how many."""
+    require_manager_of(actor, job)
+    count = 0
+    while sent := _send_back(job, job.tasks.all()):
+        count += sent
+    record(actor, "reopened", job, tasks=count)
+    return count
+
+
+def _send_back(job: Job, tasks: QuerySet[Task]) -> int:
+    with open_books(job) as books:
+        ids = list(tasks.filter(state=Task.State.REVIEW).values_list("pk", flat=True)[:AT_A_TIME])
+        Lease.objects.filter(task__in=ids, is_skipped=True).update(is_skipped=False)
+        sitting = Sitting(books, ids)
+        for task in sitting.each_task():
+            sitting.ask_again(task)
         sitting.save()
-        record(actor, "reopened", task)
+    return len(ids)
 
 
 @transaction.atomic

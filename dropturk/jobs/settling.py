@@ -175,7 +175,7 @@ class Sitting:
 
     def _mark(self, answers: Iterable[Answer], label: Label | None) -> None:
         for answer in answers:
-            self.credit(answer, label and float(is_right(self.job, answer, label)))
+            self.credit(answer, float(is_right(self.job, answer, label)) if label else None)
 
     def _settle_page(self, task: Task, counted: Sequence[Answer]) -> None:
         if counted:

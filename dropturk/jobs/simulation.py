@@ -10,6 +10,7 @@ from django.utils import timezone
 from dropturk.accounts.models import Pool, Role, User
 from dropturk.jobs.answering import submit
 from dropturk.jobs.kinds.protocol import Reply
+from dropturk.jobs.kinds.transcribe import crop_of
 from dropturk.jobs.leasing import Supply, lease
 from dropturk.jobs.models import Job, Lease
 from dropturk.quality.misreadings import misreading
@@ -27,9 +28,7 @@ def tempting(truth: str, reading: str) -> str:
 
 def typing_as(typist: Typist) -> Behaviour:
     def reply(lease: Lease, truth: str, rng: random.Random) -> Reply:
-        crop = lease.task.crop
-        assert crop
-        text = typist.types(truth, tempting(truth, crop.reading), rng)
+        text = typist.types(truth, tempting(truth, crop_of(lease).reading), rng)
         pace = rng.lognormvariate(0, 0.3) * typist.slowness
         return Reply(lease.pk, text, milliseconds=int(pace * (900 + 200 * len(text))))
 
@@ -83,7 +82,7 @@ def simulate(
         drawn = lease(worker, job, int(min(batch, until - handed_out)), now)
         ids = [item["lease"] for item in drawn.items]
         leases = Lease.objects.select_related("task__crop").in_bulk(ids)
-        replies = [workers[worker](leases[pk], truth[leases[pk].task.crop_id], rng) for pk in ids]
+        replies = [workers[worker](leases[pk], truth[crop_of(leases[pk]).pk], rng) for pk in ids]
         handed_out += len(replies)
         if replies:
             spent = timedelta(milliseconds=sum(reply.milliseconds for reply in replies))

@@ -32,9 +32,10 @@ def merge(answers: Sequence[Sequence[str]], weights: Sequence[float]) -> list[st
     # answers that differ from the pivot there.
     dissent: dict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
     for voter, answer in enumerate(answers):
-        for kind, at, source in Levenshtein.editops(pivot, answer).as_list():
-            slot = dissent[2 * at + (kind != "insert")]
-            slot[voter] = () if kind == "delete" else (*slot.get(voter, ()), answer[source])
+        for edit in Levenshtein.editops(pivot, answer):
+            slot = dissent[2 * edit.src_pos + (edit.tag != "insert")]
+            typed = () if edit.tag == "delete" else (answer[edit.dest_pos],)
+            slot[voter] = slot.get(voter, ()) + typed
 
     slots: list[tuple[str, ...]] = [()] * (2 * len(pivot) + 1)
     slots[1::2] = [(item,) for item in pivot]

@@ -48,9 +48,13 @@ def test_a_reviewer_can_have_a_crop_turned_and_asked_again(manager, dispute):
     assert_books_balance(dispute.job)
 
 
-def test_a_dispute_can_go_back_to_a_larger_pool(manager, dispute):
+@pytest.mark.parametrize("all_at_once", [False, True])
+def test_a_dispute_can_go_back_to_a_larger_pool(manager, dispute, all_at_once):
     dispute.job.pool.members.add(third := make_user(Role.ANNOTATOR))
-    review.ask_again(manager, dispute)
+    if all_at_once:
+        assert review.ask_all_again(manager, dispute.job) == 1
+    else:
+        review.ask_again(manager, dispute)
     assert answer(third, dispute.job, "Total")
     assert_books_balance(dispute.job)
 

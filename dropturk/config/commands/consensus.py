@@ -1,7 +1,7 @@
 """`dropturk consensus`: one label for each task in any table of answers."""
 
 import csv
-import sys
+import io
 from pathlib import Path
 
 import click
@@ -44,10 +44,11 @@ def consensus(answers: Path, **chosen: str | None) -> None:
     except BadFile as error:
         raise click.ClickException(str(error)) from error
     width = 4 if any(row.flag for row in rows) else 3
-    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    writer = csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n")
     writer.writerow(["task", "text", "confidence", "flag"][:width])
     for task, label in voting.consensus(rows).items():
         writer.writerow([task, label.text, f"{label.confidence:.4f}", label.flag][:width])
+    click.echo(out.getvalue().encode(), nl=False)  # UTF-8, whatever the locale.
 
 
 def _read(path: Path, chosen: dict[str, str | None]) -> list[voting.Answer]:
@@ -61,6 +62,6 @@ def _read(path: Path, chosen: dict[str, str | None]) -> list[voting.Answer]:
             raise BadFile(f"{path.name}, line {row.line}: the task or the worker is missing.")
         if row["AssignmentStatus"] != "Rejected":
             answers.append(voting.Answer(row[task], row[worker], row[text], row[flag]))
-    if not answers:
-        raise BadFile(f"{path.name} has no answers.")
+    if not any(answer.text or answer.flag for answer in answers):
+        raise BadFile(f"{path.name} has no answers in its “{text}” column.")
     return answers

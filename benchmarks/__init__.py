@@ -1,0 +1,1 @@
+"""Each benchmark prints a readable table, then one line of JSON."""
