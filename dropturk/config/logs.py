@@ -76,7 +76,8 @@ class Formatter(logging.Formatter):
         def discreet(argument: object) -> object:
             if isinstance(argument, BaseException):
                 return self.describe(argument)
-            if isinstance(argument, str) and argument.startswith("/"):
+            is_path = isinstance(argument, str) and argument.startswith("/")
+            if is_path and record.name.startswith(("django", "gunicorn")):
                 return route_of(getattr(record, "request", None))
             return argument
 

@@ -1,6 +1,8 @@
 import os
+import warnings
 
 import click
+from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging
 from django.conf import settings
 from django.db import connections
@@ -20,7 +22,10 @@ def worker(queues: str, processes: int | None) -> None:
         raise Refused(f"There is no queue “{min(unknown)}”. Choose from {', '.join(QUEUES)}.")
     refuse_unsafe_start()
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # They import every page, which a worker never serves.
-    os.nice(5)  # Annotators are waiting for the web server; nobody is watching a worker.
+    if queues != "housekeeping":
+        os.nice(5)  # Reading and training must not keep annotators waiting.
+    # Celery warns root because of pickled messages, and takes only JSON here.
+    warnings.simplefilter("ignore", SecurityWarning)
     start_django()
     connections.close_all()
     setup_logging.connect(lambda **_: None, weak=False)  # Keep Django's logging.

@@ -9,7 +9,7 @@ from dropturk.audit import guard
 class Command(flush.Command):
     """Django's own command, which tests use to empty the whole database, log included."""
 
-    def handle(self, **options: Any) -> None:  # type: ignore[override]
+    def handle(self, **options: Any) -> None:
         connection = connections[options["database"]]
         with transaction.atomic(connection.alias):
             guard.remove(connection)

@@ -6,6 +6,12 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 }, { capture: true });
 
+// A large upload keeps the old page on screen for a long while.
+document.addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
+  const hasFiles = [...target.querySelectorAll("[type=file]")].some(({ files }) => files.length);
+  if (hasFiles && submitter && !defaultPrevented) submitter.textContent = "Uploading…";
+});
+
 document.addEventListener("change", ({ target }) => {
   if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
 });
