@@ -21,7 +21,7 @@ from ocr_bridge import page as ocr
 from ocr_bridge.formats.answers import Answer
 from ocr_bridge.formats.records import ExportCrop, ExportPage, page_stem
 
-WORDS_AT_A_TIME = 2000
+WORDS_AT_A_TIME = 1000
 PAGES_AT_A_TIME = 20
 LABEL = ("label__text", "label__flag", "label__origin", "label__confidence")
 # In the order of `ExportCrop`. A crop with no label is there for the model's reading of it.

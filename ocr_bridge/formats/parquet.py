@@ -1,7 +1,7 @@
 """Parquet as Hugging Face `datasets` loads it: a file for each split, with the images inside."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 
@@ -12,6 +12,7 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.records import ExportCrop
 
 ROWS_A_GROUP = 2000
+IMAGE_BYTES_A_GROUP = 4 * 2**20
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
@@ -28,6 +29,7 @@ def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
     features = {"info": {"features": {"image": {"_type": "Image"}}}}
     schema = pa.schema(types, metadata={"huggingface": json.dumps(features)})
     waiting: dict[str, list[dict[str, object]]] = defaultdict(list)
+    weights: Counter[str] = Counter()
     writers = {}
 
     with ExitStack() as stack:
@@ -37,11 +39,16 @@ def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
                 file = bundle.open(f"data/{split}.parquet")
                 writers[split] = stack.enter_context(pq.ParquetWriter(file, schema))
             writers[split].write_table(pa.Table.from_pylist(waiting.pop(split), schema))
+            weights[split] = 0
 
         for crop in crops:
             image = {"bytes": crop.image, "path": crop.name} if crop.image else None
             waiting[crop.split].append(asdict(jsonl.record(crop, "")) | {"image": image})
-            if len(waiting[crop.split]) == ROWS_A_GROUP:
+            weights[crop.split] += len(crop.image)
+            if (
+                len(waiting[crop.split]) == ROWS_A_GROUP
+                or weights[crop.split] > IMAGE_BYTES_A_GROUP
+            ):
                 flush(crop.split)
         for split in list(waiting):
             flush(split)

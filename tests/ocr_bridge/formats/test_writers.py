@@ -183,6 +183,12 @@ def test_parquet_keeps_strings_and_declares_its_images():
     assert features["image"] == {"_type": "Image"}
 
 
+def test_parquet_holds_only_a_few_large_images_at_a_time():
+    crops = [ExportCrop(n, "x", image=bytes(3 * 2**20)) for n in range(5)]
+    file = pq.ParquetFile(io.BytesIO(zipped("parquet", "crops", crops).read("data/train.parquet")))
+    assert (file.num_row_groups, file.metadata.num_rows) == (3, 5)
+
+
 def test_raw_answers_are_exact():
     texts = [*AWKWARD, "a\tb", "a\nb", "a\rb", ""]
     data = zipped("answers", "answers", [Answer(1, "w", t) for t in texts]).read("answers.tsv")
