@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from django.db import connection
 
@@ -38,11 +39,12 @@ class Hit:
     snippet: list[tuple[str, bool]]
 
 
-def terms_of(word: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def terms_of(word: str) -> tuple[str, ...]:
     """`RM12.50` is found from its start, from `12.50` and from `50`, with any punctuation."""
     decomposed = unicodedata.normalize("NFKD", word).casefold().translate(LIGATURES)
     runs = RUNS.findall("".join(c for c in decomposed if not unicodedata.combining(c)))
-    return [JOINT.join(runs[start:])[:MAX_TERM] for start in range(len(runs))]
+    return tuple(JOINT.join(runs[start:])[:MAX_TERM] for start in range(len(runs)))
 
 
 def index_terms(owner_id: int, words: Iterable[Word]) -> str:
