@@ -57,7 +57,7 @@ def invite(
         raise Refused(f"{email} already has an account.")
     Invitation.objects.visible_to(actor).filter(email=email).delete()
     Invitation.objects.filter(email=email).exclude(pk__in=Invitation.objects.pending()).delete()
-    fields = {"name": UNSTORABLE.sub(" ", name)[:100], "roles": role_list(roles)}
+    fields = {"name": " ".join(UNSTORABLE.sub(" ", name).split())[:100], "roles": role_list(roles)}
     invitation, is_new = Invitation.objects.get_or_create(
         email=email, defaults={"invited_by": actor, **fields}
     )

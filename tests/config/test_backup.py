@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 
@@ -86,19 +87,18 @@ def test_a_backup_names_files_that_the_storage_has_lost(transactional_db, tmp_pa
     assert archive.back_up(tmp_path / "backup.zip") == {page.image.name}
 
 
-@pytest.mark.parametrize("damage", ["cut short", "one byte", "another zip"])
-def test_a_damaged_backup_changes_nothing(transactional_db, tmp_path, damage):
+def test_a_damaged_backup_changes_nothing(transactional_db, tmp_path):
     seed()
     path = tmp_path / "backup.zip"
     archive.back_up(path)
-    data = bytearray(path.read_bytes())
-    data[200] ^= 0xFF
-    path.write_bytes(data[:-100] if damage == "cut short" else data)
-    if damage == "another zip":
-        zipfile.ZipFile(path, "w").close()
-    before = everything()
-    with pytest.raises(Refused, match="not a DropTurk backup"):
-        archive.restore(path, replace=True)
+    whole, before = path.read_bytes(), everything()
+    one_byte_off = whole[:200] + bytes([whole[200] ^ 0xFF]) + whole[201:]
+    another_zip = io.BytesIO()
+    zipfile.ZipFile(another_zip, "w").close()
+    for damaged in (whole[:-100], one_byte_off, another_zip.getvalue()):
+        path.write_bytes(damaged)
+        with pytest.raises(Refused, match="not a DropTurk backup"):
+            archive.restore(path, replace=True)
     assert everything() == before
 
 

@@ -51,7 +51,11 @@ def migrate_snapshot(home: Path) -> None:
         raise Refused("This backup is from a newer DropTurk. Upgrade before you restore it.")
     if set(loader.disk_migrations) - set(loader.applied_migrations):
         connections[SNAPSHOT].close()
-        env = os.environ | {"DROPTURK_HOME": str(home), "DROPTURK_DATABASE_URL": ""}
+        env = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "dropturk.config.settings",
+            "DROPTURK_HOME": str(home),
+            "DROPTURK_DATABASE_URL": "",
+        }
         command = [sys.executable, "-P", "-m", "django", "migrate", "--skip-checks", "-v0"]
         subprocess.run(command, env=env, check=True)
 
