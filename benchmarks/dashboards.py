@@ -17,7 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from multiprocessing import get_context
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -86,7 +86,7 @@ def grow(job: "Job", tasks: int) -> None:
     key = LPad(Cast("pk", CharField()), 32, Value("0"))
     for turn, worker in enumerate(workers):
         own = places.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
-        shared = {"task": F("task"), "place": F("pk"), "worker": worker}
+        shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker}
         insert_from(own, Lease, id=F("key"), **shared)
         insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
     wrong = job.answers.alias(turn=F("pk") % int(1 / MISTAKEN)).filter(turn=0, task__gte=first)
@@ -143,7 +143,7 @@ def measure(tasks: int) -> dict[str, float]:
 @click.command()
 @click.option("--tasks", "sizes", type=int, multiple=True, default=(10_000, 100_000, 1_000_000))
 def main(sizes: tuple[int, ...]) -> None:
-    result = {}
+    result: dict[str, float] = {}
     for size in sizes:
         # A process for each, since Django is set up on one database for good.
         with ProcessPoolExecutor(1, get_context("spawn")) as apart:

@@ -56,7 +56,7 @@ def in_review(viewer: User, job: Job) -> QuerySet[Task]:
 
 
 def disputes(job: Job, tasks: QuerySet[Task]) -> list[Dispute]:
-    counted = Answer.objects.counted().select_related("worker").order_by("pk")
+    counted = Answer.objects.counted().select_related("worker", "lease").order_by("pk")
     loaded = tasks.select_related("crop__image").prefetch_related(Prefetch("answers", counted))
     crops = {task: task.crop for task in loaded if task.crop}
     workers = {answer.worker_id for task in crops for answer in task.answers.all()}
@@ -74,6 +74,8 @@ def candidates(task: Task, crop: Crop, trust: dict[int, float]) -> list[Candidat
     """The best supported first."""
     found: dict[tuple[str, str], Candidate] = {}
     for answer in task.answers.all():
+        if answer.fell_for_plant:
+            continue
         new = Candidate(answer.text, answer.flag, answer.detail)
         candidate = found.setdefault((answer.text, answer.flag), new)
         candidate.backers.append(str(answer.worker))

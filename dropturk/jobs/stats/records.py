@@ -1,8 +1,10 @@
 """Each worker's figures, in one job or summed over jobs and hours."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from math import sqrt
+from typing import Any
 
 from django.db.models import IntegerField, QuerySet, Sum
 from django.db.models.fields.json import KT
@@ -99,7 +101,8 @@ def records_over(shifts: QuerySet[Shift], standings: QuerySet[Standing]) -> list
     for flag in Flag.values:
         sums[flag] = Sum(Cast(KT(f"flags__{flag}"), IntegerField()), default=0)
     records = []
-    for row in shifts.values("worker").annotate(**sums).order_by("worker"):
+    rows: Iterable[Mapping[str, Any]] = shifts.values("worker").annotate(**sums).order_by("worker")
+    for row in rows:
         flags = {flag: row[flag] for flag in Flag.values}
         counts = Shift(flags=flags, **{name: row[f"sum_{name}"] for name in NUMBERS})
         # Someone whose first answer came between the two queries waits for the next refresh.

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
@@ -45,7 +46,7 @@ class Timeline:
 
 def timeline(shifts: QuerySet[Shift], until: datetime | None = None) -> Timeline:
     """A step for each hour or day, idle ones too, from the first answer to the last or `until`."""
-    rows = shifts.values_list("hour").annotate(*map(Sum, SUMMED)).order_by("hour")
+    rows = shifts.values_list("hour").annotate(*[Sum(name) for name in SUMMED]).order_by("hour")
     hours = {hour: dict(zip(SUMMED, sums, strict=True)) for hour, *sums in rows}
     if not hours:
         return Timeline("hour", [])
@@ -57,7 +58,7 @@ def timeline(shifts: QuerySet[Shift], until: datetime | None = None) -> Timeline
         starts = [first + n * HOUR for n in range((last - first) // HOUR + 1)]
         return Timeline("hour", [Step(timezone.localtime(h), **hours.get(h, {})) for h in starts])
 
-    days: dict[date, Counter] = defaultdict(Counter)
+    days: dict[date, Any] = defaultdict(Counter)
     for hour, sums in hours.items():
         days[timezone.localdate(hour)].update(sums)
     start, end = timezone.localdate(first), timezone.localdate(last)

@@ -42,7 +42,7 @@ class SteeringForm(forms.Form):
 
 class NewJobForm(SteeringForm):
     name = forms.CharField(max_length=100, help_text="Annotators see this name.")
-    template = forms.ModelChoiceField(
+    template: forms.Field = forms.ModelChoiceField(
         None, empty_label=None, help_text="What people are asked to do, and their instructions."
     )
     workforce = forms.ChoiceField(widget=forms.RadioSelect)

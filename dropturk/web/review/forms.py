@@ -32,7 +32,7 @@ class VerdictForm(forms.Form):
         required=False,
         choices=[("", "No flag"), *Flag.choices],
     )
-    turn = forms.TypedChoiceField(required=False, choices=TURNS, coerce=int, empty_value=0)
+    turn = forms.TypedChoiceField(required=False, choices=TURNS, coerce=int)
     script = forms.ChoiceField(required=False, choices={"": "Not known", **SCRIPTS})
 
     def verdict(self) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class LabelFilter(filters.FilterSet):
 
 class GoldForm(forms.Form):
     is_gold = forms.BooleanField(required=False)
-    crops = forms.ModelMultipleChoiceField(None, required=False)
+    crops: forms.Field = forms.ModelMultipleChoiceField(None, required=False)
     # Everything that the search found, on every page.
     everything = forms.BooleanField(required=False)
 

@@ -80,6 +80,14 @@ def decide(request: Request, task: int) -> HttpResponse:
     return go_back(request, "review:queue", found.job_id)
 
 
+@require_POST
+@requires(Role.MANAGER)
+def ask_all_again(request: Request, job: int) -> HttpResponse:
+    count = review.ask_all_again(request.user, job_or_404(request, job))
+    messages.success(request, f"{count:,} sent back to the workers.")
+    return redirect("jobs:detail", job)
+
+
 @requires(Role.MANAGER)
 def gold(request: Request, job: int) -> HttpResponseBase:
     found = job_or_404(request, job)

@@ -8,6 +8,7 @@ app_name = "review"
 urlpatterns = [
     path("review/", queue.index, name="list"),
     path("review/jobs/<int:job>/", queue.queue, name="queue"),
+    path("review/jobs/<int:job>/ask-again/", queue.ask_all_again, name="ask_all_again"),
     path("review/tasks/<int:task>/", queue.decide, name="decide"),
     path("review/jobs/<int:job>/gold/", queue.gold, name="gold"),
     path("review/gold/<int:gold>/trust/", queue.trust_gold, name="trust_gold"),

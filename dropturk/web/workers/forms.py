@@ -17,7 +17,7 @@ def day_field(label: str) -> forms.DateField:
 
 
 class PeriodForm(forms.Form):
-    job = forms.ModelChoiceField(None, required=False, empty_label="All my jobs")
+    job: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All my jobs")
     first = day_field("From")
     last = day_field("To")
     order = forms.ChoiceField(

@@ -100,6 +100,16 @@ def test_skipped_disputes_are_offered_again_at_the_end(client, dataset):
     assert "1 is still undecided" in page
 
 
+def test_every_dispute_goes_back_to_a_pool_that_has_grown(client, dataset, annotator):
+    job, _ = disputed_job(dataset, words(3))
+    job.pool.members.add(annotator)
+
+    page = client.post(url("review:ask_all_again", job), follow=True).text
+
+    assert "3 sent back" in page
+    assert len(take(annotator, job, 10)) == 3
+
+
 def test_a_page_that_everyone_skipped_can_be_asked_again(client, dataset):
     make_page(dataset)
     job, [worker] = start(dataset, 1, kind="page")
