@@ -79,7 +79,8 @@ class DataChart extends HTMLElement {
         label: ({ raw, dataset }) => `${raw.name ?? dataset.label}: ${showY(raw.y)}`,
       },
     };
-    const legend = { display: series.length > 1, align: "end", labels: { boxWidth: 10, boxHeight: 10 } };
+    const swatches = { usePointStyle: true, pointStyle: "circle", boxHeight: 7 };
+    const legend = { display: series.length > 1, align: "end", labels: swatches };
     Chart.defaults.color = this.colour("muted");
     Chart.defaults.font.family = getComputedStyle(this).fontFamily;
     this.chart?.destroy();
