@@ -1,4 +1,4 @@
-"""What the jail costs: cutting each file in a fresh jailed child, against doing it in place.
+"""What the jail costs: cutting files in the jail, against doing it in place.
 
     python -m benchmarks.jail FOLDER_OR_FILE... [--rounds N]
 
@@ -26,7 +26,7 @@ def cpu_seconds(work: Callable[[], None]) -> float:
     return sum(os.times()[:4]) - before
 
 
-def jailed(images: Sequence[Path], engine: str) -> tuple[float, float]:
+def jailed(images: Sequence[Path], engine: str, owner: str | None) -> tuple[float, float]:
     """Seconds on the clock and of CPU. Children's CPU time is known once the reader closes."""
     clock = 0.0
 
@@ -35,7 +35,7 @@ def jailed(images: Sequence[Path], engine: str) -> tuple[float, float]:
         reader = Reader(engine)
         start = time.perf_counter()
         for image in images:
-            list(reader.cut(image))
+            list(reader.cut(image, owner=owner))
         clock = time.perf_counter() - start
         reader.close()
 
@@ -62,15 +62,23 @@ def in_place(images: Sequence[Path], worker: Worker) -> tuple[float, float]:
 def main(folders: list[Path], pages: int, rounds: int, engine: str) -> None:
     cv2.setNumThreads(1)
     images, worker = images_in(folders, pages), Worker(engine, None, preload=True)
-    runs = [(in_place(images, worker), jailed(images, engine)) for _ in range(rounds)]
+    ways = {
+        "in_place": lambda: in_place(images, worker),
+        "child_per_file": lambda: jailed(images, engine, owner=None),
+        "child_per_owner": lambda: jailed(images, engine, owner="one"),
+    }
+    runs = [{name: way() for name, way in ways.items()} for _ in range(rounds)]
+    best = {name: [min(run[name][part] for run in runs) for part in (0, 1)] for name in ways}
     figures: dict[str, object] = {"files": len(images), "missing": jail.missing()}
-    print(f"{'ms a file':<10}{'in place':>10}{'jailed':>10}{'cost':>8}")
-    for index, name in enumerate(("clock", "cpu")):
-        free, inside = (
-            1000 * min(run[side][index] for run in runs) / len(images) for side in (0, 1)
-        )
-        figures[f"{name}_cost_percent"] = cost = round(100 * (1 - free / inside), 1)
-        print(f"{name:<10}{free:10.1f}{inside:10.1f}{cost:7.1f}%")
+    print(f"{'':<16}{'clock ms':>10}{'cost':>8}{'CPU ms':>10}{'cost':>8}")
+    for name, times in best.items():
+        row = f"{name.replace('_', ' '):<16}"
+        for kind, seconds, free in zip(("clock", "cpu"), times, best["in_place"], strict=True):
+            cost = round(100 * (1 - free / seconds), 1)
+            row += f"{1000 * seconds / len(images):10.1f}{cost:7.1f}%"
+            if name != "in_place":
+                figures[f"{name}_{kind}_cost_percent"] = cost
+        print(row)
     print(json.dumps(figures))
 
 

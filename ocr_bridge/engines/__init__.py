@@ -1,6 +1,5 @@
 """The OCR engines, behind one interface. Each is imported only when asked for."""
 
-import os
 import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +8,6 @@ from ocr_bridge.errors import OcrError
 
 if TYPE_CHECKING:
     from ocr_bridge.engines.protocol import Engine
-
-# ONNX Runtime reads this as it loads, before its own switch for telemetry can be reached.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 ENGINES = {
     "native": "ocr_bridge.engines.native:NativeEngine",

@@ -23,6 +23,7 @@ ORIENTATIONS = {
     8: (False, 270),
 }
 WHITE_IS_ZERO = 0
+BAND_ROWS = 64
 
 
 def upright_pixels(picture: Image.Image) -> Pixels:
@@ -87,7 +88,8 @@ def _flatten(picture: Image.Image) -> Pixels:
 
 
 def drop_unused_colour(image: Pixels) -> Pixels:
-    if image.ndim == 3 and _is_grey(image[::16, ::16]) and _is_grey(image):
+    bands = (image[top : top + BAND_ROWS] for top in range(0, len(image), BAND_ROWS))
+    if image.ndim == 3 and all(map(_is_grey, bands)):
         return to_grey(image)
     return image
 

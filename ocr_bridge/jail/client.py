@@ -2,6 +2,7 @@
 
 import io
 import os
+import selectors
 import socket
 import subprocess
 import sys
@@ -126,6 +127,14 @@ class Cell:
         self.closed = True
         _hang_up(self._leash)
         self._channel.close()
+
+    def is_idle(self) -> bool:
+        """Whether the child is alive and silent. If not, the cell is closed."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._channel, selectors.EVENT_READ)
+            if selector.select(timeout=0):
+                self.close()
+        return not self.closed
 
     def call(self, method: str, returns: type[T], /, **arguments: Any) -> T:
         """Call a method of the service. An open file among the arguments is lent to the child."""

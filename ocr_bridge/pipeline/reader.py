@@ -1,10 +1,12 @@
 """An engine in the jail, for services that read many people's files."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.jail import Jail
+from ocr_bridge.jail import Cell, Jail
 from ocr_bridge.limits import check_page_count, open_file
 from ocr_bridge.page import Reading
 from ocr_bridge.pipeline.results import CutPage
@@ -19,16 +21,21 @@ def start_jail(engine: str, model: Path | None, *, preload: bool) -> Jail:
 
 
 class Reader:
-    """Loads the model once. Each call gets a fresh child, so no file sees another."""
+    """Loads the model once. By default each call gets a fresh child, so no file sees another."""
 
     def __init__(self, engine: str = "native", model: Path | None = None) -> None:
         self._jail = start_jail(engine, model, preload=True)
+        self._kept: dict[tuple[int, Hashable], Cell] = {}
 
     def cut(
-        self, path: Path | str, *, first_page: int = 1, crops: bool = True
+        self, path: Path | str, *, first_page: int = 1, crops: bool = True, owner: Hashable = None
     ) -> Iterator[CutPage]:
-        """Read a file page by page, counting from 1."""
-        with open_file(path) as file, self._jail.cell() as cell:
+        """Read a file page by page, counting from 1.
+
+        Files in a row with the same `owner` share a child, which is faster and lets a hostile one
+        see those after it.
+        """
+        with open_file(path) as file, self._cell_for(owner) as cell:
             pages = cell.stream("cut", CutPage, file=file, first_page=first_page, crops=crops)
             for number, cut in enumerate(pages, first_page):
                 check_page_count(cut.page_count)
@@ -47,7 +54,26 @@ class Reader:
         return readings
 
     def close(self) -> None:
+        self._release()
         self._jail.close()
+
+    @contextmanager
+    def _cell_for(self, owner: Hashable) -> Iterator[Cell]:
+        key = os.getpid(), owner
+        kept = self._kept.pop(key, None)
+        self._release()
+        with ExitStack() as stack:
+            cell = stack.enter_context(kept if kept and kept.is_idle() else self._jail.cell())
+            yield cell
+            if owner is not None:
+                self._kept[key] = cell
+                stack.pop_all()
+
+    def _release(self) -> None:
+        kept, self._kept = self._kept, {}
+        for (pid, _), cell in kept.items():
+            if pid == os.getpid():
+                cell.close()
 
 
 def _expect(consistent: bool) -> None:

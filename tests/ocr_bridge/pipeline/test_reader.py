@@ -7,6 +7,7 @@ from PIL import Image
 
 from ocr_bridge import imaging, pipeline
 from ocr_bridge.errors import BadFile, OcrError
+from ocr_bridge.jail import Jail
 from tests.ocr_bridge.documents import (
     LINES,
     PLACE,
@@ -66,6 +67,22 @@ def test_a_locked_file_fails_alone(reader, tmp_path):
     with pytest.raises(BadFile, match="needs a password"):
         list(reader.cut(write(tmp_path, locked)))
     assert reader.recognize([]) == []
+
+
+@pytest.mark.privacy
+def test_only_files_of_one_owner_in_a_row_share_a_child(reader, tmp_path, monkeypatch):
+    path, children = write(tmp_path, saved(PICTURE.reduce(8), "PNG")), []
+    new_cell = Jail.cell
+    monkeypatch.setattr(Jail, "cell", lambda jail: children.append(new_cell(jail)) or children[-1])
+
+    def started_by(owner):
+        before = len(children)
+        list(reader.cut(path, owner=owner))
+        return len(children) - before
+
+    assert [started_by(owner) for owner in ("a", "a", "b", "a", None, None)] == [1, 0, 1, 1, 1, 1]
+    next(reader.cut(path, owner="abandoned"))
+    assert all(child.closed for child in children)
 
 
 def test_a_damaged_page_is_named(reader, tmp_path):
