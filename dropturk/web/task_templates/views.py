@@ -71,7 +71,8 @@ def design(request: Request, source: Template, title: str, name: str | None) -> 
     pictures = ExamplesForm(list(source.examples.all()), **posted(request))
     if form.is_valid() and pictures.is_valid():
         with refusals(form):
-            given = dict(form.cleaned_data, examples=pictures.examples())
+            given = form.cleaned_data
+            given["examples"] = pictures.examples()
             if name is None:
                 saved = templating.revise_template(request.user, source, **given)
             else:

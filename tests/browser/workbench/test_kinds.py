@@ -89,6 +89,26 @@ def test_boxes_are_drawn_moved_and_resized_with_the_mouse_at_any_zoom(make_bench
     ]
 
 
+def test_a_finger_picks_a_box_and_drags_it(make_bench):
+    phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+    bench = make_bench(list("abc"), browser=phone, kind="page", shows_suggestion=True).open()
+    devtools = bench.page.context.new_cdp_session(bench.page)
+
+    def at(x, y):
+        paper = bench.page.locator("#paper").bounding_box()
+        scale = paper["width"] / 200
+        return {"x": paper["x"] + x * scale, "y": paper["y"] + y * scale}
+
+    bench.page.touchscreen.tap(**at(99, 150))
+    expect(bench.field).to_have_value("c")
+    for touch, points in [("Start", [at(99, 140)]), ("Move", [at(99, 155)]), ("End", [])]:
+        devtools.send("Input.dispatchTouchEvent", {"type": f"touch{touch}", "touchPoints": points})
+    bench.press("Shift+Tab")
+    bench.page.get_by_role("button", name="Save").tap()
+
+    assert words_of(bench)[2] == ("c", (6, 135, 190, 171))
+
+
 def test_a_page_of_a_thousand_boxes_is_not_saved_unread_by_accident(make_bench):
     def shrink(page):
         for crop in (crops := list(page.crops.all())):

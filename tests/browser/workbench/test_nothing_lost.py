@@ -100,6 +100,21 @@ def test_it_works_where_the_browser_allows_no_storage(make_bench):
     assert bench.answers() == [typed]
 
 
+def test_a_page_that_leads_on_when_finished_does_so_only_once_all_is_saved(make_bench):
+    def lead_on(route):
+        page = route.fetch()
+        route.fulfill(
+            response=page,
+            body=page.text().replace('"finished_url": ""', '"finished_url": "/healthz"'),
+        )
+
+    bench = make_bench(["Total"])
+    bench.page.route(f"**/work/{bench.job.pk}/", lead_on)
+    bench.open().answer()
+    bench.page.wait_for_url("**/healthz")
+    assert bench.job.answers.count() == 1
+
+
 def test_two_tabs_get_different_words(make_bench):
     first = make_bench([f"word{number}" for number in range(25)]).open()
     second = first.another_tab().open()

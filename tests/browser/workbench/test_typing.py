@@ -189,6 +189,14 @@ def test_a_practice_round_says_what_was_right(make_bench):
     expect(bench.page.get_by_role("log")).to_contain_text("You typed “Tota1”. It says “Total”.")
 
 
+def test_the_annotator_sees_their_accuracy_once_it_is_known(make_bench):
+    bench = make_bench().open()
+    expect(bench.page.get_by_text("accuracy")).to_be_hidden()
+    bench.job.standings.update(shown_accuracy=0.97)
+    bench.answer()
+    expect(bench.page.locator("#accuracy")).to_have_text("97%")
+
+
 def test_it_works_by_touch_on_a_phone(make_bench):
     phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
     bench = make_bench(browser=phone).open()

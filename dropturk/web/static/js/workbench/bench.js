@@ -63,7 +63,9 @@ function run(command, value, event) {
   if (event.repeat && ONCE.test(command)) return;
   if (shown.length) return (view.commands[command] ?? shared[command])(value, event);
   if (command === "help") return shared.help();
-  return /^(undo|back)$/.test(command) && shared.back();
+  if (command === "undo" || command === "back") return shared.back();
+  // Between two tasks, a flag's key must not reach the browser, which would switch tabs.
+  return Boolean(event.ctrlKey);
 }
 
 export function answer(replies) {

@@ -129,12 +129,12 @@ export class Session {
 
     const asked = this.#dueAt - Date.now();
     this.#dueAt = Infinity;
-    this.syncIn(answer ? Math.min(asked, this.#pause()) : this.#backoff(LONGEST_RETRY));
+    this.syncIn(answer ? Math.min(asked, this.#pause(request)) : this.#backoff(LONGEST_RETRY));
     this.onChange();
   }
 
-  #pause() {
-    if (this.#isLow && this.supply === "more") return this.#fruitless ? this.#backoff(HEARTBEAT) : 0;
+  #pause({ want }) {
+    if (!want && this.#isLow && this.supply === "more") return 0;
     if (this.outbox.replies.keys().length) return SEND_DELAY;
     return this.hand.length ? HEARTBEAT : this.#backoff(HEARTBEAT);
   }
