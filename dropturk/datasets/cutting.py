@@ -45,7 +45,8 @@ def cut_pages(document: Document, path: Path, model: OcrModel) -> None:
     done = document.pages.count()
     if done and done == document.page_count:
         return
-    for found in reader_for(model).cut(path, first_page=done + 1):
+    owner = document.dataset_id, document.uploader_id
+    for found in reader_for(model).cut(path, first_page=done + 1, owner=owner):
         with new_page(document, found.page, found.image) as page:
             Document.objects.filter(pk=document.pk).update(page_count=found.page_count)
             store_crops(crops_of(page, found.page.words, model), found.crops)

@@ -37,7 +37,8 @@ def read_in_shadow(scan: Scan) -> None:
 
 def read_pages(scan: Scan, path: Path) -> None:
     model = model_for_scan(scan.pk, scan.model)
-    for found in reader_for(model).cut(path, first_page=scan.pages.count() + 1, crops=False):
+    first = scan.pages.count() + 1
+    for found in reader_for(model).cut(path, first_page=first, crops=False, owner=scan.owner_id):
         page = ScanPage(
             scan=scan,
             number=found.page.number,
