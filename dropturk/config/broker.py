@@ -46,6 +46,6 @@ class Transport(virtual.Transport):
     driver_type = driver_name = "folder"
     polling_interval = POLL_SECONDS
 
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: Any = None, **_: Any) -> None:
         # Celery frees a finished task's place only between these calls, which it lets take 2 s.
         super().drain_events(connection, timeout=POLL_SECONDS)

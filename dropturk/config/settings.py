@@ -209,6 +209,19 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+# How fast one person can pull confidential crops. 0 lifts the cap.
+CONFIDENTIAL_WORDS_A_MINUTE = env.int("CONFIDENTIAL_WORDS_A_MINUTE", default=300)
+
+# Outside crowds. A service is off until it has credentials.
+PROLIFIC_TOKEN = env.str("PROLIFIC_TOKEN", default="")
+PROLIFIC_PROJECT = env.str("PROLIFIC_PROJECT") if PROLIFIC_TOKEN else ""
+PROLIFIC_API_URL = env.str("PROLIFIC_API_URL", default="https://api.prolific.com/api/v1/")
+# AWS announced that Mechanical Turk closes for good on 2026-09-30, so no endpoint is assumed.
+MTURK_ENDPOINT_URL = env.str("MTURK_ENDPOINT_URL", default="")
+MTURK_ACCESS_KEY_ID = env.str("MTURK_ACCESS_KEY_ID") if MTURK_ENDPOINT_URL else ""
+MTURK_SECRET_ACCESS_KEY = env.str("MTURK_SECRET_ACCESS_KEY") if MTURK_ENDPOINT_URL else ""
+MTURK_WORKER_URL = env.str("MTURK_WORKER_URL", default="https://www.mturk.com").rstrip("/")
+
 # Background work
 WEB_PROCESSES = env.int("WEB_PROCESSES", default=min(CORES, 8))
 WORKER_PROCESSES = env.int("WORKER_PROCESSES", default=min(max(CORES, 2), 8))
