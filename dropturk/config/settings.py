@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import django_stubs_ext
 
+from dropturk.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from dropturk.config.environment import Environment
 from dropturk.config.home import prepare_home, secret_key
 
@@ -33,6 +34,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 INSTALLED_APPS = [
     "dropturk.config",
     "dropturk.web",
+    "dropturk.api",
     "dropturk.workflows",
     "dropturk.scans",
     "dropturk.training",
@@ -41,6 +43,7 @@ INSTALLED_APPS = [
     "dropturk.jobs",
     "dropturk.datasets",
     "dropturk.registry",
+    "dropturk.tokens",
     "dropturk.accounts",
     "dropturk.audit",
     "dropturk.base",
@@ -54,6 +57,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -197,6 +201,7 @@ if IS_HTTPS:
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+API_RATE = env.int("API_RATE", default=1200)
 METRICS_TOKEN = env.str("METRICS_TOKEN", default="")
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

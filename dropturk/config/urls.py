@@ -14,6 +14,7 @@ def is_offered(route_name: str) -> bool:
 urlpatterns = [
     path("accounts/", include([route for route in account_routes if is_offered(route.name)])),
     path("accounts/2fa/", include("allauth.mfa.urls")),
+    path("api/", include("dropturk.api.urls")),
     path("", include("dropturk.web.urls")),
 ]
 if settings.OIDC_URL:

@@ -1,0 +1,47 @@
+"""Paging from the last id seen, so that rows which come or go never shift a page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.pagination import BasePagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from dropturk.api.fields import Id, Input
+
+
+class Paged(Input):
+    """The query of a list. A subclass adds filters, each with its lookup as `source`."""
+
+    cursor = Id(help_text="Where to go on. Follow `next`, which holds it.")
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required = False
+            # Or a boolean that is left out would read as false, like an unticked box.
+            field.default_empty_html = serializers.empty
+        return fields
+
+
+class Cursor(BasePagination):
+    def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
+        found = list(rows.filter(pk__gt=cursor).order_by("pk")[: limit + 1])
+        self.mark(request, [row.pk for row in found], limit)
+        return found[:limit]
+
+    def mark(self, request: Request, ids: Sequence[int], limit: int) -> None:
+        """Set `next` if there are more ids than fit."""
+        here, has_more = request.build_absolute_uri(), len(ids) > limit
+        self.next = replace_query_param(here, "cursor", ids[limit - 1]) if has_more else None
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"results": data, "next": self.next})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        properties = {"results": schema, "next": {"type": "string", "nullable": True}}
+        return {"type": "object", "required": list(properties), "properties": properties}

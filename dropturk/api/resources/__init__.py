@@ -1,0 +1,1 @@
+"""A module for each part of the product: its routes, and what they take and give."""

@@ -1,0 +1,1 @@
+"""API tokens: a person's own roles, or fewer, lent to a script."""
