@@ -16,6 +16,7 @@ from django.core.exceptions import DisallowedHost, FieldError, ImproperlyConfigu
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponseBase
 from django.template import TemplateDoesNotExist, TemplateSyntaxError
+from django.utils.functional import SimpleLazyObject
 from kombu.exceptions import OperationalError as BrokerError
 
 logger = logging.getLogger("dropturk.requests")
@@ -45,9 +46,11 @@ def route_of(request: object) -> str:
 
 def user_id(request: HttpRequest) -> int | None:
     """Only where the view has asked who it is, so that logging costs no query."""
-    session = getattr(request, "session", None)
+    user = getattr(request, "user", None)
+    if type(user) is SimpleLazyObject and not request.session.accessed:
+        return None
     with suppress(OperationalError):
-        return request.user.pk if session and session.accessed else None
+        return getattr(user, "pk", None)
     return None
 
 

@@ -4,9 +4,10 @@ import logging
 
 import pytest
 from celery import shared_task
+from django.http import HttpResponse
 
 from dropturk.accounts import invitations
-from dropturk.config.logs import Formatter
+from dropturk.config.logs import Formatter, log_requests
 
 pytestmark = pytest.mark.privacy
 
@@ -52,3 +53,12 @@ def test_a_failing_task_is_logged_without_the_errors_text(log):
     shared_task(fail).apply(throw=False)
     assert "RuntimeError" in log.getvalue()
     assert PRIVATE not in log.getvalue()
+
+
+def test_a_request_signed_by_a_token_is_logged_with_its_user(rf, admin, log):
+    def api_view(request):
+        request.user = admin
+        return HttpResponse()
+
+    log_requests(api_view)(rf.get("/"))
+    assert json.loads(log.getvalue())["user"] == admin.pk
