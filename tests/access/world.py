@@ -1,0 +1,123 @@
+"""One of everything, with a secret in every place that can hold a document's text or pixels."""
+
+import io
+import zipfile
+from base64 import b64encode
+
+import msgspec
+from django.core.files.base import ContentFile
+
+from dropturk.accounts.invitations import invite
+from dropturk.accounts.models import Nda, Role
+from dropturk.accounts.privacy import Privacy
+from dropturk.base.work import Status
+from dropturk.datasets.actions import save_labels
+from dropturk.datasets.label_import.terms import Report
+from dropturk.datasets.models import Document, Label, Origin
+from dropturk.exports.actions import freeze
+from dropturk.exports.models import LabelImport
+from dropturk.jobs.actions import add_new_words
+from dropturk.jobs.gold import stock_gold
+from dropturk.jobs.models import Alert, Task
+from dropturk.scans.models import Scan, ScanPage
+from dropturk.scans.search import index_terms
+from dropturk.tokens.actions import create_token
+from dropturk.training.models import Misreading, Rule
+from ocr_bridge.model_folder import BUNDLED, FILES
+from ocr_bridge.page import Word, quad_of
+from tests.factories import make_dataset, make_page, make_user, picture
+from tests.training.helpers import finished_run, scored, zipped
+from tests.web.managing import disputed_job
+
+SECRET = "Zqxj"
+SECRET_OF_SCAN = "Vwkq"
+
+
+class World:
+    def __init__(self, privacy):
+        self.owner = owner = make_user(*Role, signed=True)
+        self.dataset = dataset = make_dataset(owner)
+        typed = (f"{SECRET}1", f"{SECRET}s2")
+        self.job, (self.worker, _) = disputed_job(dataset, [SECRET], typed, uploader=owner)
+        dataset.privacy = privacy
+        dataset.save()
+        self.pool, self.template = self.job.pool, self.job.template
+        self.pool.managers.add(owner)
+        self.pool.members.add(owner)
+        self.dispute = self.job.tasks.get(state=Task.State.REVIEW)
+        self.alert = Alert.objects.create(job=self.job, kind=Alert.Kind.BUDGET)
+
+        self.page = make_page(dataset, [SECRET], uploader=owner)
+        self.document, self.crop = self.page.document, self.page.crops.get()
+        Document.objects.filter(pk=self.document.pk).update(name=f"{SECRET}.png", message=SECRET)
+        save_labels([Label(crop=self.crop, text=SECRET, origin=Origin.REVIEWED, is_gold=True)])
+        make_page(dataset, [SECRET], uploader=owner)
+        add_new_words(owner, self.job)
+        stock_gold(self.job)
+        self.gold = self.job.gold.get()
+        self.job.gold.update(is_suspect=True)
+
+        self.export = freeze(owner, [dataset], "jsonl")
+        self.label_import = LabelImport.objects.create(
+            dataset=dataset, owner=owner, status=Status.DONE, report=msgspec.to_builtins(Report())
+        )
+        self.run = finished_run(owner, dataset)
+        self.model, self.comparison = self.run.model, scored(self.run)
+        # Weights can give their data away, which matters unless that data is public.
+        weights = dict.fromkeys(FILES, "" if privacy == Privacy.PUBLIC else SECRET)
+        manifest = {"model.json": (BUNDLED / "model.json").read_bytes()}
+        self.model.archive.save("", zipped(weights | manifest))
+        Misreading.objects.create(
+            comparison=self.comparison, crop=self.crop, label=SECRET, challenger=SECRET
+        )
+        self.rule = Rule.objects.create(owner=owner, every_labels=1000, minutes=1)
+        self.rule.datasets.add(dataset)
+
+        self.scan = make_scan(owner)
+        self.nda = Nda.objects.get()
+        self.invitation = invite(owner, "new@example.com", [Role.ANNOTATOR], [self.pool])
+        self.token, _ = create_token(owner, "Script", [Role.ENGINEER])
+        self.nonsense, self.one, self.text = "nonsense", 1, "text"
+
+    def address_part(self, subject):
+        found = getattr(self, subject)
+        return getattr(found, "pk", found)
+
+
+def make_scan(owner):
+    image = picture(SECRET_OF_SCAN)
+    scan = Scan.objects.create(
+        owner=owner,
+        name=f"{SECRET_OF_SCAN}.png",
+        pdf=ContentFile(SECRET_OF_SCAN.encode(), "scan.pdf"),
+        page_count=1,
+        status=Status.DONE,
+    )
+    words = [Word(SECRET_OF_SCAN, quad_of(0, 0, 9, 9))]
+    ScanPage.objects.create(
+        scan=scan,
+        number=1,
+        width=9,
+        height=9,
+        image=ContentFile(image, "page.png"),
+        words=msgspec.to_builtins(words),
+        terms=index_terms(owner.pk, words),
+    )
+    return scan
+
+
+def secrets_in(content):
+    """The secrets whose text or picture is in a response: inline, whole or zipped."""
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(map(archive.read, archive.namelist()))
+    return {
+        secret
+        for secret in (SECRET, SECRET_OF_SCAN)
+        if any(sign in content for sign in signs_of(secret))
+    }
+
+
+def signs_of(secret):
+    pictures = [picture(secret), picture(secret, (200, 64))]  # As a crop, and as a page.
+    return [secret.encode(), *pictures, *map(b64encode, pictures)]
