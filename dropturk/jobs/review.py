@@ -102,6 +102,7 @@ def _send_back(job: Job, tasks: QuerySet[Task]) -> int:
         Lease.objects.filter(task__in=ids, is_skipped=True).update(is_skipped=False)
         sitting = Sitting(books, ids)
         for task in sitting.each_task():
+            sitting.withdraw_places(task)  # Those who skipped it have passed them for good.
             sitting.ask_again(task)
         sitting.save()
     return len(ids)

@@ -135,7 +135,7 @@ class Sitting:
             if answers := self.answers[task.pk]:
                 self.books.add(answers[-1], closed=1)
         task.closed_by, task.flag, task.confidence = closer, flag, confidence
-        self.spent_places += self.wanted.pop(task.pk, ())
+        self.withdraw_places(task)
 
     def impose(self, task: Task, label: Label, detail: Detail) -> None:
         """Close a task on a reviewer's word."""
@@ -146,6 +146,13 @@ class Sitting:
 
     def send_to_review(self, task: Task) -> None:
         self._reopen(task, Task.State.REVIEW)
+        self.withdraw_places(task)
+
+    def strand(self, task: Task) -> None:
+        """Put it in review, for want of people. Its places stay, for anyone who turns up first."""
+        self._reopen(task, Task.State.REVIEW)
+
+    def withdraw_places(self, task: Task) -> None:
         self.spent_places += self.wanted.pop(task.pk, ())
 
     def ask_again(self, task: Task, more: int = 1) -> None:
@@ -223,10 +230,10 @@ class Sitting:
 
     def _seek_more(self, task: Task, more: int) -> None:
         met = {answer.worker_id for answer in self.answers[task.pk]}
-        if self.wanted[task.pk] or self.workforce.has_someone_besides(met):
-            self.ask_again(task, more)
-        else:
-            self.send_to_review(task)
+        is_waiting = self.wanted[task.pk] and task.state == Task.State.OPEN
+        self.ask_again(task, more)
+        if not (is_waiting or self.workforce.has_someone_besides(met)):
+            self.strand(task)
 
     def _close_by_vote(
         self, task: Task, crop: Crop, voters: Sequence[Answer], reading: Reading, confidence: float

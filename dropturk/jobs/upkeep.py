@@ -11,7 +11,7 @@ from dropturk.datasets.models import Label, Origin, Split
 from dropturk.jobs.books import open_books
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.models import Alert, Job, Lease, Place, Progress, Standing, Task
+from dropturk.jobs.models import Alert, Job, Lease, Progress, Standing, Task
 from dropturk.jobs.routing import Queue, Workforce
 from dropturk.jobs.settling import AT_A_TIME, Sitting
 from dropturk.jobs.watching import reweigh
@@ -43,15 +43,15 @@ def review_stranded(job: Job) -> None:
 
 
 def _review_some(job: Job) -> bool:
-    places = Place.objects.filter(job=job, lane__in=Queue.LANES, is_wanted=True)
-    if not places.exists() or not _is_exhausted(job):
+    waiting = job.tasks.filter(state=Task.State.OPEN)
+    if not waiting.exists() or not _is_exhausted(job):
         return False
     with open_books(job) as books:
         if not _is_exhausted(job):  # An answer has opened something new meanwhile.
             return False
-        sitting = Sitting(books, set(places.values_list("task", flat=True)[:AT_A_TIME]))
+        sitting = Sitting(books, list(waiting.values_list("pk", flat=True)[:AT_A_TIME]))
         for task in sitting.each_task():
-            sitting.send_to_review(task)
+            sitting.strand(task)
         sitting.save()
     return True
 

@@ -70,7 +70,8 @@ def assert_books_balance(job):
     assert abs(progress.confidence - sum(task.confidence for task in done)) < 1e-6
     assert sum(progress.flags.values()) == done.exclude(flag="").count()
     wanted = set(tasks.filter(places__is_wanted=True))
-    assert wanted == set(tasks.filter(state=Task.State.OPEN))
+    in_review = set(tasks.filter(state=Task.State.REVIEW))
+    assert wanted - in_review == set(tasks.filter(state=Task.State.OPEN))
     for standing in job.standings.all():
         theirs = job.answers.filter(worker=standing.worker_id)
         earned = list(theirs.exclude(credit=None).values_list("credit", flat=True))

@@ -110,6 +110,19 @@ def test_a_job_does_not_hang_when_its_last_free_worker_leaves(dataset, crop):
     assert job.progress.in_review == 1
 
 
+@pytest.mark.parametrize("overlap", [2, None])
+def test_someone_who_turns_up_later_is_given_what_was_stranded(dataset, crop, overlap):
+    job, (first,) = start(dataset, 1, overlap=overlap, target=0.95)
+    answer(first, job, "0012")
+    keep_up(job)
+    assert job.tasks.get().state == Task.State.REVIEW
+    job.pool.members.add(second := make_user(Role.ANNOTATOR))
+    assert outlook(second, job).supply == Supply.MORE
+    answer(second, job, "0012")
+    assert (label_of(crop).text, job.progress.in_review) == ("0012", 0)
+    assert_books_balance(job)
+
+
 def test_work_waits_while_nobody_at_all_may_do_it(dataset, crop):
     job, _ = start(dataset)
     job.pool.members.clear()
@@ -158,7 +171,9 @@ def test_an_imported_label_closes_the_task_and_is_never_overwritten(dataset, cro
 
 def test_the_budget_is_never_overspent_and_raising_it_lets_work_go_on(manager, dataset):
     make_page(dataset, words(10))
-    pool = make_pool(make_user(Role.ANNOTATOR), make_user(Role.ANNOTATOR), pay_per_answer=Decimal("0.1"))
+    pool = make_pool(
+        make_user(Role.ANNOTATOR), make_user(Role.ANNOTATOR), pay_per_answer=Decimal("0.1")
+    )
     job, (first, second) = start(dataset, pool=pool, overlap=1, budget=Decimal("0.45"))
     held = take(first, job, 10)
     assert (len(held), lease(second, job, 10).supply) == (4, Supply.HELD)
