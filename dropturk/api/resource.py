@@ -33,6 +33,8 @@ class Operation:
     # A shape, or the media type of a file. With neither, the answer is 204.
     gives: Shape | str | None = None
     status: int = 200
+    # It answers 200 if what it was to create is there already.
+    may_exist: bool = False
     many: bool = False
     is_upload: bool = False
     # In place of the resource's own.
@@ -100,10 +102,10 @@ class Routes(GenericViewSet):
     def cursor(self) -> Cursor:
         return cast(Cursor, self.paginator)
 
-    def get_parsers(self) -> list[Any]:
-        # Asked before `action` is set.
-        action = self.action_map.get(str(self.request.method).lower())
-        return [MultiPartParser()] if self.operation_of(action).is_upload else super().get_parsers()
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if self.operation_of(self.action).is_upload:
+            request.parsers = [MultiPartParser()]
+        super().initial(request, *args, **kwargs)
 
     def checked(self, takes: type[Input]) -> dict[str, Any]:
         request = self.request

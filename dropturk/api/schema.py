@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.helpers import forced_singular_serializer
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
@@ -33,6 +34,9 @@ class Schema(AutoSchema):
     def operation(self) -> Any:
         return self.view.operation_of(self.view.action)
 
+    def map_parsers(self) -> list[str]:
+        return ["multipart/form-data" if self.operation.is_upload else "application/json"]
+
     def get_operation_id(self) -> str:
         return f"{self.view.basename}_{self.view.action}".replace("-", "_")
 
@@ -41,7 +45,8 @@ class Schema(AutoSchema):
         return f"{super().get_description()}\n\nRole: {roles}."
 
     def get_override_parameters(self) -> list[Any]:
-        return [self.operation.takes] if self.method == "GET" else []
+        takes = self.get_request_serializer()
+        return [takes] if takes and self.method == "GET" else []
 
     def get_request_serializer(self) -> Any:
         return None if self.operation.takes is Input else self.operation.takes
@@ -56,4 +61,7 @@ class Schema(AutoSchema):
             return {(200, gives): OpenApiTypes.BINARY} | answers
         if gives is None:
             return {204: None} | answers
-        return {status: gives(many=self.operation.many)} | answers
+        if self.view.action == "list" and not self.operation.many:
+            gives = forced_singular_serializer(gives)
+        statuses = [200, status] if self.operation.may_exist else [status]
+        return dict.fromkeys(statuses, gives(many=self.operation.many)) | answers

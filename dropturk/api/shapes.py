@@ -34,15 +34,20 @@ FIELDS: dict[type, Callable[..., serializers.Field]] = {
 }
 
 
+class ModelShape(serializers.ModelSerializer):
+    def include_extra_kwargs(self, kwargs: Any, extra_kwargs: Any) -> Any:
+        # Read-only fields lose `allow_blank`, and the schema would then bar "" as a choice.
+        blank = {"allow_blank": True} if kwargs.get("allow_blank") else {}
+        return super().include_extra_kwargs(kwargs, extra_kwargs) | blank
+
+
 def shape(source: type, names: str = "", /, called: str = "", **extra: Any) -> Shape:
     """A serializer of these attributes of a model, or of any annotated class, and of `extra`."""
     called = called or source.__name__
     if issubclass(source, Model):
         listed = names.split()
         meta = {"model": source, "fields": [*listed, *extra], "read_only_fields": listed}
-        return type(
-            called, (serializers.ModelSerializer,), {"Meta": type("Meta", (), meta)} | extra
-        )
+        return type(called, (ModelShape,), {"Meta": type("Meta", (), meta)} | extra)
     hints = get_type_hints(source)
     typed = {
         name: field_for(hints.get(name) or get_type_hints(getattr(source, name).fget)["return"])

@@ -3,8 +3,46 @@ from rest_framework.routers import SimpleRouter
 
 from dropturk.api.errors import no_such_route
 from dropturk.api.reference import SchemaDocument, reference
+from dropturk.api.resources import (
+    datasets,
+    exports,
+    jobs,
+    labels,
+    models,
+    people,
+    review,
+    scans,
+    templates,
+    training,
+    workers,
+)
 
 ROUTES = {
+    "me": people.Me,
+    "datasets": datasets.Datasets,
+    "documents": datasets.Documents,
+    "pages": datasets.Pages,
+    "crops": labels.Crops,
+    "labels": labels.Labels,
+    "label-imports": labels.LabelImports,
+    "templates": templates.Templates,
+    "people": people.People,
+    "pools": people.Pools,
+    "invitations": people.Invitations,
+    "jobs": jobs.Jobs,
+    "alerts": jobs.Alerts,
+    "tasks": review.Tasks,
+    "gold": review.GoldQuestions,
+    "workers": workers.Workers,
+    "standings": workers.Standings,
+    "exports": exports.Exports,
+    "runs": training.Runs,
+    "rules": training.Rules,
+    "comparisons": training.Comparisons,
+    "models": models.Models,
+    "scans": scans.Scans,
+    "scan-pages": scans.ScanPages,
+    "donations": scans.Donations,
     "schema": SchemaDocument,
 }
 

@@ -1,15 +1,14 @@
-import re
 from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 
-from dropturk.base.text import MAX_TRANSCRIPTION, transcription
+from dropturk.base.text import MAX_TRANSCRIPTION
 from dropturk.datasets.models import Flag, Label, Origin
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.kinds.rules import clean_detail
-from dropturk.jobs.models import Answer
+from dropturk.jobs.stats import search
 
 VERBATIM = {
     "class": "mono",
@@ -59,11 +58,7 @@ class LabelFilter(filters.FilterSet):
         label="Show",
         method="narrowed",
         empty_label="All labels",
-        choices=[
-            ("gold", "Gold"),
-            ("disputed", "Someone disagreed"),
-            ("misread", "The model disagreed"),
-        ],
+        choices=list(search.NARROWINGS.items()),
     )
     order = filters.ChoiceFilter(
         label="Order",
@@ -77,19 +72,10 @@ class LabelFilter(filters.FilterSet):
     )
 
     def matching(self, labels: QuerySet[Label], _: str, typed: str) -> QuerySet[Label]:
-        wanted = transcription(typed)
-        # SQLite's LIKE ignores case in ASCII only.
-        lookup, term = ("icontains", wanted) if wanted.isascii() else ("iregex", re.escape(wanted))
-        fields = ("text", "crop__name", "crop__document__name")
-        return labels.filter(Q(*[(f"{f}__{lookup}", term) for f in fields], _connector=Q.OR))
+        return search.matching(labels, typed)
 
     def narrowed(self, labels: QuerySet[Label], _: str, only: str) -> QuerySet[Label]:
-        if only == "gold":
-            return labels.filter(is_gold=True)
-        if only == "misread":
-            return labels.exclude(crop__reading="").exclude(text=F("crop__reading"))
-        answers = Answer.objects.counted().filter(task__crop=OuterRef("pk"))
-        return labels.filter(Exists(answers.exclude(text=OuterRef("text"), flag=OuterRef("flag"))))
+        return search.narrowed(labels, only)
 
     def ordered(self, labels: QuerySet[Label], _: str, field: str) -> QuerySet[Label]:
         return labels.order_by(field, "pk")

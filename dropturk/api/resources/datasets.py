@@ -1,0 +1,171 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy
+from dropturk.api.fields import Id, Input, Row, given_dataset, ids, text, upload
+from dropturk.api.paging import Paged
+from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
+from dropturk.api.resources.people import staff
+from dropturk.api.shapes import WORK, shape
+from dropturk.audit.actions import record_seen
+from dropturk.base.work import Status
+from dropturk.datasets import actions
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Page, Split
+from dropturk.datasets.stats import Counts, counts_of
+from dropturk.jobs.stats.workforces import Workforce, workforces
+from dropturk.registry.models import OcrModel
+from dropturk.training import rollout
+from dropturk.workflows import retention
+from dropturk.workflows.reclassify import reclassify
+
+STEWARDS = (Role.MANAGER, Role.ADMIN)
+
+DATASET = shape(Dataset, "id name privacy staff model expires_at created_at")
+COUNTS = shape(Counts, "files unfinished failed pages words labelled")
+WORKFORCE = shape(
+    Workforce,
+    "barred_because members ready",
+    pool=serializers.IntegerField(source="pool.pk", allow_null=True),
+)
+DOCUMENT = shape(Document, f"{WORK} dataset uploader name kind sha256 page_count")
+PAGE = shape(Page, "id document number width height rotation split is_complete")
+
+
+class DatasetQuery(Paged):
+    name = serializers.CharField(source="name__iexact", max_length=100)
+    privacy = serializers.ChoiceField(Privacy.values)
+
+
+class NewDataset(Input):
+    name = serializers.CharField()
+    privacy = serializers.ChoiceField(Privacy.values, default=Privacy.CONFIDENTIAL.value)
+
+
+class Reclassification(Input):
+    privacy = serializers.ChoiceField(Privacy.values)
+    reason = text(500)
+
+
+class Staffing(Input):
+    staff = ids(Row(lambda _: staff(*BROWSING_ROLES)))
+
+
+class Expiry(Input):
+    expires_at = serializers.DateTimeField(allow_null=True)
+
+
+class Specialist(Input):
+    model = Row(lambda _: OcrModel.objects.all(), allow_null=True)
+
+
+class Datasets(Resource):
+    """The data sets that you were given. An admin sees the names and counts of all."""
+
+    roles = (*BROWSING_ROLES, Role.ADMIN)
+    queryset = Dataset.objects.prefetch_related("staff")
+    shape, filters = DATASET, DatasetQuery
+
+    @creates(NewDataset, DATASET, roles=BROWSING_ROLES)
+    def create(self, name: str, privacy: str) -> Dataset:
+        """Make an empty data set."""
+        return actions.create_dataset(self.user, name, privacy)
+
+    @get(COUNTS)
+    def counts(self, dataset: Dataset) -> Counts:
+        """Its files, pages and words. Every file is cut once `unfinished` is 0."""
+        return counts_of(dataset)
+
+    @get(WORKFORCE, many=True, roles=[Role.MANAGER])
+    def workforces(self, dataset: Dataset) -> list[Workforce]:
+        """Who could do a job on it, the most suitable first. A null pool is you alone."""
+        actions.require_given(self.user, dataset)
+        return workforces(self.user, dataset)
+
+    @post(Reclassification, roles=STEWARDS)
+    def reclassify(self, dataset: Dataset, **change: str) -> None:
+        """Change its privacy class. Loosening takes an admin and a reason."""
+        reclassify(self.user, dataset, **change)
+
+    @post(Staffing, roles=STEWARDS)
+    def give(self, dataset: Dataset, staff: list[User]) -> None:
+        """Set all the managers and engineers who work on it."""
+        actions.give_dataset(self.user, dataset, staff)
+
+    @post(Expiry, roles=STEWARDS)
+    def set_expiry(self, dataset: Dataset, **expiry: Any) -> None:
+        """At that time its files, words, answers and exports go for good. Null keeps them."""
+        retention.set_expiry(self.user, dataset, **expiry)
+
+    @post(Specialist, roles=[Role.ENGINEER])
+    def set_model(self, dataset: Dataset, model: OcrModel | None) -> None:
+        """Have this model read it. With null, the live model does again."""
+        rollout.assign(self.user, dataset, model)
+
+
+class DocumentQuery(Paged):
+    dataset = Id()
+    status = serializers.ChoiceField(Status.values)
+    name = serializers.CharField(max_length=255)
+    sha256 = serializers.CharField(max_length=64)
+
+
+class NewDocument(Input):
+    dataset = given_dataset()
+    file = upload()
+    kind = serializers.ChoiceField(
+        [kind for kind in Document.Kind.values if kind != Document.Kind.ARCHIVE],
+        default=Document.Kind.PAGES.value,
+        help_text="Whole pages, ready-cut crops, or crops in a folder for each writer.",
+    )
+
+
+class Documents(Resource):
+    """Uploaded files. A zip becomes a document for each file in it."""
+
+    roles = BROWSING_ROLES
+    queryset = Document.objects.all()
+    shape, filters = DOCUMENT, DocumentQuery
+
+    @creates(NewDocument, DOCUMENT, is_upload=True, may_exist=True)
+    def create(self, **new: Any) -> Response:
+        """Upload a file, to be cut in the background. One that is there already gives 200."""
+        document, is_new = actions.add_document(self.user, **new)
+        # Somebody else may have brought it first, under a name that is theirs to see.
+        if not self.get_queryset().contains(document):
+            document.name = new["file"].name
+        return Response(self.shaped(DOCUMENT, document), 201 if is_new else 200)
+
+    @Operation()
+    def destroy(self, document: Document) -> None:
+        """Withdraw it, with its crops, answers and labels, and the exports that hold it."""
+        retention.withdraw_document(self.user, document)
+
+
+class PageQuery(Paged):
+    dataset = Id(source="document__dataset")
+    document = Id()
+    split = serializers.ChoiceField(Split.values)
+    is_complete = serializers.BooleanField()
+
+
+class Pages(Resource):
+    """The pages of documents, each turned upright."""
+
+    roles = BROWSING_ROLES
+    queryset = Page.objects.all()
+    shape, filters = PAGE, PageQuery
+
+    def get_queryset(self) -> QuerySet[Page]:
+        return Page.objects.filter(document__in=Document.objects.visible_to(self.user))
+
+    @get(IMAGE)
+    def image(self, page: Page) -> HttpResponse:
+        """The pixels that its crops' corners refer to."""
+        record_seen(self.user, [page.document_id])
+        with page.image.open("rb") as stored:
+            return image_response(stored.read())

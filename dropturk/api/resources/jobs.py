@@ -1,0 +1,161 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from rest_framework import serializers
+
+from dropturk.accounts.models import Pool, Role
+from dropturk.api.fields import Id, Input, Number, Row, given_dataset
+from dropturk.api.paging import Paged
+from dropturk.api.resource import Operation, Resource, creates, get, post
+from dropturk.api.resources.review import DISPUTE, DisputeQuery
+from dropturk.api.resources.workers import TIMELINE
+from dropturk.api.shapes import Count, Derived, shape
+from dropturk.audit.actions import record_seen
+from dropturk.jobs import actions, review
+from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.jobs.models import Alert, Job, Progress
+from dropturk.jobs.stats.attention import Notice, notices
+from dropturk.jobs.stats.disputes import Dispute, disputes, in_review
+from dropturk.jobs.stats.progress import Forecast, Stage, followed_jobs, forecast, stage
+from dropturk.jobs.stats.timeline import Timeline, timeline
+from dropturk.jobs.templating import templates_on_offer
+
+PROGRESS = shape(
+    Progress,
+    "tasks open done in_review held model_labelled flags answers answers_per_word "
+    "estimated_accuracy audits audits_failed spent",
+)
+JOB = shape(
+    Job,
+    "id name dataset template owner pool overlap target lets_model_pass doubtful_first "
+    "qualification pauses_workers priority budget is_paused pause_reason created_at",
+    stage=Derived(stage, serializers.ChoiceField([each.value for each in Stage])),
+    progress=PROGRESS(),
+)
+FORECAST = shape(Forecast, "answers_an_hour time_left work_left final_cost")
+NOTICE = shape(Notice, "kind")
+ALERT = shape(Alert, "id job worker task kind message created_at closed_at")
+
+
+class JobQuery(Paged):
+    dataset = Id()
+    pool = Id()
+    is_paused = serializers.BooleanField()
+
+
+class Steering(Input):
+    priority = serializers.IntegerField(min_value=-100, max_value=100, required=False)
+    budget = serializers.DecimalField(12, 2, allow_null=True, required=False)
+
+
+class NewJob(Steering):
+    name = serializers.CharField(help_text="Annotators see it.")
+    dataset = given_dataset()
+    pool = Row(lambda _: Pool.objects.all(), allow_null=True, help_text="Null to label alone.")
+    template = Row(
+        lambda _: templates_on_offer(), required=False, help_text="Word transcription by default."
+    )
+    overlap = serializers.IntegerField(
+        allow_null=True, required=False, help_text="Answers a word, in place of a target."
+    )
+    target = Number(required=False, help_text="The accuracy to reach, 0.99 by default.")
+    limit = Id(required=False, help_text="The most words to ask about.")
+    qualification = serializers.IntegerField(required=False, help_text="Gold questions first.")
+    lets_model_pass = serializers.BooleanField(required=False)
+    doubtful_first = serializers.BooleanField(required=False)
+    pauses_workers = serializers.BooleanField(required=False)
+
+
+class Jobs(Resource):
+    """The jobs on your data sets, with their progress."""
+
+    roles = [Role.MANAGER]
+    queryset = Job.objects.all()
+    shape, filters = JOB, JobQuery
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return followed_jobs(self.user)
+
+    @creates(NewJob, JOB)
+    def create(self, **settings: Any) -> Job:
+        """Start a job on whatever in the data set has no label and is in no other job."""
+        job = actions.create_job(self.user, **{"template": word_transcription()} | settings)
+        return self.get_queryset().get(pk=job.pk)
+
+    @Operation(Steering)
+    def partial_update(self, job: Job, **changes: Any) -> None:
+        """Change its priority or its budget."""
+        as_it_is = {"priority": job.priority, "budget": job.budget}
+        actions.steer_job(self.user, job, **as_it_is | changes)
+
+    @post()
+    def pause(self, job: Job) -> None:
+        """Stop handing out its work."""
+        actions.pause_job(self.user, job)
+
+    @post()
+    def resume(self, job: Job) -> None:
+        """Hand out its work again."""
+        actions.resume_job(self.user, job)
+
+    @get(Count)
+    def new_words(self, job: Job) -> int:
+        """How many words have come into the data set since it began."""
+        return actions.count_new_words(job)
+
+    @post(gives=Count)
+    def add_new_words(self, job: Job) -> int:
+        """Add those words to it."""
+        return actions.add_new_words(self.user, job)
+
+    @get(FORECAST)
+    def forecast(self, job: Job) -> Forecast:
+        """When it will end and what it will cost. Times are in seconds."""
+        return forecast(job, timezone.now())
+
+    @get(NOTICE, many=True)
+    def notices(self, job: Job) -> list[Notice]:
+        """What needs a manager now, such as `idle`, `over_budget` or `under_target`."""
+        return notices([job], timezone.now())
+
+    @get(TIMELINE)
+    def timeline(self, job: Job) -> Timeline:
+        """Its work by the hour or by the day."""
+        return timeline(job.shifts.all())
+
+    @get(DISPUTE, DisputeQuery, many=True)
+    def disputes(self, job: Job, **paging: int) -> list[Dispute]:
+        """The words that wait for review, each with its pixels and the readings on offer."""
+        waiting = self.page(in_review(self.user, job), **paging)
+        found = disputes(job, job.tasks.filter(pk__in=[task.pk for task in waiting]).order_by("pk"))
+        record_seen(self.user, (dispute.crop.document_id for dispute in found))
+        return found
+
+    @post(gives=Count)
+    def ask_again(self, job: Job) -> int:
+        """Send everything in review back to the workers."""
+        return review.ask_all_again(self.user, job)
+
+
+class AlertQuery(Paged):
+    job = Id()
+    worker = Id()
+    kind = serializers.ChoiceField(Alert.Kind.values)
+    is_open = serializers.BooleanField(source="closed_at__isnull")
+
+
+class Alerts(Resource):
+    """What the managers of a job should look at."""
+
+    roles = [Role.MANAGER]
+    queryset = Alert.objects.all()
+    shape, filters = ALERT, AlertQuery
+
+    def get_queryset(self) -> QuerySet[Alert]:
+        return Alert.objects.filter(job__in=Job.objects.visible_to(self.user))
+
+    @post()
+    def dismiss(self, alert: Alert) -> None:
+        """Close it. A paused worker stays paused."""
+        actions.dismiss_alert(self.user, alert)

@@ -1,0 +1,192 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.db.models import Exists, OuterRef, QuerySet
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from dropturk.accounts import actions, invitations
+from dropturk.accounts.models import Invitation, Pool, Role, Script, Signature, User
+from dropturk.accounts.privacy import cleared_classes, second_factors
+from dropturk.api.fields import Id, Input, Row, choices, ids, text, upload
+from dropturk.api.paging import Paged
+from dropturk.api.resource import Operation, Resource, Routes, creates, get, post
+from dropturk.api.shapes import Derived, shape
+from dropturk.tokens.models import TOKEN_ROLES
+
+ROLES = (Role.MANAGER, Role.ADMIN)
+
+
+def staff(*roles: Role) -> QuerySet[User]:
+    first, *rest = map(User.objects.with_role, roles)
+    for more in rest:
+        first |= more
+    return first
+
+
+def site_of(request: Request) -> str:
+    return settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+class Link(serializers.CharField):
+    def to_representation(self, value: str) -> str:
+        return site_of(self.context["request"]) + value
+
+
+ME = shape(
+    User,
+    "id email name roles",
+    called="Me",
+    cleared_for=Derived(cleared_classes, serializers.ListField(child=serializers.CharField())),
+)
+PERSON = shape(
+    User,
+    "id email name roles is_active is_simulated pools",
+    called="Person",
+    has_signed=serializers.BooleanField(),
+    has_mfa=serializers.BooleanField(),
+)
+COLLEAGUE = shape(User, "id roles", called="Colleague", name=serializers.CharField(source="*"))
+POOL = shape(Pool, "id name scripts pay_per_answer pay_per_hour mfa managers members")
+INVITATION = shape(Invitation, "id email name roles pools expires_at", link=Link(source="path"))
+
+
+class Me(Routes):
+    roles = TOKEN_ROLES
+
+    @Operation(gives=ME)
+    def list(self) -> User:
+        """Whose token this is, its roles, and the privacy classes that they may browse."""
+        return self.user
+
+
+class PersonQuery(Paged):
+    email = serializers.CharField(source="email__iexact", max_length=254)
+    pool = Id(source="pools")
+
+
+class People(Resource):
+    """Annotators, with their NDA and two-factor standing. An admin sees everyone."""
+
+    roles = ROLES
+    queryset = User.objects.all()
+    shape, filters = PERSON, PersonQuery
+
+    def get_queryset(self) -> QuerySet[User]:
+        people = User.objects.people() if self.user.has_role(Role.ADMIN) else staff(Role.ANNOTATOR)
+        return people.prefetch_related("pools").annotate(
+            has_signed=Exists(Signature.objects.in_force().filter(user=OuterRef("pk"))),
+            has_mfa=Exists(second_factors().filter(user=OuterRef("pk"))),
+        )
+
+    @get(COLLEAGUE, detail=False, many=True)
+    def staff(self) -> QuerySet[User]:
+        """Those who can be given a data set or a pool."""
+        return staff(*ROLES, Role.ENGINEER).order_by("pk")
+
+
+def pay(places: int) -> serializers.DecimalField:
+    return serializers.DecimalField(8, places, min_value=0, required=False)
+
+
+class NewPool(Input):
+    name = serializers.CharField(max_length=100)
+    scripts = choices(Script.values, default=[Script.LATIN.value])
+    pay_per_answer = pay(4)
+    pay_per_hour = pay(2)
+    mfa = serializers.ChoiceField(Pool.Mfa.values, required=False)
+
+
+class PoolChange(NewPool):
+    name = serializers.CharField(max_length=100, required=False)
+    scripts = choices(Script.values, required=False)
+    managers = ids(Row(lambda _: staff(*ROLES)), required=False, allow_empty=False)
+
+
+class Members(Input):
+    people = ids(Row(lambda _: staff(Role.ANNOTATOR)))
+
+
+class Member(Input):
+    person = Row(lambda _: User.objects.people().exclude(pools=None))
+
+
+class Table(Input):
+    file = upload()
+
+
+class Invited(serializers.Serializer):
+    invitations = INVITATION(many=True)
+    added = serializers.IntegerField(help_text="People who had an account, and joined at once.")
+
+
+class Pools(Resource):
+    """Workforces of people who sign in. Only a pool's managers and admins may change it."""
+
+    roles = ROLES
+    queryset = Pool.objects.all()
+    shape = POOL
+
+    def get_queryset(self) -> QuerySet[Pool]:
+        return Pool.objects.filter(is_outside=False).prefetch_related("managers", "members")
+
+    @creates(NewPool, POOL)
+    def create(self, **fields: Any) -> Pool:
+        """Make a pool, with you as its manager."""
+        return actions.create_pool(self.user, **fields)
+
+    @Operation(PoolChange)
+    def partial_update(self, pool: Pool, **fields: Any) -> None:
+        """Change the fields that you send."""
+        actions.change_pool(self.user, pool, **fields)
+
+    @post(Members)
+    def add_members(self, pool: Pool, people: list[User]) -> None:
+        """Add annotators who have an account."""
+        actions.add_members(self.user, pool, people)
+
+    @post(Member)
+    def remove_member(self, pool: Pool, person: User) -> None:
+        """They leave the pool and its work."""
+        actions.remove_member(self.user, pool, person)
+
+    @post(Table, gives=Invited, is_upload=True)
+    def invite(self, pool: Pool, file: File) -> dict[str, Any]:
+        """Bring in everyone in a CSV, TSV or Excel table with an `email` column."""
+        data = file.read(invitations.MAX_TABLE_BYTES + 1)
+        invited, added = invitations.invite_from_table(self.user, pool, data, str(file.name))
+        for invitation in invited:
+            invitations.mail(invitation, site_of(self.request))
+        return {"invitations": invited, "added": added}
+
+
+class InvitationQuery(Paged):
+    pool = Id(source="pools")
+
+
+class NewInvitation(Input):
+    email = serializers.CharField(max_length=254)
+    name = text(100)
+    roles = choices(Role.values, required=False, help_text="Annotator, unless an admin says.")
+    pools = ids(Row(Pool.objects.managed_by), required=False)
+
+
+class Invitations(Resource):
+    """Invitations that you sent. Whoever has the link can take the account."""
+
+    roles = ROLES
+    queryset = Invitation.objects.prefetch_related("pools")
+    shape, filters = INVITATION, InvitationQuery
+
+    @creates(NewInvitation, INVITATION)
+    def create(self, **invited: Any) -> Invitation:
+        """Invite someone. The link is also mailed, where there is a mail server."""
+        invitation = invitations.invite(self.user, **invited)
+        invitations.mail(invitation, site_of(self.request))
+        return invitation
+
+    @Operation()
+    def destroy(self, invitation: Invitation) -> None:
+        """Withdraw it, so that its link no longer works."""
+        invitations.withdraw(self.user, invitation)

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from dropturk.accounts.models import Role
+from dropturk.api.fields import Id
+from dropturk.api.paging import Paged
+from dropturk.api.resource import Resource, post
+from dropturk.api.resources.labels import LABEL, Verdict
+from dropturk.api.shapes import Derived, shape
+from dropturk.datasets.crops import data_url
+from dropturk.jobs import review
+from dropturk.jobs.models import Gold, Task
+from dropturk.jobs.stats.disputes import Candidate, Dispute, visible_tasks
+
+TASK = shape(Task, "id job crop page state closed_at closed_by flag confidence")
+DISPUTE = shape(
+    Dispute,
+    task=serializers.IntegerField(source="task.pk"),
+    crop=serializers.IntegerField(source="crop.pk"),
+    image=Derived(lambda dispute: data_url(dispute.crop.image.data), serializers.CharField()),
+    candidates=shape(Candidate, "text flag detail backers")(many=True),
+)
+GOLD = shape(Gold, "id job task asked failed is_suspect", label=LABEL(source="task.crop.label"))
+
+
+class DisputeQuery(Paged):
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=25)
+
+
+class TaskQuery(Paged):
+    job = Id()
+    crop = Id()
+    state = serializers.ChoiceField(Task.State.values)
+
+
+class Tasks(Resource):
+    """The questions of jobs, each about a crop or a page that you may see."""
+
+    roles = [Role.MANAGER]
+    queryset = Task.objects.all()
+    shape, filters = TASK, TaskQuery
+
+    def get_queryset(self) -> QuerySet[Task]:
+        return visible_tasks(self.user)
+
+    @post(Verdict)
+    def decide(self, task: Task, **verdict: Any) -> None:
+        """Settle a dispute for good."""
+        review.decide(self.user, task, **verdict)
+
+    @post()
+    def ask_again(self, task: Task) -> None:
+        """Send it from review back to the workers, for one more answer."""
+        review.ask_again(self.user, task)
+
+
+class GoldQuery(Paged):
+    job = Id()
+    is_suspect = serializers.BooleanField()
+
+
+class GoldQuestions(Resource):
+    """Known labels that test a job's workers. One that good workers keep failing is suspect."""
+
+    roles = [Role.MANAGER]
+    queryset = Gold.objects.all()
+    shape, filters, document_id = GOLD, GoldQuery, "task.crop.document_id"
+
+    def get_queryset(self) -> QuerySet[Gold]:
+        tasks = visible_tasks(self.user).filter(state=Task.State.GOLD, crop__label__is_gold=True)
+        return Gold.objects.filter(task__in=tasks).select_related("task__crop__label")
+
+    @post()
+    def trust(self, gold: Gold) -> None:
+        """Say that a suspect label is right after all."""
+        review.trust_gold(self.user, gold)

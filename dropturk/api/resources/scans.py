@@ -1,0 +1,189 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, HttpResponse
+from rest_framework import serializers
+
+from dropturk.accounts.models import Pool, Role
+from dropturk.api.fields import Id, Input, Row, upload
+from dropturk.api.paging import Paged
+from dropturk.api.resource import (
+    FILE,
+    IMAGE,
+    Operation,
+    Resource,
+    Routes,
+    creates,
+    get,
+    image_response,
+    post,
+)
+from dropturk.api.shapes import WORK, Derived, shape
+from dropturk.base.work import Status
+from dropturk.registry.models import OcrModel, Stage
+from dropturk.scans import actions, donating, results, search
+from dropturk.scans.models import DonationProgramme, Scan, ScanPage
+from dropturk.workflows import retention
+
+
+class ScanWord(serializers.Serializer):
+    position = serializers.IntegerField()
+    text = serializers.CharField(source="word.text")
+    box = serializers.ListField(source="word.box", child=serializers.IntegerField())
+    confidence = serializers.FloatField(source="word.confidence")
+
+
+def numbered_words(page: ScanPage) -> list[dict[str, Any]]:
+    return [{"position": n, "word": word} for n, word in page.corrected_words.items()]
+
+
+def matching_words(hit: search.Hit) -> list[str]:
+    return [text for text, is_match in hit.snippet if is_match]
+
+
+SCAN = shape(
+    Scan,
+    f"{WORK} name model page_count fields",
+    is_donated=Derived(lambda scan: scan.donation is not None, serializers.BooleanField()),
+)
+SCAN_PAGE = shape(
+    ScanPage,
+    "id scan number width height rotation",
+    words=Derived(numbered_words, ScanWord(many=True)),
+)
+HIT = shape(
+    search.Hit,
+    scan=serializers.IntegerField(source="page.scan_id"),
+    name=serializers.CharField(source="page.scan.name"),
+    page=serializers.IntegerField(source="page.pk"),
+    number=serializers.IntegerField(source="page.number"),
+    snippet=Derived(lambda hit: " ".join(text for text, _ in hit.snippet), serializers.CharField()),
+    matches=Derived(matching_words, serializers.ListField(child=serializers.CharField())),
+)
+PROGRAMME = shape(
+    DonationProgramme, consent=Derived(lambda _: donating.CONSENT, serializers.CharField())
+)
+
+
+class ScanQuery(Paged):
+    status = serializers.ChoiceField(Status.values)
+    name = serializers.CharField(max_length=255)
+
+
+class NewScan(Input):
+    file = upload()
+    model = Row(
+        lambda _: OcrModel.objects.exclude(stage=Stage.RETIRED),
+        required=False,
+        help_text="The serving model by default.",
+    )
+
+
+class Download(Input):
+    format = serializers.ChoiceField(list(results.RESULTS), default="pdf")
+
+
+class Consent(Input):
+    consent = serializers.BooleanField(help_text=donating.CONSENT)
+
+    def validate_consent(self, consent: bool) -> bool:
+        if not consent:
+            raise serializers.ValidationError("A scan is donated only with your consent.")
+        return consent
+
+
+class Search(Paged):
+    q = serializers.CharField(max_length=1000)
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
+
+
+class Scans(Resource):
+    """Your own scans. `fields` has the vendor, date, total and number, with box and confidence."""
+
+    roles = [Role.SCAN_USER]
+    queryset = Scan.objects.all()
+    shape, filters = SCAN, ScanQuery
+
+    @creates(NewScan, SCAN, is_upload=True)
+    def create(self, **new: Any) -> Scan:
+        """Upload a scan or photo. It is read in the background."""
+        return actions.add_scan(self.user, **new)
+
+    @get(FILE, Download)
+    def download(self, scan: Scan, **chosen: str) -> FileResponse:
+        """The searchable PDF, or its words in another format."""
+        return results.download(scan, results.RESULTS[chosen["format"]])
+
+    @get(HIT, Search, detail=False, many=True)
+    def search(self, limit: int, q: str = "", cursor: int | None = None) -> list[search.Hit]:
+        """Your pages that hold every word of `q`, newest first."""
+        hits = search.search(self.user, q, before=cursor, limit=limit + 1)
+        self.cursor.mark(self.request, [hit.page.pk for hit in hits], limit)
+        return hits[:limit]
+
+    @post(Consent)
+    def donate(self, scan: Scan, consent: bool) -> None:
+        """Let people under the NDA label its doubtful words, and models learn from them."""
+        donating.donate(self.user, scan)
+
+    @post()
+    def withdraw_donation(self, scan: Scan) -> None:
+        """Remove every copy that the donation made."""
+        retention.withdraw_donation(self.user, scan)
+
+    @Operation()
+    def destroy(self, scan: Scan) -> None:
+        """Delete it, and withdraw any donation."""
+        retention.delete_scan(self.user, scan)
+
+
+class ScanPageQuery(Paged):
+    scan = Id()
+    number = Id()
+
+
+class Correction(Input):
+    position = serializers.IntegerField()
+    text = serializers.CharField(allow_blank=True, help_text="Empty removes the word.")
+
+
+class ScanPages(Resource):
+    """The pages of your scans, with their words in reading order."""
+
+    roles = [Role.SCAN_USER]
+    queryset = ScanPage.objects.all()
+    shape, filters = SCAN_PAGE, ScanPageQuery
+
+    def get_queryset(self) -> QuerySet[ScanPage]:
+        return ScanPage.objects.filter(scan__in=Scan.objects.visible_to(self.user)).defer("terms")
+
+    @get(IMAGE)
+    def image(self, page: ScanPage) -> HttpResponse:
+        """The upright pixels that its boxes refer to."""
+        with page.image.open("rb") as stored:
+            return image_response(stored.read())
+
+    @post(Correction)
+    def correct(self, page: ScanPage, position: int, text: str) -> None:
+        """Set what a word says. Search sees it at once; poll the scan for the new PDF."""
+        actions.correct_word(self.user, page, position, text)
+
+
+class NewProgramme(Input):
+    pool = Row(lambda _: Pool.objects.filter(is_outside=False))
+
+
+class Donations(Routes):
+    roles = [Role.MANAGER]
+
+    @Operation(gives=PROGRAMME, roles=[Role.MANAGER, Role.SCAN_USER])
+    def list(self) -> DonationProgramme:
+        """What a donor agrees to. It is 404 until a manager opens donations."""
+        if not (programme := donating.open_programme()):
+            raise Http404
+        return programme
+
+    @creates(NewProgramme, shape(DonationProgramme, "dataset pool", called="OpenedProgramme"))
+    def create(self, pool: Pool) -> DonationProgramme:
+        """Let people donate scans, for this pool to label."""
+        return donating.start_programme(self.user, pool)

@@ -1,0 +1,105 @@
+from base64 import b64decode
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from dropturk.accounts.models import Role
+from dropturk.api.fields import Input, choices, text
+from dropturk.api.paging import Paged
+from dropturk.api.resource import Resource, creates, post
+from dropturk.api.shapes import Derived, shape
+from dropturk.datasets.crops import data_url
+from dropturk.datasets.models import Flag
+from dropturk.jobs import templating
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.stock import stock_template
+from dropturk.jobs.models import Example, Template
+
+DESIGN = "instructions flags allowed_characters pattern shows_suggestion shows_context"
+EXAMPLE = shape(
+    Example, "caption", image=Derived(lambda row: data_url(row.image), serializers.CharField())
+)
+TEMPLATE = shape(
+    Template, f"id name version kind {DESIGN} is_archived created_at", examples=EXAMPLE(many=True)
+)
+
+
+class NewExample(Input):
+    image = serializers.CharField(help_text="In Base64, or as a data URL.")
+    caption = text(templating.MAX_CAPTION)
+
+    def validate_image(self, encoded: str) -> ContentFile:
+        try:
+            return ContentFile(b64decode(encoded.rpartition(",")[2]), "An example")
+        except ValueError:
+            raise serializers.ValidationError("This is not Base64.") from None
+
+
+class Design(Input):
+    instructions = text(10_000)
+    flags = choices(Flag.values, required=False)
+    allowed_characters = text(templating.MAX_CHARACTERS)
+    pattern = text(200)
+    shows_suggestion = serializers.BooleanField(required=False)
+    shows_context = serializers.BooleanField(required=False)
+    examples = serializers.ListField(
+        child=NewExample(), max_length=templating.MAX_EXAMPLES, required=False
+    )
+
+
+class NewTemplate(Design):
+    name = serializers.CharField()
+    kind = serializers.ChoiceField(list(KINDS))
+
+
+class TemplateQuery(Paged):
+    name = serializers.CharField(max_length=100, help_text="Lists every version of that template.")
+    kind = serializers.ChoiceField(list(KINDS))
+    is_archived = serializers.BooleanField()
+
+
+def design_from(source: Template, changes: dict[str, Any]) -> dict[str, Any]:
+    """Like the form, start from another template's settings."""
+    design = {name: getattr(source, name) for name in DESIGN.split()} | changes
+    if "examples" not in changes:
+        return design | {"examples": list(source.examples.all())}
+    pictures = [(each["image"], each.get("caption", "")) for each in changes["examples"]]
+    return design | {"examples": [templating.example_from(*picture) for picture in pictures]}
+
+
+class Templates(Resource):
+    """Task designs. A saved version never changes, and the list holds the newest of each."""
+
+    roles = [Role.MANAGER]
+    queryset = Template.objects.all()
+    shape, filters = TEMPLATE, TemplateQuery
+
+    def get_queryset(self) -> QuerySet[Template]:
+        return Template.objects.prefetch_related("examples")
+
+    def narrow(self, rows: QuerySet, **lookups: Any) -> QuerySet:
+        newest = templating.all_templates()
+        return (rows if "name" in lookups else rows.filter(pk__in=newest)).filter(**lookups)
+
+    @creates(NewTemplate, TEMPLATE)
+    def create(self, **given: Any) -> Template:
+        """Make a template. What you leave out is as in the stock one of its kind."""
+        design = design_from(stock_template(given["kind"]), given)
+        return templating.create_template(self.user, **design)
+
+    @post(Design, gives=TEMPLATE, status=201)
+    def revise(self, template: Template, **changes: Any) -> Template:
+        """Save the next version, with these changes. Running jobs keep theirs."""
+        return templating.revise_template(self.user, template, **design_from(template, changes))
+
+    @post()
+    def archive(self, template: Template) -> None:
+        """Stop offering it for new jobs."""
+        templating.archive_template(self.user, template)
+
+    @post()
+    def restore(self, template: Template) -> None:
+        """Offer it again."""
+        templating.archive_template(self.user, template, archived=False)

@@ -1,0 +1,133 @@
+from datetime import date
+
+from django.db.models import QuerySet
+from django.http import Http404
+from rest_framework import serializers
+
+from dropturk.accounts.models import Role, User
+from dropturk.api.fields import Day, Id
+from dropturk.api.paging import Paged
+from dropturk.api.resource import Operation, Resource, Routes, get, post
+from dropturk.api.resources.labels import LABEL
+from dropturk.api.shapes import Derived, shape
+from dropturk.audit.actions import record_seen
+from dropturk.jobs import watching
+from dropturk.jobs.models import Job, Shift, Standing
+from dropturk.jobs.stats.mistakes import Confusion, Mistake, confusions, latest_mistakes
+from dropturk.jobs.stats.records import Record, records_over, shifts_between
+from dropturk.jobs.stats.timeline import Step, Timeline, timeline
+
+COUNTERS = "answers milliseconds pay flags gold_right gold_asked accuracy interval agreement"
+STANDING = shape(
+    Standing, f"id job worker {COUNTERS} recent_accuracy is_qualified paused_at pause_reason"
+)
+WORKER = shape(
+    Record,
+    "hours pace flag_rate drift is_slipping is_paused",
+    called="Worker",
+    id=serializers.IntegerField(source="worker.pk"),
+    name=serializers.CharField(source="worker"),
+    email=serializers.CharField(source="worker.email"),
+    is_simulated=serializers.BooleanField(source="worker.is_simulated"),
+    counts=shape(Shift, COUNTERS, called="Counters")(),
+)
+STEP = shape(
+    Step,
+    "answers closed milliseconds pay right judged",
+    start=Derived(lambda step: step.start.isoformat(), serializers.CharField()),
+)
+TIMELINE = shape(Timeline, "unit", steps=STEP(many=True))
+MISTAKE = shape(
+    Mistake,
+    text=serializers.CharField(source="answer.text"),
+    flag=serializers.CharField(source="answer.flag"),
+    answered_at=serializers.DateTimeField(source="answer.answered_at"),
+    label=LABEL(),
+)
+CONFUSION = shape(Confusion, "right typed times")
+
+
+class Period(Paged):
+    job = Id()
+    first = Day(help_text="The first day, in the site's time zone.")
+    last = Day(help_text="The last day, included.")
+
+
+class Workers(Routes):
+    roles = [Role.MANAGER]
+    queryset = User.objects.all()
+
+    @property
+    def jobs(self) -> QuerySet[Job]:
+        return Job.objects.visible_to(self.user)
+
+    def get_queryset(self) -> QuerySet[User]:
+        standings = Standing.objects.filter(job__in=self.jobs)
+        return User.objects.filter(pk__in=standings.values("worker"))
+
+    @get(TIMELINE)
+    def timeline(self, worker: User) -> Timeline:
+        """Their work by the hour or by the day."""
+        return timeline(self.shifts_of(worker))
+
+    @get(MISTAKE, many=True)
+    def mistakes(self, worker: User) -> list[Mistake]:
+        """Their latest wrong answers, from the documents that you may see."""
+        mistakes = latest_mistakes(self.user, worker, self.jobs)
+        record_seen(self.user, (mistake.label.crop.document_id for mistake in mistakes))
+        return mistakes
+
+    @get(CONFUSION, many=True)
+    def confusions(self, worker: User) -> list[Confusion]:
+        """The characters that they mix up, the commonest first."""
+        return confusions(latest_mistakes(self.user, worker, self.jobs))
+
+    @Operation(gives=WORKER)
+    def retrieve(self, worker: User) -> Record:
+        """One worker's figures, over all your jobs."""
+        standings = worker.standings.filter(job__in=self.jobs)
+        if not (records := records_over(self.shifts_of(worker), standings)):
+            raise Http404
+        return records[0]
+
+    def shifts_of(self, worker: User) -> QuerySet[Shift]:
+        return worker.shifts.filter(job__in=self.jobs)
+
+    @Operation(Period, WORKER, many=True)
+    def list(
+        self, job: int = 0, first: date | None = None, last: date | None = None, **paging: int
+    ) -> list[Record]:
+        """Each worker's figures and pay, summed over your jobs or one, and over a period."""
+        jobs = self.jobs.filter(pk=job) if job else self.jobs
+        shifts = shifts_between(jobs, first, last)
+        everyone = User.objects.filter(pk__in=shifts.values("worker"))
+        workers = self.cursor.fetch(self.request, everyone, **paging)
+        standings = Standing.objects.filter(job__in=jobs, worker__in=workers)
+        return records_over(shifts.filter(worker__in=workers), standings)
+
+
+class StandingQuery(Paged):
+    job = Id()
+    worker = Id()
+    is_working = serializers.BooleanField(source="paused_at__isnull")
+
+
+class Standings(Resource):
+    """A worker's record in one job."""
+
+    roles = [Role.MANAGER]
+    queryset = Standing.objects.all()
+    shape, filters = STANDING, StandingQuery
+
+    def get_queryset(self) -> QuerySet[Standing]:
+        return Standing.objects.filter(job__in=Job.objects.visible_to(self.user))
+
+    @post()
+    def pause(self, standing: Standing) -> None:
+        """Pause the worker in that job. Their answers stop voting."""
+        watching.pause_worker(self.user, standing)
+
+    @post()
+    def resume(self, standing: Standing) -> None:
+        """Undo a pause."""
+        watching.resume_worker(self.user, standing)

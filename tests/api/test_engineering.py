@@ -1,0 +1,72 @@
+import hashlib
+
+from dropturk.training import actions
+from tests.samples import upload
+from tests.training.helpers import scored
+
+
+def test_an_export_is_filtered_checksummed_and_deleted(api, world, background):
+    with background():
+        started = api.post(
+            "exports", datasets=[world["datasets"].pk], format="csv", origins=["imported"]
+        )
+    path = f"exports/{started['id']}"
+    export = api.get(path)
+    assert (export["status"], export["total"], export["privacy"]) == ("done", 1, "confidential")
+    assert hashlib.sha256(api.get(f"{path}/download")).hexdigest() == export["sha256"]
+    api.delete(path)
+    assert api.list("exports", format="csv") == []
+
+
+def test_an_import_keeps_the_forms_defaults_and_can_be_discarded(api, world):
+    table = upload("labels.csv", b"file,text\n")
+    started = api.upload("label-imports", dataset=world["datasets"].pk, files=table, use="gold")
+    options = {"use": "gold", "replace": False, "whole_pages": True, "empty_is_blank": False}
+    assert started["options"] == options
+    api.delete(f"label-imports/{started['id']}")
+    assert len(api.list("label-imports")) == 1
+
+
+def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
+    monkeypatch.setattr(actions, "can_train", lambda: True)
+    datasets = [world["datasets"].pk]
+    assert "minutes" in api.refusal("runs", datasets=datasets, minutes=0)
+    run = api.post("runs", datasets=datasets, minutes=1, goal="Read totals")
+    api.post(f"runs/{run['id']}/cancel")
+    assert [each["goal"] for each in api.list("runs", status="cancelled")] == ["Read totals"]
+
+    world["runs"].snapshot = world["exports"]
+    world["runs"].save()
+    assert api.post(f"runs/{world['runs'].pk}/repeat")["repeat_of"] == world["runs"].pk
+
+    rule = api.post("rules", datasets=datasets, every_labels=500)
+    assert rule["new_labels"] == 2
+    api.delete(f"rules/{rule['id']}")
+    assert api.send("get", f"rules/{rule['id']}").status_code == 404
+
+
+def test_a_model_goes_live_only_through_the_gate_and_rolls_back(api, world):
+    model, [bundled] = world["models"].pk, api.list("models", stage="live")
+    scored(world["runs"], right=800)
+    assert [check["name"] for check in api.get(f"models/{model}/objections")] == ["better"]
+    assert "The gate refuses" in api.refusal(f"models/{model}/promote", stage="live")
+    scored(world["runs"], right=950)
+    api.post(f"models/{model}/promote", stage="live")
+    assert api.get(f"models/{model}")["stage"] == "live"
+    api.post(f"models/{model}/roll-back")
+    assert api.list("models", stage="live")[0]["id"] == bundled["id"]
+
+    dataset = world["datasets"].pk
+    comparison = api.post("comparisons", challenger=model, datasets=[dataset])
+    assert (comparison["incumbent"], comparison["result"]) == (bundled["id"], None)
+    api.post(f"datasets/{dataset}/set-model", model=model)
+    assert api.get(f"datasets/{dataset}")["model"] == model
+
+
+def test_a_downloaded_model_keeps_its_class_when_uploaded_again(api, world):
+    folder = upload("model.zip", api.get(f"models/{world['models'].pk}/download"))
+    assert (
+        api.upload("models", name="Copy", file=folder, privacy="public")["privacy"]
+        == "confidential"
+    )
+    assert "not in the list yet" in api.refusal("models/add-engine", engine="native")

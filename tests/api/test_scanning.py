@@ -1,0 +1,52 @@
+from dropturk.accounts.models import Role
+from tests.api.client import Api
+from tests.api.world import SECRET, read_scan
+from tests.factories import make_pool, make_user
+from tests.samples import scan, upload
+
+
+def test_a_scan_is_read_downloaded_corrected_found_and_deleted(db, background):
+    api = Api(make_user(Role.SCAN_USER))
+    with background():
+        sent = api.upload("scans", file=upload("bill.png", scan("Corner Bakery\nTotal 12.50")))
+        path = f"scans/{sent['id']}"
+        assert sent["status"] == "waiting"
+        assert api.send("get", f"{path}/download").json()["code"] == "refused"
+    assert api.get(path)["fields"]["total"]["page"] == 1
+    pdf = api.client.get(f"/api/v1/{path}/download", headers={"Accept": "application/pdf"})
+    assert pdf.getvalue().startswith(b"%PDF")
+
+    [page] = api.list("scan-pages", scan=sent["id"])
+    [position] = [word["position"] for word in page["words"] if word["text"] == "Bakery"]
+    with background():
+        api.post(f"scan-pages/{page['id']}/correct", position=position, text="Café")
+    assert api.get(f"{path}/download", format="text").decode() == "Corner Café\nTotal 12.50\n"
+    [hit] = api.list("scans/search", q="cafe")
+    assert (hit["scan"], hit["number"], hit["matches"]) == (sent["id"], 1, ["Café"])
+
+    api.delete(path)
+    assert api.list("scans") == api.list("scans/search", q="cafe") == []
+
+
+def test_search_is_paged_newest_first(api, owner):
+    older, newer = read_scan(owner), read_scan(owner)
+    first = api.get("scans/search", q=SECRET, limit=1)
+    second = api.client.get(first["next"]).json()
+    assert [hit["page"] for hit in first["results"] + second["results"]] == [newer.pk, older.pk]
+    assert second["next"] is None
+
+
+def test_a_donation_takes_an_open_programme_and_consent_and_can_be_withdrawn(api):
+    donor = make_user(Role.SCAN_USER)
+    own, path = Api(donor), f"scans/{read_scan(donor).scan_id}"
+    assert own.send("get", "donations").status_code == 404
+    dataset = api.post("donations", pool=make_pool().pk)["dataset"]
+    assert "NDA" in own.get("donations")["consent"]
+    assert "consent" in own.refusal(f"{path}/donate")
+    assert "consent" in own.refusal(f"{path}/donate", consent=False)
+
+    own.post(f"{path}/donate", consent=True)
+    assert own.get(path)["is_donated"]
+    assert len(api.list("documents", dataset=dataset)) == 1
+    own.post(f"{path}/withdraw-donation")
+    assert api.list("documents", dataset=dataset) == []
