@@ -119,13 +119,14 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
 def clean_members(
     members: Iterable[pipeline.Member], skips: list[str]
 ) -> Iterator[tuple[str, bytes]]:
-    for member in members:
-        try:
-            if member.path is None:
-                raise BadFile(member.skipped)
-            yield file_name(member.name), pipeline.clean_image(member.path)
-        except BadFile as reason:
-            skips.append(f"{member.name}: {reason}")
+    with pipeline.image_cleaner() as clean:
+        for member in members:
+            try:
+                if member.path is None:
+                    raise BadFile(member.skipped)
+                yield file_name(member.name), clean(member.path)
+            except BadFile as reason:
+                skips.append(f"{member.name}: {reason}")
 
 
 def group_of(document: Document, name: str) -> bytes:

@@ -28,12 +28,16 @@ def sources_at(location: str) -> list[Source]:
         found = s3_objects(location)
     elif path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
-        found = [Source(str(file.relative_to(path)), partial(file.open, "rb")) for file in files]
+        found = [local(str(file.relative_to(path)), file) for file in files]
     elif path.is_file():
-        return [Source(path.name, partial(path.open, "rb"))]
+        return [local(path.name, path)]
     else:
         raise Refused(f"There is no file or folder at {location}.")
     return [Source(source.name, source.open, passed_over(source.name)) for source in found]
+
+
+def local(name: str, path: Path) -> Source:
+    return Source(name, lambda: path.open("rb"))
 
 
 def passed_over(name: str) -> str | None:

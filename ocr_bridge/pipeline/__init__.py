@@ -9,7 +9,7 @@ from ocr_bridge.page import Quad
 from ocr_bridge.pipeline.archives import unpack
 from ocr_bridge.pipeline.reader import Reader
 from ocr_bridge.pipeline.results import CutPage, Member
-from ocr_bridge.pipeline.tools import clean_image, count_pages, searchable_pdf
+from ocr_bridge.pipeline.tools import clean_image, count_pages, image_cleaner, searchable_pdf
 
 __all__ = [
     "CutPage",
@@ -18,6 +18,7 @@ __all__ = [
     "clean_image",
     "count_pages",
     "cut_crops",
+    "image_cleaner",
     "searchable_pdf",
     "turn_crop",
     "unpack",

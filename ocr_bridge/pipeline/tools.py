@@ -1,7 +1,8 @@
 """Jailed work on one untrusted file that needs no engine."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -26,8 +27,26 @@ def count_pages(path: Path | str) -> int:
 
 def clean_image(path: Path | str) -> bytes:
     """A picture, or a document's first page, encoded again: upright and without metadata."""
-    with open_file(path) as file, new_cell() as cell:
-        return cell.call("clean_image", bytes, file=file)
+    with image_cleaner() as clean:
+        return clean(path)
+
+
+@contextmanager
+def image_cleaner() -> Iterator[Callable[[Path | str], bytes]]:
+    """`clean_image` for the many pictures of one upload, which share a child until one fails."""
+    cell = new_cell()
+
+    def clean(path: Path | str) -> bytes:
+        nonlocal cell
+        if cell.closed:
+            cell = new_cell()
+        with open_file(path) as file:
+            return cell.call("clean_image", bytes, file=file)
+
+    try:
+        yield clean
+    finally:
+        cell.close()
 
 
 def searchable_pdf(path: Path | str, pages: Sequence[Page]) -> bytes:

@@ -47,7 +47,9 @@ def test_racing_workers_with_two_tabs_each_never_exceed_the_overlap(dataset):
             submit(worker, own, [Reply(item["lease"], "same") for item in batch.items])
 
     at_once(work, workers * 2)
-    counts = job.tasks.annotate(given=Count("leases"), people=Count("leases__worker", distinct=True))
+    counts = job.tasks.annotate(
+        given=Count("leases"), people=Count("leases__worker", distinct=True)
+    )
     assert {(task.state, task.given, task.people) for task in counts} == {(Task.State.DONE, 3, 3)}
     assert job.answers.counted().count() == job.answers.count() == 90
     assert_books_balance(job)

@@ -88,7 +88,8 @@ def test_withdrawing_removes_the_copy_and_keeps_the_scan(owner, donated, program
         withdraw_donation(owner, donated)
 
     assert donated.donation is None
-    assert not (Crop.objects.exists() or programme.job.tasks.exists())
+    assert not Crop.objects.exists()
+    assert not programme.job.tasks.exists()
     assert not default_storage.exists(copy)
     assert default_storage.exists(donated.pages.get().image.name)
 

@@ -34,6 +34,7 @@ def detail(request: Request, document: int) -> HttpResponse:
 
 
 def mark_of(crop: Crop) -> Mark:
+    assert crop.quad
     if label := getattr(crop, "label", None):
         return Mark(crop.pk, label.text, crop.quad, "labelled")
     tone = "doubtful" if crop.confidence < DOUBTFUL else "read"

@@ -30,7 +30,9 @@ class DatasetForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(help_text="JPEG, PNG, WebP, HEIC, TIFF, PDF, or a zip of them.")
+    uploads = FilesField(
+        label="Files", help_text="JPEG, PNG, WebP, HEIC, TIFF, PDF, or a zip of them."
+    )
     kind = forms.ChoiceField(
         label="They hold",
         choices=[

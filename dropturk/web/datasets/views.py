@@ -71,7 +71,7 @@ def upload(request: Request, dataset: int) -> HttpResponse:
     if not form.is_valid():
         raise Refused("Choose at least one file.")
     repeats = 0
-    for file in form.cleaned_data["files"]:
+    for file in form.cleaned_data["uploads"]:
         try:
             _, is_new = actions.add_document(request.user, found, file, form.cleaned_data["kind"])
             repeats += not is_new

@@ -9,7 +9,7 @@ from dropturk.web.forms import FilesField
 
 
 class UploadForm(forms.Form):
-    files = FilesField(label="Scans or photos", help_text="JPEG, PNG, WebP, HEIC, TIFF or PDF.")
+    uploads = FilesField(label="Scans or photos", help_text="JPEG, PNG, WebP, HEIC, TIFF or PDF.")
     model = forms.ModelChoiceField(
         OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED]),
         label="Read with",

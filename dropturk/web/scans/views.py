@@ -29,7 +29,7 @@ def index(request: Request) -> HttpResponse:
     form = UploadForm(**posted(request))
     if form.is_valid():
         scans = []
-        for file in form.cleaned_data["files"]:
+        for file in form.cleaned_data["uploads"]:
             try:
                 scans.append(actions.add_scan(request.user, file, form.cleaned_data.get("model")))
             except Refused as reason:
@@ -115,8 +115,9 @@ def delete(request: Request, scan: int) -> HttpResponse:
 @requires(Role.SCAN_USER)
 def find(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
-    asked = form.cleaned_data if form.is_valid() else {"q": "", "before": None}
-    hits = search.search(request.user, asked["q"], before=asked["before"], limit=HITS_A_PAGE + 1)
+    asked = form.cleaned_data if form.is_valid() else {}
+    query, before = asked.get("q", ""), asked.get("before")
+    hits = search.search(request.user, query, before=before, limit=HITS_A_PAGE + 1)
     older = hits[HITS_A_PAGE - 1].page.pk if len(hits) > HITS_A_PAGE else None
-    context = {"q": asked["q"], "hits": hits[:HITS_A_PAGE], "older": older}
+    context = {"q": query, "hits": hits[:HITS_A_PAGE], "older": older}
     return render(request, "scans/search.html", context)
