@@ -2,7 +2,8 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.files import File
@@ -10,10 +11,13 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Model
 from django.db.models.fields.files import FieldFile
+from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.base.models import Erasure
 from ocr_bridge.limits import MAX_FILE_BYTES
+
+LONGEST_WRITE = timedelta(hours=6)
 
 
 def generated_name(row: Model, given_name: str) -> str:
@@ -40,14 +44,24 @@ def local_copy(stored: File) -> Iterator[Path]:
 def storing(field: FieldFile, content: File) -> Iterator[None]:
     """Write a file, then run the block, which saves its row, in a transaction.
 
-    The slow write holds no database lock. If the block fails the file goes, since no row knows it.
+    The slow write holds no database lock. The file's erasure is ordered before it is written and
+    called off by that transaction, so however this is cut short, file and row stay or go together.
     """
-    field.save("", content, save=False)
+    name = field.field.generate_filename(field.instance, "")
+    order = Erasure.objects.create(names=[name], due_at=timezone.now() + LONGEST_WRITE)
+    standing_order = Erasure.objects.filter(pk=order.pk, claim=None)
     try:
+        field.name = field.storage.save(name, content)
+        setattr(field.instance, field.field.attname, field.name)
         with transaction.atomic():
+            if not standing_order.delete()[0]:
+                raise TimeoutError("The file took too long to store.")
             yield
     except Exception:
-        field.delete(save=False)
+        # A commit that raised may still have gone through. Only the order can tell.
+        with suppress(Exception):
+            if standing_order.update(due_at=timezone.now()):
+                carry_out(order)
         raise
 
 

@@ -14,4 +14,4 @@ def erase(erasure_id: int) -> None:
     work.perform(Erasure, erasure_id, files.carry_out)
 
 
-SCHEDULE = {resend_overdue: 20}
+SCHEDULE = {resend_overdue: work.PATIENCE.total_seconds() / 3}

@@ -1,15 +1,18 @@
 """Background work whose state lives in its row, so that a lost message or worker loses nothing."""
 
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, ClassVar, TypeVar
 
+from botocore.exceptions import BotoCoreError, ClientError
 from celery import current_app
 from django.apps import apps
-from django.db import DatabaseError, connection, models, transaction
+from django.conf import settings
+from django.db import DatabaseError, OperationalError, connection, models, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -17,8 +20,9 @@ from dropturk.base.errors import Refused
 from ocr_bridge.errors import OcrError
 
 # How long a worker may be silent before its work is given to another.
-PATIENCE = timedelta(seconds=60)
-MAX_ATTEMPTS = 5
+PATIENCE = timedelta(seconds=getattr(settings, "WORK_PATIENCE_SECONDS", 60))
+MAX_ATTEMPTS = 10
+RESTART_SECONDS = 10
 
 
 class Status(models.TextChoices):
@@ -59,6 +63,12 @@ class Work(models.Model):
         signature = current_app.signature(self.task_name, args=[self.pk])
         transaction.on_commit(lambda: signature.apply_async(), robust=True)
 
+    def require_claim(self) -> None:
+        """Stop a worker who was given up on. Call it in a transaction that must not run twice."""
+        rows = type(self)._default_manager.select_for_update(no_key=True)
+        if not rows.filter(pk=self.pk, claim=self.claim).exists():
+            raise Refused("Another worker has taken this over.")
+
     def restart(self) -> None:
         """Do the work again. A worker who is still on it loses the claim."""
         type(self)._default_manager.filter(pk=self.pk).update(
@@ -91,11 +101,28 @@ def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
             work(claimed)
     except (Refused, OcrError) as reason:
         finish(mine, Status.FAILED, message=str(reason))
-    except Exception:
-        mine.update(status=Status.WAITING, due_at=timezone.now())
+    except Exception as error:
+        give_back(mine, attempts=claimed.attempts - is_outage(error))
         raise
     else:
         finish(mine, Status.DONE)
+
+
+def give_back(rows: QuerySet[W], attempts: int) -> None:
+    """Waits for a database that is restarting. Failing that, the sweep finds the row later."""
+    for _ in range(RESTART_SECONDS):
+        try:
+            rows.update(status=Status.WAITING, due_at=timezone.now(), attempts=attempts)
+            return
+        except OperationalError:
+            connection.close()
+            time.sleep(1)
+
+
+def is_outage(error: Exception) -> bool:
+    """A full disk or an absent service says nothing about the work, which waits for it to pass."""
+    services = (OSError, OperationalError, BotoCoreError, ClientError)
+    return isinstance(error, services) and not isinstance(error, FileNotFoundError)
 
 
 def finish(rows: QuerySet[W], status: Status, **changes: Any) -> None:

@@ -1,8 +1,12 @@
+import errno
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from botocore.exceptions import EndpointConnectionError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from dropturk.base import work
@@ -60,6 +64,32 @@ def test_a_fault_is_retried_and_at_last_given_up(row):
     assert status_of(row) == Status.FAILED
 
 
+@pytest.mark.parametrize(
+    "outage",
+    [OSError(errno.ENOSPC, "Full"), OperationalError(), EndpointConnectionError(endpoint_url="")],
+)
+def test_work_waits_out_an_outage_of_any_length(row, outage):
+    for _ in range(work.MAX_ATTEMPTS + 1):
+        with pytest.raises(type(outage)):
+            perform(Erasure, row.pk, Mock(side_effect=outage))
+    perform(Erasure, row.pk, lambda _: None)
+    assert status_of(row) == Status.DONE
+
+
+def test_a_worker_who_was_given_up_on_is_stopped(row):
+    steps = []
+
+    def slow(claimed):
+        claimed.require_claim()
+        steps.append("first")
+        claimed.restart()
+        claimed.require_claim()
+        steps.append("second")
+
+    perform(Erasure, row.pk, slow)
+    assert (steps, status_of(row)) == (["first"], Status.WAITING)
+
+
 def test_a_restart_outlives_the_run_it_interrupted(row):
     perform(Erasure, row.pk, Erasure.restart)
     assert status_of(row) == Status.WAITING
@@ -86,3 +116,25 @@ def test_a_file_whose_row_was_not_saved_does_not_stay(db):
     with pytest.raises(Refused):
         store()
     assert not default_storage.exists(names[0])
+
+
+def test_a_file_whose_writer_was_killed_is_erased_later(db, background):
+    document = Document()
+    with pytest.raises(SystemExit), storing(document.file, ContentFile(b"private")):
+        raise SystemExit
+    with background():
+        work.resend_overdue()
+    assert default_storage.exists(document.file.name)
+
+    Erasure.objects.update(due_at=timezone.now())
+    with background():
+        work.resend_overdue()
+    assert not default_storage.exists(document.file.name)
+
+
+def test_a_file_stays_when_only_the_news_of_its_commit_was_lost(transactional_db):
+    document = Document()
+    with pytest.raises(OperationalError), storing(document.file, ContentFile(b"private")):
+        transaction.on_commit(Mock(side_effect=OperationalError))
+    assert default_storage.exists(document.file.name)
+    assert not Erasure.objects.exists()
