@@ -15,9 +15,8 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from datetime import timedelta
 from multiprocessing import get_context
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from dropturk.jobs.models import Job
 
 SIMULATED_WORDS = 800
-DONE, DISPUTED, MISTAKEN = 0.9, 0.01, 0.05
-ANSWERS_A_WORD, ANSWERS_A_SHIFT = 1.3, 1000
 REQUESTS = 21
 
 
@@ -56,53 +53,16 @@ def simulated_job() -> "Job":
 
 
 def grow(job: "Job", tasks: int) -> None:
-    from django.db.models import CharField, F, Value
-    from django.db.models.functions import Cast, LPad
-
-    from dropturk.datasets.models import Crop, Label
+    from benchmarks.load.jobs import work_through
+    from dropturk.datasets.models import Crop
     from dropturk.jobs.actions import add_new_words
-    from dropturk.jobs.books import open_books
-    from dropturk.jobs.models import Answer, Lease, Place, Shift, Task
     from dropturk.jobs.rows import insert_from
 
     document = job.dataset.documents.get()
     while (missing := tasks - document.crops.count()) > 0:
         insert_from(document.crops.all()[:missing], Crop, document=document.pk, split="train")
-    first = Task.objects.latest("pk").pk + 1
-    added = add_new_words(job.owner, job)
-    done = job.tasks.filter(pk__range=(first, first + int(DONE * added)))
-    disputed = done.filter(pk__lt=first + int(DISPUTED * added))
-    with open_books(job) as books:
-        books.count_tasks(done, -1)
-        done.update(state=Task.State.DONE, confidence=0.995)
-        disputed.update(state=Task.State.REVIEW)
-        books.count_tasks(done, 1)
-    labelled = done.filter(state=Task.State.DONE)
-    insert_from(labelled, Label, crop=F("crop"), text="word", origin="blind")
-
-    workers = list(job.standings.order_by("pk").values_list("worker", flat=True))
-    places = Place.objects.filter(task__in=done)
-    places.update(is_wanted=False)
-    key = LPad(Cast("pk", CharField()), 32, Value("0"))
-    for turn, worker in enumerate(workers):
-        own = places.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
-        shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker}
-        insert_from(own, Lease, id=F("key"), **shared)
-        insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
-    wrong = job.answers.alias(turn=F("pk") % int(1 / MISTAKEN)).filter(turn=0, task__gte=first)
-    wrong.update(text="w0rd", credit=0)
-
-    start = job.shifts.earliest("hour").hour
-    shifts = int(ANSWERS_A_WORD * DONE * added) // ANSWERS_A_SHIFT
-    counts = {
-        "answers": ANSWERS_A_SHIFT,
-        "judged": ANSWERS_A_SHIFT,
-        "right": 0.95 * ANSWERS_A_SHIFT,
-    }
-    Shift.objects.bulk_create(
-        Shift(job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[turn], **counts)
-        for back, turn in (divmod(n, len(workers)) for n in range(shifts))
-    )
+    add_new_words(job.owner, job)
+    work_through(job)
 
 
 def measure(tasks: int) -> dict[str, float]:

@@ -1,0 +1,110 @@
+"""Large data sets and jobs, written in bulk."""
+
+import random
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+from django.db import transaction
+from django.db.models import CharField, F, OuterRef, Subquery, UUIDField, Value
+from django.db.models.functions import Cast, LPad
+
+from dropturk.accounts.models import User
+from dropturk.base.work import Status
+from dropturk.datasets.crops import store_crops
+from dropturk.datasets.models import Crop, CropImage, Dataset, Document, Label, Origin, Split
+from dropturk.jobs.books import open_books
+from dropturk.jobs.models import Answer, Job, Lease, Place, Shift, Task
+from dropturk.jobs.rows import insert_from
+from dropturk.quality.misreadings import misreading
+from dropturk.quality.typists import made_up_words
+from dropturk.registry.serving import live_model
+from tests.factories import make_dataset, picture
+
+WORDS_A_DOCUMENT = 250
+MODEL_ACCURACY = 0.85
+DONE, DISPUTED, MISTAKEN = 0.9, 0.01, 0.05
+ANSWERS_A_WORD, ANSWERS_A_SHIFT = 1.3, 1000
+
+
+@cache
+def drawn_words() -> dict[str, bytes]:
+    texts = dict.fromkeys(made_up_words(2 * WORDS_A_DOCUMENT, random.Random(0)))
+    return {text: picture(text) for text in list(texts)[:WORDS_A_DOCUMENT]}
+
+
+@transaction.atomic
+def dataset_of(words: int, owner: User) -> Dataset:
+    """One document of gold, and copies of its crops for people to label."""
+    dataset, rng, model = make_dataset(owner), random.Random(0), live_model()
+    finished = {"dataset": dataset, "uploader": owner, "status": Status.DONE, "due_at": None}
+    count = -(-words // WORDS_A_DOCUMENT)
+    known, *others = Document.objects.bulk_create(
+        Document(name=f"{n}.zip", sha256=str(n), kind=Document.Kind.CROPS, **finished)
+        for n in range(1 + count)
+    )
+    gold = {
+        text: Crop(
+            document=known,
+            name=f"{n}.png",
+            split=Split.TRAIN if n % 5 else Split.TEST,
+            reading=text if rng.random() < MODEL_ACCURACY else misreading(text, rng),
+            confidence=0.9,
+            read_by=model,
+        )
+        for n, text in enumerate(drawn_words())
+    }
+    store_crops(list(gold.values()), list(drawn_words().values()))
+    Label.objects.bulk_create(
+        Label(crop=crop, text=text, origin=Origin.IMPORTED, is_gold=True)
+        for text, crop in gold.items()
+    )
+    same: dict[str, Any] = {f: F(f) for f in ("name", "split", "reading", "confidence", "read_by")}
+    for n, document in enumerate(others):
+        source = known.crops.order_by("pk")[: words - n * WORDS_A_DOCUMENT]
+        insert_from(source, Crop, document=document.pk, position=F("pk"), **same)
+    pixels = Subquery(CropImage.objects.filter(pk=OuterRef("position")).values("data"))
+    copies = Crop.objects.filter(document__dataset=dataset).exclude(document=known)
+    insert_from(copies.annotate(pixels=pixels), CropImage, crop=F("pk"), data=F("pixels"))
+    return dataset
+
+
+@transaction.atomic
+def work_through(job: Job) -> None:
+    """Make it look as if those who have begun the job had done 90% of what nobody has touched."""
+    met = Lease.objects.filter(task__job=job).exclude(task__state=Task.State.GOLD)
+    first = met.latest("task").task_id + 1
+    untouched = job.tasks.filter(pk__gte=first, state=Task.State.OPEN).count()
+    done = job.tasks.filter(pk__range=(first, first + int(DONE * untouched)))
+    disputed = done.filter(pk__lt=first + int(DISPUTED * untouched))
+    with open_books(job) as books:
+        books.count_tasks(done, -1)
+        done.update(state=Task.State.DONE, confidence=0.995)
+        disputed.update(state=Task.State.REVIEW)
+        books.count_tasks(done, 1)
+    labelled = done.filter(state=Task.State.DONE)
+    insert_from(labelled, Label, crop=F("crop"), text="word", origin="blind")
+
+    workers = list(job.standings.order_by("pk").values_list("worker", flat=True))
+    places = Place.objects.filter(task__in=done)
+    places.update(is_wanted=False)
+    key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
+    for turn, worker in enumerate(workers):
+        own = places.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
+        shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker}
+        insert_from(own, Lease, id=F("key"), **shared)
+        insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
+    wrong = job.answers.alias(turn=F("pk") % int(1 / MISTAKEN)).filter(turn=0, task__gte=first)
+    wrong.update(text="w0rd", credit=0)
+
+    start = job.shifts.earliest("hour").hour
+    shifts = int(ANSWERS_A_WORD * DONE * untouched) // ANSWERS_A_SHIFT
+    counts = {
+        "answers": ANSWERS_A_SHIFT,
+        "judged": ANSWERS_A_SHIFT,
+        "right": 0.95 * ANSWERS_A_SHIFT,
+    }
+    Shift.objects.bulk_create(
+        Shift(job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[turn], **counts)
+        for back, turn in (divmod(n, len(workers)) for n in range(shifts))
+    )
