@@ -110,6 +110,7 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
             )
         ]
         with transaction.atomic():
+            document.require_claim()
             store_crops(crops, images)
     if not document.crops.exists():
         raise BadFile(summary("It holds no image.", skips))
