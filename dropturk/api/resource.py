@@ -44,7 +44,7 @@ class Operation:
         """The handler gets the row that the path names, if any, and the checked fields."""
 
         @wraps(handler)
-        def respond(view: "Resource", request: Request, pk: str = "") -> HttpResponseBase:
+        def respond(view: "Resource", request: Request, **path: str) -> HttpResponseBase:
             row = [view.get_object()] if view.detail else []
             result = handler(view, *row, **view.checked(self.takes))
             if isinstance(result, HttpResponseBase):
@@ -84,7 +84,7 @@ def post(takes: type[Input] = Input, detail: bool = True, **how: Any) -> Handler
 class Routes(GenericViewSet):
     # Any one of these lets a token in. With none, nobody gets in.
     roles: ClassVar[Collection[Role]] = ()
-    lookup_value_regex = "[0-9]{1,18}"
+    lookup_url_kwarg, lookup_value_regex = "id", "[0-9]{1,18}"
 
     @classmethod
     def operation_of(cls, action: str | None) -> Operation:
@@ -152,7 +152,7 @@ class Resource(Routes):
         rows = self.shown(self.page(self.get_queryset(), **self.checked(self.filters)))
         return self.get_paginated_response(self.shaped(self.shape, rows, many=True))
 
-    def retrieve(self, request: Request, pk: str) -> Response:
+    def retrieve(self, request: Request, **path: str) -> Response:
         [row] = self.shown([self.get_object()])
         return Response(self.shaped(self.shape, row))
 

@@ -6,11 +6,14 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.helpers import forced_singular_serializer
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from dropturk.api.errors import CODES, REFUSED
 from dropturk.api.fields import Input
 from dropturk.api.paging import Paged
+
+ROW_ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, OpenApiParameter.PATH)
 
 
 class Error(serializers.Serializer):
@@ -40,13 +43,18 @@ class Schema(AutoSchema):
     def get_operation_id(self) -> str:
         return f"{self.view.basename}_{self.view.action}".replace("-", "_")
 
+    def get_summary(self) -> str:
+        is_fetch = self.view.action == "retrieve"
+        return "One of them" if is_fetch else super().get_description().split(". ")[0].rstrip(".")
+
     def get_description(self) -> str:
         roles = " or ".join(role.label.lower() for role in self.view.roles_for(self.view.action))
         return f"{super().get_description()}\n\nRole: {roles}."
 
     def get_override_parameters(self) -> list[Any]:
         takes = self.get_request_serializer()
-        return [takes] if takes and self.method == "GET" else []
+        in_query = [takes] if takes and self.method == "GET" else []
+        return [*in_query, ROW_ID] if self.view.detail else in_query
 
     def get_request_serializer(self) -> Any:
         return None if self.operation.takes is Input else self.operation.takes

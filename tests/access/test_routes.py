@@ -1,42 +1,25 @@
 """Every route against every role and privacy class, by the table in `routes.txt`."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import URLResolver, get_resolver, resolve
+from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
-from tests.access.world import SECRET_OF_SCAN, World, secrets_in
+from dropturk.audit.models import Event
+from dropturk.tokens.actions import create_token, roles_on_offer
+from tests.access.table import ROUTES
+from tests.access.world import SECRET, SECRET_OF_SCAN, World, secrets_in
 from tests.factories import make_user
 
 pytestmark = [pytest.mark.privacy, pytest.mark.django_db]
 
-LETTERS = dict(zip("ameAs", Role, strict=True))
+SEARCHES = {"scans:search", "scans:detail", "api:scans-search"}
 ALL_BUT_ADMIN = [role for role in Role if role != Role.ADMIN]
-
-
-@dataclass(frozen=True)
-class Route:
-    name: str
-    roles: str
-    needs: str
-    subjects: list[str]
-
-    def admits(self, role):
-        return self.roles in ("open", "any") or role in map(LETTERS.get, self.roles)
-
-
-def read_table():
-    lines = Path(__file__).with_name("routes.txt").read_text().splitlines()
-    rows = [line.split() for line in lines if line and not line.startswith("#")]
-    return [Route(name, roles, needs, subjects) for name, roles, needs, *subjects in rows]
-
-
-ROUTES = read_table()
 
 
 def route_names(patterns, namespace=""):
@@ -49,27 +32,38 @@ def route_names(patterns, namespace=""):
 
 
 class Visitor:
+    """Someone with a session for the pages, and for the API a token that has all their roles."""
+
     def __init__(self, world, user=None):
-        self.world, self.client = world, Client()
+        self.world, self.browser, self.script = world, Client(), Client()
         if user:
-            self.client.force_login(user)
+            self.browser.force_login(user)
+        if user and (roles := roles_on_offer(user)):
+            _, secret = create_token(user, "Visit", roles)
+            self.script = Client(headers={"Authorization": f"Bearer {secret}"})
 
     def tries(self, route):
         """The answers to each method that the route takes. Whatever they change is undone."""
-        url = reverse(route.name, args=map(self.world.address_part, route.subjects))
-        requests = [
-            lambda: self.client.get(url, {"q": SECRET_OF_SCAN[:3]} if "scan" in url else {}),
-            lambda: self.client.post(url, {"want": 5}, content_type="application/json"),
-        ]
-        answers = []
-        for request in requests:
+        url, answers = route.url(self.world), []
+        for method in methods_of(route, url):
             with transaction.atomic():
-                answer = request()
+                answer = self.send(route, method, url)
                 answer.revealed = secrets_in(answer.getvalue())
                 transaction.set_rollback(True)
             answers += [answer] * (answer.status_code != 405)
         assert answers, route.name
         return answers
+
+    def send(self, route, method, url):
+        client, body = (self.script, {}) if route.is_api else (self.browser, {"want": 5})
+        if method == "get":
+            return client.get(url, {"q": SECRET_OF_SCAN[:3]} if route.name in SEARCHES else {})
+        return getattr(client, method)(url, body, content_type="application/json")
+
+
+def methods_of(route, url):
+    taken = getattr(resolve(url).func, "actions", route.methods)
+    return [method for method in route.methods if method in taken]
 
 
 def is_refused(answer):
@@ -150,4 +144,24 @@ def test_staff_without_the_nda_see_all_but_confidential_data_and_scans(privacy):
             "workbench:sync",
             "datasets:image",
             "exports:download",
+            "api:labels-list",
+            "api:jobs-disputes",
+            "api:workers-mistakes",
+            "api:crops-image",
         }
+
+
+def test_the_api_audits_whatever_shows_a_document(monkeypatch):
+    world, now = World(Privacy.CONFIDENTIAL), timezone.now()
+    visitor = Visitor(world, world.owner)
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    unaudited = set()
+    for route in ROUTES:
+        if route.is_api and "get" in methods_of(route, url := route.url(world)):
+            now += timedelta(hours=1)  # A sighting is logged once an hour.
+            before = Event.objects.sightings().count()
+            is_shown = SECRET in secrets_in(visitor.send(route, "get", url).getvalue())
+            if is_shown and Event.objects.sightings().count() == before:
+                unaudited.add(route.name)
+    # As on the pages, a file's name is no sighting, and a model's download is logged as that.
+    assert unaudited == {"api:documents-list", "api:documents-detail", "api:models-download"}

@@ -12,13 +12,14 @@ from dropturk.accounts.models import Nda, Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
 from dropturk.datasets.actions import save_labels
-from dropturk.datasets.label_import.terms import Report
+from dropturk.datasets.label_import.terms import Report, Sample
 from dropturk.datasets.models import Document, Label, Origin
 from dropturk.exports.actions import freeze
 from dropturk.exports.models import LabelImport
 from dropturk.jobs.actions import add_new_words
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.models import Alert, Task
+from dropturk.jobs.review import decide
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
@@ -26,6 +27,7 @@ from dropturk.training.models import Misreading, Rule
 from ocr_bridge.model_folder import BUNDLED, FILES
 from ocr_bridge.page import Word, quad_of
 from tests.factories import make_dataset, make_page, make_user, picture
+from tests.jobs.crew import answer
 from tests.training.helpers import finished_run, scored, zipped
 from tests.web.managing import disputed_job
 
@@ -34,17 +36,19 @@ SECRET_OF_SCAN = "Vwkq"
 
 
 class World:
-    def __init__(self, privacy):
-        self.owner = owner = make_user(*Role, signed=True)
+    def __init__(self, privacy, owner=None):
+        self.owner = owner = owner or make_user(*Role, signed=True)
         self.dataset = dataset = make_dataset(owner)
         typed = (f"{SECRET}1", f"{SECRET}s2")
         self.job, (self.worker, _) = disputed_job(dataset, [SECRET], typed, uploader=owner)
+        self.add_mistake()
         dataset.privacy = privacy
         dataset.save()
         self.pool, self.template = self.job.pool, self.job.template
         self.pool.managers.add(owner)
         self.pool.members.add(owner)
         self.dispute = self.job.tasks.get(state=Task.State.REVIEW)
+        self.standing = self.job.standings.get(worker=self.worker)
         self.alert = Alert.objects.create(job=self.job, kind=Alert.Kind.BUDGET)
 
         self.page = make_page(dataset, [SECRET], uploader=owner)
@@ -58,9 +62,11 @@ class World:
         self.job.gold.update(is_suspect=True)
 
         self.export = freeze(owner, [dataset], "jsonl")
+        report = msgspec.to_builtins(Report(samples=[Sample("", SECRET)]))
         self.label_import = LabelImport.objects.create(
-            dataset=dataset, owner=owner, status=Status.DONE, report=msgspec.to_builtins(Report())
+            dataset=dataset, owner=owner, status=Status.DONE, report=report
         )
+        self.label_import.documents.add(self.document)
         self.run = finished_run(owner, dataset)
         self.model, self.comparison = self.run.model, scored(self.run)
         # Weights can give their data away, which matters unless that data is public.
@@ -74,10 +80,17 @@ class World:
         self.rule.datasets.add(dataset)
 
         self.scan = make_scan(owner)
+        self.scan_page = self.scan.pages.get()
         self.nda = Nda.objects.get()
         self.invitation = invite(owner, "new@example.com", [Role.ANNOTATOR], [self.pool])
         self.token, _ = create_token(owner, "Script", [Role.ENGINEER])
         self.nonsense, self.one, self.text = "nonsense", 1, "text"
+
+    def add_mistake(self):
+        make_page(self.dataset, [SECRET], uploader=self.owner, confidence=0.2)
+        add_new_words(self.owner, self.job)
+        [lease] = answer(self.worker, self.job, f"{SECRET}1", milliseconds=2000)
+        decide(self.owner, lease.task, SECRET)
 
     def address_part(self, subject):
         found = getattr(self, subject)

@@ -1,11 +1,10 @@
-"""A script's view of the API, and the list of its routes."""
-
-from typing import NamedTuple
+"""A script's view of the API."""
 
 from django.test import Client
+from django.urls import resolve
 
-from dropturk.api.urls import ROUTES, router
 from dropturk.tokens.actions import create_token, roles_on_offer
+from tests.access.table import ROUTES
 
 
 class Api:
@@ -53,29 +52,10 @@ def succeeded(response):
     return response.json() if is_json else response.getvalue()
 
 
-class Route(NamedTuple):
-    method: str
-    # Such as "jobs/{id}/pause".
-    path: str
-    roles: tuple
-    operation: object
-
-    @property
-    def prefix(self):
-        return self.path.partition("/")[0]
-
-
-def routes():
-    found = []
-    for url in router.urls:
-        view = url.callback
-        path = (
-            str(url.pattern).strip("^$").replace(f"(?P<pk>{view.cls.lookup_value_regex})", "{id}")
-        )
-        found += [
-            Route(method, path, tuple(view.cls.roles_for(action)), view.cls.operation_of(action))
-            for method, action in view.actions.items()
-            if method != "head"
-        ]
-    assert {route.prefix for route in found} == set(ROUTES)
-    return found
+def operations(world):
+    """Each method of each route: the method, a path to a row of the world, and its `Operation`."""
+    for route in ROUTES:
+        view = resolve(url := route.url(world)).func
+        for method in route.methods:
+            if action := getattr(view, "actions", {}).get(method):
+                yield method, url.removeprefix("/api/v1/"), view.cls.operation_of(action)

@@ -1,13 +1,15 @@
 import pytest
 
+from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import Privacy
+from tests.access.world import World
 from tests.api.client import Api
-from tests.api.world import STAFF_ROLES, build
 from tests.factories import make_user
 
 
 @pytest.fixture
 def owner(db):
-    return make_user(*STAFF_ROLES, signed=True)
+    return make_user(Role.MANAGER, Role.ENGINEER, Role.SCAN_USER, signed=True)
 
 
 @pytest.fixture
@@ -17,4 +19,4 @@ def api(owner):
 
 @pytest.fixture
 def world(owner):
-    return build(owner)
+    return World(Privacy.CONFIDENTIAL, owner)

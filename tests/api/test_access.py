@@ -1,6 +1,4 @@
-"""Every route, walked by each kind of person who should not get through."""
-
-from datetime import timedelta
+"""What a token may do. Each route's own rules are checked by the table in `tests/access`."""
 
 import pytest
 from django.test import Client
@@ -8,98 +6,45 @@ from django.utils import timezone
 
 from dropturk.accounts.actions import revoke_signature, set_active, set_roles
 from dropturk.accounts.models import Role, User
-from dropturk.audit.models import Event
 from dropturk.tokens.actions import revoke_token
-from dropturk.tokens.models import TOKEN_ROLES, Token
-from tests.api.client import Api, routes
-from tests.api.world import SECRET, STAFF_ROLES, path_in
+from dropturk.tokens.models import Token
+from tests.access.world import SECRET
+from tests.api.client import Api, operations
 from tests.factories import make_user
 
 pytestmark = pytest.mark.privacy
 
-# Whoever has the role sees these rows, as on the pages.
-SHARED = {"templates", "people", "pools", "models"}
-SCANS = {"scans", "scan-pages"}
 
-
-def reads():
-    return [route for route in routes() if route.method == "get" and route.path != "schema"]
-
-
-def read(api, world, route):
-    query = {"q": SECRET} if "q" in route.operation.takes().fields else {}
-    return api.send("get", path_in(world, route), query)
-
-
-def shows_content(response):
-    is_file = response["Content-Type"] != "application/json"
-    return is_file or SECRET.lower() in response.getvalue().decode().lower()
-
-
-def test_no_route_answers_without_a_token(owner):
+def test_neither_a_session_nor_a_made_up_token_opens_any_route(world):
     signed_in, forged = Client(), Client(headers={"Authorization": "Bearer dropturk_forged"})
-    signed_in.force_login(owner)
-    for route in routes():
-        for client in (Client(), forged, signed_in):
-            response = client.generic(route.method.upper(), f"/api/v1/{route.path.format(id=1)}")
-            is_open = route.path == "schema" and client is signed_in
-            assert response.status_code == (200 if is_open else 401), route
+    signed_in.force_login(world.owner)
+    for method, path, _ in operations(world):
+        for client in (forged, signed_in):
+            is_open = path == "schema" and client is signed_in
+            response = getattr(client, method)(f"/api/v1/{path}")
+            assert response.status_code == (200 if is_open else 401), path
 
 
-@pytest.mark.parametrize("role", TOKEN_ROLES)
-def test_a_token_is_held_to_its_role_though_its_owner_has_them_all(db, role):
-    api = Api(make_user(*Role), role)
-    for route in routes():
-        assert route.roles, route
-        if role not in route.roles:
-            assert api.send(route.method, route.path.format(id=1)).status_code == 403, route
+def test_a_stranger_lists_nothing_and_cannot_name_what_is_hidden(world):
+    api = Api(make_user(Role.MANAGER, Role.ENGINEER, Role.SCAN_USER, signed=True))
+    lists = [path for _, path, operation in operations(world) if operation.many and "/" not in path]
+    assert {path for path in lists if api.list(path)} == {"templates", "people", "pools", "models"}
+    dataset = world.dataset.pk
+    assert "dataset: " in api.refusal("jobs", name="Mine", dataset=dataset, pool=None)
+    assert "dataset: " in api.refusal("labels/set-gold", dataset=dataset, is_gold=False)
+    assert "datasets.0" in api.refusal("exports", datasets=[dataset], format="csv")
+    assert "datasets.0" in api.refusal("runs", datasets=[dataset])
+    assert "pools.0" in api.refusal("invitations", email="mine@example.com", pools=[world.pool.pk])
 
 
-def test_a_stranger_finds_nothing_and_changes_nothing(world):
-    api = Api(make_user(*STAFF_ROLES, signed=True))
-    events = Event.objects.count()
-    for route in routes():
-        if route.prefix in SHARED:
-            continue
-        if "{id}" in route.path:
-            assert api.send(route.method, path_in(world, route)).status_code == 404, route
-        elif route.operation.many:
-            assert read(api, world, route).json()["results"] == [], route
-    assert api.send("get", f"models/{world['models'].pk}/download").status_code == 403
-    assert api.send("patch", f"pools/{world['pools'].pk}", {"mfa": "never"}).status_code == 403
-    assert "dataset" in api.refusal("jobs", name="Mine", dataset=world["datasets"].pk, pool=None)
-    assert "datasets" in api.refusal("exports", datasets=[world["datasets"].pk], format="csv")
-    assert Event.objects.count() == events
-
-
-def test_no_text_or_pixel_is_served_once_the_nda_is_revoked(world):
-    colleague = make_user(*STAFF_ROLES, signed=True)
-    world["datasets"].staff.add(colleague)
-    api = Api(colleague)
-    assert api.get(f"crops/{world['crops'].pk}")["reading"] == SECRET
+def test_a_revoked_nda_counts_from_the_tokens_next_request(world):
+    colleague = make_user(Role.ENGINEER, signed=True)
+    world.dataset.staff.add(colleague)
+    api, path = Api(colleague), f"crops/{world.crop.pk}"
+    assert api.get(path)["reading"] == SECRET
     revoke_signature(User.objects.operator(), colleague)
-    assert [route.path for route in reads() if shows_content(read(api, world, route))] == []
-    crop = world["crops"].pk
-    assert api.send("post", f"crops/{crop}/correct", {"text": "Mine"}).status_code == 404
-
-
-def test_an_admin_sees_no_text_or_pixel(world, admin):
-    api = Api(admin)
-    showing = {route.prefix for route in reads() if shows_content(read(api, world, route))}
-    assert showing == {"invitations"}
-
-
-def test_what_shows_a_document_is_audited_and_nothing_may_be_cached(api, world, monkeypatch):
-    hours = (timezone.now() + timedelta(hours=n) for n in range(1, 1000))
-    for route in reads():
-        # A sighting is logged once an hour.
-        monkeypatch.setattr(timezone, "now", lambda now=next(hours): now)  # noqa: B008
-        before = Event.objects.sightings().count()
-        response = read(api, world, route)
-        assert response.status_code == 200, route
-        assert "no-store" in response["Cache-Control"]
-        if route.prefix not in {*SCANS, "invitations", "models"} and shows_content(response):
-            assert Event.objects.sightings().count() > before, route
+    assert api.send("get", path).status_code == 404
+    assert api.get("me")["cleared_for"] == ["public", "internal"]
 
 
 def test_a_token_stops_when_revoked_or_expired_or_its_account_is_switched_off(manager):

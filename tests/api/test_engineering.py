@@ -1,18 +1,19 @@
 import hashlib
 
 from dropturk.training import actions
+from tests.factories import make_dataset
 from tests.samples import upload
-from tests.training.helpers import scored
+from tests.training.helpers import finished_run, scored
 
 
 def test_an_export_is_filtered_checksummed_and_deleted(api, world, background):
     with background():
         started = api.post(
-            "exports", datasets=[world["datasets"].pk], format="csv", origins=["imported"]
+            "exports", datasets=[world.dataset.pk], format="csv", origins=["reviewed"]
         )
     path = f"exports/{started['id']}"
     export = api.get(path)
-    assert (export["status"], export["total"], export["privacy"]) == ("done", 1, "confidential")
+    assert (export["status"], export["total"], export["privacy"]) == ("done", 2, "confidential")
     assert hashlib.sha256(api.get(f"{path}/download")).hexdigest() == export["sha256"]
     api.delete(path)
     assert api.list("exports", format="csv") == []
@@ -20,7 +21,7 @@ def test_an_export_is_filtered_checksummed_and_deleted(api, world, background):
 
 def test_an_import_keeps_the_forms_defaults_and_can_be_discarded(api, world):
     table = upload("labels.csv", b"file,text\n")
-    started = api.upload("label-imports", dataset=world["datasets"].pk, files=table, use="gold")
+    started = api.upload("label-imports", dataset=world.dataset.pk, files=table, use="gold")
     options = {"use": "gold", "replace": False, "whole_pages": True, "empty_is_blank": False}
     assert started["options"] == options
     api.delete(f"label-imports/{started['id']}")
@@ -29,15 +30,15 @@ def test_an_import_keeps_the_forms_defaults_and_can_be_discarded(api, world):
 
 def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
     monkeypatch.setattr(actions, "can_train", lambda: True)
-    datasets = [world["datasets"].pk]
+    datasets = [world.dataset.pk]
     assert "minutes" in api.refusal("runs", datasets=datasets, minutes=0)
     run = api.post("runs", datasets=datasets, minutes=1, goal="Read totals")
     api.post(f"runs/{run['id']}/cancel")
     assert [each["goal"] for each in api.list("runs", status="cancelled")] == ["Read totals"]
 
-    world["runs"].snapshot = world["exports"]
-    world["runs"].save()
-    assert api.post(f"runs/{world['runs'].pk}/repeat")["repeat_of"] == world["runs"].pk
+    world.run.snapshot = world.export
+    world.run.save()
+    assert api.post(f"runs/{world.run.pk}/repeat")["repeat_of"] == world.run.pk
 
     rule = api.post("rules", datasets=datasets, every_labels=500)
     assert rule["new_labels"] == 2
@@ -46,27 +47,25 @@ def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
 
 
 def test_a_model_goes_live_only_through_the_gate_and_rolls_back(api, world):
-    model, [bundled] = world["models"].pk, api.list("models", stage="live")
-    scored(world["runs"], right=800)
+    model, [bundled] = world.model.pk, api.list("models", stage="live")
+    scored(world.run, right=800)
     assert [check["name"] for check in api.get(f"models/{model}/objections")] == ["better"]
     assert "The gate refuses" in api.refusal(f"models/{model}/promote", stage="live")
-    scored(world["runs"], right=950)
+    scored(world.run, right=950)
     api.post(f"models/{model}/promote", stage="live")
     assert api.get(f"models/{model}")["stage"] == "live"
     api.post(f"models/{model}/roll-back")
     assert api.list("models", stage="live")[0]["id"] == bundled["id"]
 
-    dataset = world["datasets"].pk
+    dataset = world.dataset.pk
     comparison = api.post("comparisons", challenger=model, datasets=[dataset])
     assert (comparison["incumbent"], comparison["result"]) == (bundled["id"], None)
     api.post(f"datasets/{dataset}/set-model", model=model)
     assert api.get(f"datasets/{dataset}")["model"] == model
 
 
-def test_a_downloaded_model_keeps_its_class_when_uploaded_again(api, world):
-    folder = upload("model.zip", api.get(f"models/{world['models'].pk}/download"))
-    assert (
-        api.upload("models", name="Copy", file=folder, privacy="public")["privacy"]
-        == "confidential"
-    )
+def test_a_downloaded_model_keeps_its_class_when_uploaded_again(api, owner):
+    trained = finished_run(owner, make_dataset(owner)).model
+    folder = upload("model.zip", api.get(f"models/{trained.pk}/download"))
+    assert api.upload("models", name="Copy", file=folder, privacy="public")["privacy"] == "internal"
     assert "not in the list yet" in api.refusal("models/add-engine", engine="native")

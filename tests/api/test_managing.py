@@ -1,6 +1,6 @@
 from dropturk.accounts.models import Role
 from dropturk.datasets.crops import data_url
-from tests.api.world import SECRET
+from tests.access.world import SECRET
 from tests.factories import make_dataset, make_page, make_pool, make_user, picture
 from tests.samples import scan, upload
 
@@ -98,35 +98,34 @@ def test_a_job_is_started_steered_and_extended(api, owner):
 
 
 def test_a_dispute_is_decided_and_its_label_made_gold(api, world):
-    job = world["jobs"].pk
+    job = world.job.pk
     [dispute] = api.list(f"jobs/{job}/disputes")
-    assert f"X{SECRET}" in [candidate["text"] for candidate in dispute["candidates"]]
+    assert f"{SECRET}s2" in [candidate["text"] for candidate in dispute["candidates"]]
     api.post(f"tasks/{dispute['task']}/decide", text="Mombasa")
-    assert api.get(f"jobs/{job}")["stage"] == "finished"
+    assert api.list(f"jobs/{job}/disputes") == []
     assert len(api.get(f"crops/{dispute['crop']}/answers")) == 2
 
-    chosen = {"dataset": world["datasets"].pk, "is_gold": True}
+    chosen = {"dataset": world.dataset.pk, "is_gold": True}
     assert api.post("labels/set-gold", **chosen, crops=[]) == {"count": 0}
     assert api.post("labels/set-gold", **chosen, q="mombasa") == {"count": 1}
     assert "Mombasa" in [gold["label"]["text"] for gold in api.list("gold", job=job)]
 
 
 def test_disputes_go_back_to_the_workers(api, world):
-    assert api.post(f"jobs/{world['jobs'].pk}/ask-again") == {"count": 1}
-    assert "no longer waiting" in api.refusal(f"tasks/{world['tasks'].pk}/ask-again")
+    assert api.post(f"jobs/{world.job.pk}/ask-again") == {"count": 1}
+    assert "no longer waiting" in api.refusal(f"tasks/{world.dispute.pk}/ask-again")
 
 
 def test_suspect_gold_is_trusted_and_an_alert_dismissed(api, world):
-    world["jobs"].gold.filter(pk=world["gold"].pk).update(is_suspect=True)
     [suspect] = api.list("gold", is_suspect=True)
     api.post(f"gold/{suspect['id']}/trust")
-    api.post(f"alerts/{world['alerts'].pk}/dismiss")
+    api.post(f"alerts/{world.alert.pk}/dismiss")
     assert api.list("gold", is_suspect=True) == api.list("alerts", is_open=True) == []
 
 
 def test_workers_are_compared_paused_and_resumed(api, world):
-    worker = world["workers"].pk
-    assert [each["counts"]["answers"] for each in api.list("workers")] == [2, 2]
+    worker = world.worker.pk
+    assert [each["counts"]["answers"] for each in api.list("workers")] == [2, 1]
     assert api.list("workers", last="2000-01-01") == []
     assert api.get(f"workers/{worker}/confusions") == [{"right": "", "typed": "1", "times": 1}]
     [standing] = api.list("standings", worker=worker)

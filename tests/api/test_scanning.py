@@ -1,6 +1,6 @@
 from dropturk.accounts.models import Role
+from tests.access.world import SECRET_OF_SCAN, make_scan
 from tests.api.client import Api
-from tests.api.world import SECRET, read_scan
 from tests.factories import make_pool, make_user
 from tests.samples import scan, upload
 
@@ -29,16 +29,16 @@ def test_a_scan_is_read_downloaded_corrected_found_and_deleted(db, background):
 
 
 def test_search_is_paged_newest_first(api, owner):
-    older, newer = read_scan(owner), read_scan(owner)
-    first = api.get("scans/search", q=SECRET, limit=1)
+    older, newer = make_scan(owner), make_scan(owner)
+    first = api.get("scans/search", q=SECRET_OF_SCAN, limit=1)
     second = api.client.get(first["next"]).json()
-    assert [hit["page"] for hit in first["results"] + second["results"]] == [newer.pk, older.pk]
+    assert [hit["scan"] for hit in first["results"] + second["results"]] == [newer.pk, older.pk]
     assert second["next"] is None
 
 
 def test_a_donation_takes_an_open_programme_and_consent_and_can_be_withdrawn(api):
     donor = make_user(Role.SCAN_USER)
-    own, path = Api(donor), f"scans/{read_scan(donor).scan_id}"
+    own, path = Api(donor), f"scans/{make_scan(donor).pk}"
     assert own.send("get", "donations").status_code == 404
     dataset = api.post("donations", pool=make_pool().pk)["dataset"]
     assert "NDA" in own.get("donations")["consent"]

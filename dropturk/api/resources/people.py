@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.files import File
 from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework import serializers
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from dropturk.accounts import actions, invitations
@@ -130,6 +131,10 @@ class Pools(Resource):
 
     def get_queryset(self) -> QuerySet[Pool]:
         return Pool.objects.filter(is_outside=False).prefetch_related("managers", "members")
+
+    def check_object_permissions(self, request: Request, pool: Pool) -> None:
+        if request.method not in SAFE_METHODS:
+            actions.require_managed(self.user, pool)
 
     @creates(NewPool, POOL)
     def create(self, **fields: Any) -> Pool:
