@@ -13,12 +13,14 @@ import os
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
-import onnxruntime
 
 from ocr_bridge.errors import BadFile
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 BUNDLED = Path(__file__).with_name("weights")
 FORMAT = 1
@@ -60,7 +62,9 @@ class ModelFolder:
         except msgspec.MsgspecError as error:
             raise BadFile(f"{path / MANIFEST} is damaged: {error}.") from error
 
-    def session(self, network: str, threads: int) -> onnxruntime.InferenceSession:
+    def session(self, network: str, threads: int) -> "InferenceSession":
+        import onnxruntime  # slow, and the platform's web process only ever opens the manifest
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or os.cpu_count()

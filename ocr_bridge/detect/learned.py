@@ -15,7 +15,7 @@ FIRST_LOOK = 800_000  # pixels
 CLOSEST_LOOK = 6_000_000
 MOST_ENLARGED = 2.0
 # Text heights in the network's pixels: a second look is taken outside the range, at the best.
-READABLE, BEST = (9.0, 44.0), 14.0
+READABLE, BEST = (8.0, 44.0), 14.0
 _SURE = 0.3  # the mean core logit below which a blob is noise
 
 
@@ -74,7 +74,7 @@ def lines_in(scores: np.ndarray, cell: float, corner: tuple[int, int]) -> list[L
     """A line for each blob of the core map, whose cells are `cell` page pixels wide."""
     core = scores[maps.CORE] > 0
     count, labels = cv2.connectedComponents(core.view(np.uint8), connectivity=4)
-    ys, xs = np.nonzero(core)
+    ys, xs = np.divmod(np.flatnonzero(core), core.shape[1])
     order = np.argsort(labels[ys, xs], kind="stable")
     ys, xs = ys[order], xs[order]
     values, points = scores[:, ys, xs], (np.stack([xs, ys], 1) + 0.5) * cell + corner
@@ -87,7 +87,7 @@ def lines_in(scores: np.ndarray, cell: float, corner: tuple[int, int]) -> list[L
             axis = _axis(points[start:end], means[maps.COS], means[maps.SIN], height)
             line = Line.through(points[start:end], axis, height)
             gaps = _gaps(line, points[start:end], values[maps.WORD, start:end], cell)
-            lines.append(replace(line, gaps=gaps))
+            lines.append(replace(line, gaps=gaps, sureness=1 / (1 + math.exp(-means[maps.CORE]))))
     return lines
 
 
@@ -105,9 +105,8 @@ def _axis(points: np.ndarray, cos: float, sin: float, height: float) -> tuple[fl
 def _gaps(line: Line, points: np.ndarray, wordness: np.ndarray, cell: float) -> tuple:
     steps = (((points - line.origin) @ line.axis) / cell + 0.5).astype(int)
     between = np.bincount(steps, wordness) < 0
-    changes = (
-        (np.flatnonzero(np.diff(between, prepend=False, append=False)) - 0.5) * cell
-    ).tolist()
+    between = np.concatenate(([False], between, [False]))
+    changes = ((np.flatnonzero(between[1:] != between[:-1]) - 0.5) * cell).tolist()
     return tuple(zip(changes[::2], changes[1::2], strict=True))
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from ocr_bridge.page import Point, Quad
 
+_REMAP_LIMIT = 32_000  # OpenCV remaps only images with sides shorter than 2 ** 15
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
@@ -15,7 +17,7 @@ class Line:
 
     `height` is that of the type's body, from ascenders to descenders. The middle strays from the
     straight `axis` by the polynomial `bend`, highest power first. `gaps` are the stretches that the
-    detector took for spaces.
+    detector took for spaces, and `sureness` is its belief that this is text at all.
     """
 
     origin: Point
@@ -24,6 +26,7 @@ class Line:
     height: float
     bend: tuple[float, ...] = (0.0,)
     gaps: tuple[tuple[float, float], ...] = ()
+    sureness: float = 1.0
 
     @classmethod
     def through(cls, points: np.ndarray, axis: Point, height: float) -> "Line":
@@ -59,15 +62,22 @@ class Line:
         points = np.stack(self.at(np.linspace(0, self.length, 8)), 1)
         line = Line.through(points, (-self.axis[0], -self.axis[1]), self.height)
         gaps = tuple((self.length - end, self.length - start) for start, end in self.gaps[::-1])
-        return replace(line, gaps=gaps)
+        return replace(line, gaps=gaps, sureness=self.sureness)
 
     def cut(self, grey: np.ndarray, start: float, end: float, span: float, rows: int) -> np.ndarray:
         """The strip from `start` to `end`, `span` page pixels high, sampled to `rows` rows."""
-        columns = max(1, round((end - start) * rows / span))
-        fine = min(math.ceil(span / rows / 1.4), 4)  # large type is averaged, not point-sampled
+        columns = min(max(1, round((end - start) * rows / span)), _REMAP_LIMIT)
+        # Large type is sampled finely and then averaged.
+        fine = min(math.ceil(span / rows / 1.4), 4, _REMAP_LIMIT // columns)
         along = start + _centres(columns * fine) * (end - start)
         below = (_centres(rows * fine)[:, None] - 0.5) * span
         xs, ys = self.at(along, below)
+        if max(grey.shape) > _REMAP_LIMIT:
+            top, left = (
+                int(np.clip(v.min(), 0, n - 1)) for v, n in zip((ys, xs), grey.shape, strict=True)
+            )
+            grey = grey[top : top + _REMAP_LIMIT, left : left + _REMAP_LIMIT]
+            xs, ys = xs - left, ys - top
         strip = cv2.remap(grey, xs - 0.5, ys - 0.5, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)
 

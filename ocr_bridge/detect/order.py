@@ -10,6 +10,7 @@ from ocr_bridge.detect.lines import Line
 
 _PROSE = 9  # text heights: a run this long may be a line of a column
 _LEAST_COLUMN = 4  # rows
+_GUIDES = 300  # the longest runs, which show the slope
 
 
 class _Run(NamedTuple):
@@ -42,9 +43,9 @@ def _levelled(lines: Sequence[Line], numbers: list[int]) -> list[_Run]:
     xs, ys = (middles @ [[math.cos(tilt), -math.sin(tilt)], [math.sin(tilt), math.cos(tilt)]]).T
     # In a photo the slope changes down the page, so each run is levelled by those around it.
     reach = 6 * np.median([line.height for line in chosen])
-    slopes = [
-        np.average(angles - tilt, weights=weights / (1 + ((ys - y) / reach) ** 4)) for y in ys
-    ]
+    guides = np.argsort(weights)[-_GUIDES:]
+    pull = weights[guides] / (1 + ((ys[:, None] - ys[guides]) / reach) ** 4)
+    slopes = pull @ (angles[guides] - tilt) / pull.sum(1)
     levels = ys - np.tan(slopes) * (xs - xs.mean())
     return [
         _Run(level, x - line.length / 2, x + line.length / 2, line.height, number)

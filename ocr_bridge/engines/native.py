@@ -8,24 +8,26 @@ from pathlib import Path
 
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.detect.lines import Line
+from ocr_bridge.detect.mser import MserDetector
 from ocr_bridge.detect.order import reading_order
 from ocr_bridge.imaging import Pixels, to_grey, turn
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.orient import find_rotation, turn_for
 from ocr_bridge.page import Page, Quad, Reading, Word
 from ocr_bridge.recognize.recognizer import Recognizer
-from ocr_bridge.recognize.strips import FRAME, HEIGHT
+from ocr_bridge.recognize.strips import HEIGHT
+from ocr_bridge.recognize.trim import trim
 from ocr_bridge.scripts import flip_right_to_left
 from ocr_bridge.wordinator import Wordinator, extents, is_noise
 
 # A line is cut this many text heights high, and with this margin at each end.
-SPAN, MARGIN = 1.2, 0.4
+SPAN, MARGIN = 1.25, 0.6
 
 
 class NativeEngine:
-    def __init__(self, model: Path | None = None, threads: int = 1) -> None:
+    def __init__(self, model: Path | None = None, threads: int = 1, mser: bool = False) -> None:
         folder = ModelFolder.open(model)
-        self.detector = LearnedDetector(folder, threads)
+        self.detector = MserDetector() if mser else LearnedDetector(folder, threads)
         self.recognizer = Recognizer(folder, threads)
         self.wordinator = Wordinator(self.recognizer.alphabet, folder.lexicon())
 
@@ -51,7 +53,7 @@ class NativeEngine:
 
     def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
         readings = [Reading("", 0.0)] * len(crops)
-        for i, chances in self.recognizer.chances([to_grey(crop) for crop in crops]):
+        for i, chances in self.recognizer.chances([trim(to_grey(crop)) for crop in crops]):
             tokens = self.wordinator.tokens(chances)
             text = _as_typed(" ".join(token.text for token in tokens))
             sure = [self.recognizer.confidence(token.text, token.chance) for token in tokens]
@@ -77,12 +79,11 @@ class NativeEngine:
             for line, margin in zip(lines, margins, strict=True)
         ]
         found: list[list[Word]] = [[] for _ in lines]
-        for i, chances in self.recognizer.chances(strips):
+        for i, chances, columns in self.recognizer.scan(strips):
             line, tokens = lines[i], self.wordinator.tokens(chances)
-            if not tokens or is_noise(tokens):
+            if not tokens or is_noise(tokens, line):
                 continue
-            columns = strips[i].shape[1] * self.recognizer.manifest.stretch
-            step = FRAME * (line.length + 2 * margins[i]) / columns
+            step = columns / strips[i].shape[1] * (line.length + 2 * margins[i])
             found[i] = [
                 Word(
                     _as_typed(token.text),

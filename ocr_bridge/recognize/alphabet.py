@@ -11,7 +11,7 @@ LATIN = (
     f"{_ACCENTED}{_ACCENTED.upper()}ß€£¥¢§©®°±×÷µ«»¿¡•™½¼¾—☐☑"
 )
 # Typographic forms are read as the characters that people type, and search, for them.
-_TYPED_AS = dict(zip("‘’“”–", "''\"\"-", strict=True))
+_TYPED_AS = dict(zip("‘’“”„–☒", '\'\'"""-☑', strict=True))
 
 
 class Alphabet:

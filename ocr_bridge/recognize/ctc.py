@@ -6,6 +6,10 @@ import numpy as np
 
 from ocr_bridge.recognize.alphabet import Alphabet
 
+Classes = tuple[int, ...]
+_NEIGHBOURS = np.array([[-1], [0], [1]])
+_FAINT = 0.01  # a class less likely than this is not tried
+
 
 @dataclass(frozen=True, slots=True)
 class Token:
@@ -29,11 +33,35 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return chances
 
 
-def best_tokens(chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
-    """The likeliest class of each frame, with repeats and blanks dropped, split at spaces."""
+def alternatives(chances: np.ndarray, width: int = 12) -> dict[Classes, tuple[float, Classes]]:
+    """The likeliest texts, by beam search. Each has its chance, and a class for every frame."""
+    options: list[list[tuple[int, float]]] = [[] for _ in chances]
+    frames, classes = np.nonzero(chances >= np.minimum(_FAINT, chances.max(1, keepdims=True)))
+    for frame, i, chance in zip(
+        frames.tolist(), classes.tolist(), chances[frames, classes].tolist(), strict=True
+    ):
+        options[frame].append((i, chance))
+    beam: dict[tuple[Classes, int], tuple[float, Classes]] = {((), 0): (1.0, ())}
+    for choices in [*options, [(0, 1.0)]]:  # a last blank gathers the paths of each text
+        grown: dict[tuple[Classes, int], tuple[float, Classes]] = {}
+        for (text, last), (so_far, path) in beam.items():
+            for i, chance in choices:
+                key = (*text, i) if i not in (0, last) else text, i
+                total, first_path = grown.get(key, (0.0, (*path, i)))
+                grown[key] = total + so_far * chance, first_path
+        beam = dict(sorted(grown.items(), key=lambda item: -item[1][0])[:width])
+    return {text: (chance, path[:-1]) for (text, _), (chance, path) in beam.items()}
+
+
+def firing_frames(path: np.ndarray) -> np.ndarray:
+    """Where a class for each frame starts a new letter."""
+    return np.flatnonzero((path != 0) & (path != np.concatenate(([0], path[:-1]))))
+
+
+def tokens_along(best: np.ndarray, chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
+    """The words that a class for each frame spells, once repeats and blanks are dropped."""
     frames = np.arange(len(chances))
-    best = chances.argmax(1)
-    fires = np.flatnonzero((best != 0) & (best != np.concatenate(([0], best[:-1]))))
+    fires = firing_frames(best)
     if not len(fires):
         return []
     classes = best[fires]
@@ -41,13 +69,13 @@ def best_tokens(chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
     # Doubt about when a letter fires is no doubt about the text. So the blank and the letters on
     # either side all count as agreeing, and a letter is as sure as it is over neighbouring frames.
     latest = np.searchsorted(fires, frames, "right") - 1
-    before, after = classes[latest.clip(0)], classes[(latest + 1).clip(max=len(fires) - 1)]
-    earlier = classes[(latest - (best != 0)).clip(0)]
+    before, after = classes.take(latest, mode="clip"), classes.take(latest + 1, mode="clip")
+    earlier = classes.take(latest - (best != 0), mode="clip")
     agreeing = chances[:, 0] + chances[frames, before] + chances[frames, after] * (after != before)
     agreeing += chances[frames, earlier] * ((earlier != before) & (earlier != after))
-    padded = np.pad(chances[:, classes], ((1, 1), (0, 0)))
-    letters = np.arange(len(fires))
-    absent = np.prod([1 - padded[fires + shift, letters] for shift in range(3)], axis=0)
+    around = fires + _NEIGHBOURS
+    inside = (around >= 0) & (around < len(chances))
+    absent = (1 - chances[around * inside, classes] * inside).prod(0)
     agreeing[fires] = np.minimum(agreeing[fires], 1 - absent)
     doubt = np.concatenate(([0], np.log(agreeing.clip(1e-6, 1).astype(float)).cumsum()))
 
@@ -60,3 +88,8 @@ def best_tokens(chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
             tokens.append(Token(word, chance, start, at[i], at[j - 1], end))
         i = j + 1
     return tokens
+
+
+def best_tokens(chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
+    """The words that each frame's likeliest class spells."""
+    return tokens_along(chances.argmax(1), chances, alphabet)

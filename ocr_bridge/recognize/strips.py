@@ -6,6 +6,7 @@ import numpy as np
 HEIGHT = 32
 FRAME = 4  # columns to each step of the network's output
 PADDING = 128
+WIDEST = 16_000  # about a thousand letters; a sliver of an image must not take gigabytes
 # Contrast is stretched from at least this many grey levels, so blank paper stays blank.
 _LEAST_RANGE = 48
 
@@ -13,7 +14,7 @@ _LEAST_RANGE = 48
 def to_strip(grey: np.ndarray, stretch: float = 1.0) -> np.ndarray:
     """`HEIGHT` rows at full contrast, `stretch` times as wide as the crop's own proportions."""
     rows, columns = grey.shape
-    size = max(FRAME, round(columns * stretch * HEIGHT / rows)), HEIGHT
+    size = min(max(FRAME, round(columns * stretch * HEIGHT / rows)), WIDEST), HEIGHT
     strip = cv2.resize(
         grey, size, interpolation=cv2.INTER_AREA if rows > HEIGHT else cv2.INTER_LINEAR
     )

@@ -20,13 +20,13 @@ def blur(image: np.ndarray, across: float, down: float | None = None) -> np.ndar
 
 def photocopy(ink: np.ndarray, rng: Random) -> np.ndarray:
     """Black and white only: strokes swell, thin out and break, and a fax turns them to steps."""
-    shape, spread = ink.shape, rng.uniform(0.5, 1.5)
+    shape, spread = ink.shape, 0.5 + 1.5 * rng.random() ** 1.3
     ink = blur(ink, spread * rng.uniform(0.8, 1.25), spread)
     # The threshold follows the strength of nearby strokes, so that light type breaks but stays.
     peak = cv2.resize(cv2.dilate(ink, np.ones((4, 4)))[::4, ::4], None, fx=0.5, fy=0.5)
     peak = cv2.resize(cv2.blur(cv2.dilate(peak, np.ones((3, 3))), (3, 3)), shape[::-1])
     level = np.clip(
-        rng.uniform(0.24, 0.78) + clouds(rng, shape, 110) * rng.uniform(0, 0.1), 0.18, 0.8
+        rng.uniform(0.2, 0.78) + clouds(rng, shape, 110) * rng.uniform(0, 0.1), 0.18, 0.8
     )
     rough = clouds(rng, shape, rng.uniform(1.5, 4)) * rng.uniform(0.03, 0.3)
     rough += clouds(rng, shape, rng.uniform(6, 14)) * (0.25 * rng.random() ** 2)
@@ -66,8 +66,9 @@ def on_paper(ink: np.ndarray, rng: Random) -> np.ndarray:
     """Grey ink on grainy paper, with the other side showing through."""
     shape = ink.shape
     if rng.random() < 0.2:
-        back = blur(np.roll(ink[:, ::-1], rng.randrange(shape[0]), 0), rng.uniform(0.7, 1.6))
-        ink = np.maximum(ink, back * rng.uniform(0.04, 0.2))
+        side, most = rng.choice(((-1, 0.2), (-1, 0.2), (1, 0.09)))  # its back, or the next sheet
+        behind = blur(np.roll(ink[:, ::side], rng.randrange(shape[0]), 0), rng.uniform(0.7, 1.6))
+        ink = np.maximum(ink, behind * rng.uniform(0.03, most))
     contrast = 1 - 0.7 * rng.random() ** 1.8
     paper = rng.uniform(0.7, 1.03) + clouds(rng, shape, rng.uniform(1.5, 6)) * (
         0.03 * rng.random() ** 2

@@ -5,26 +5,25 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from fontTools import agl
 from fontTools.ttLib import TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
 ASSETS = Path(__file__).with_name("assets")
-SUFFIXES = (".ttf", ".otf", ".woff", ".woff2", ".pcf")
+SUFFIXES = (".ttf", ".otf", ".woff", ".ttc", ".pcf")
 CAP = 22  # height of a capital, in pixels
 
 # Kind: (share of the text, pattern of file names). The first match wins.
 KINDS = {
     "bitmap": (0.12, r"\.pcf|^px_|vt323|dotgothic|glass|terminus"),
     "hand": (
-        0.06,
+        0.07,
         r"architects|annie|script|caveat|cursive|covered|damion|delius|gaegu|gloria|gochi|hand"
         r"|homemade|indie|kalam|mansalva|neucha|oooh|marker|playpen|reenie|rock-salt|sacramento"
         r"|satisfy|schoolbell|shadows|shantell|short-stack|sue-ellen|swanky|the-girl|yellowtail"
@@ -59,7 +58,7 @@ class Font:
     capitals_only: bool = False
     _glyphs: dict[str, Glyph] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return next(k for k, (_, names) in KINDS.items() if re.search(names, self.name.lower()))
 
@@ -67,6 +66,13 @@ class Font:
         if character not in self._glyphs:
             self._glyphs[character] = self._draw(character)
         return self._glyphs[character]
+
+    def small_capital(self, character: str) -> Glyph:
+        ink, left, top, advance = self.glyph(character)
+        if ink.size:
+            size = [max(1, round(0.8 * side)) for side in ink.shape[::-1]]
+            ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
+        return Glyph(ink, left, round(0.8 * top), 0.83 * advance)
 
     def _draw(self, character: str) -> Glyph:
         left, top, right, bottom = map(int, self.face.getbbox(character, anchor="ls"))
@@ -102,14 +108,8 @@ def _face(path: Path, size: float) -> ImageFont.FreeTypeFont:
 
 
 def _outline(path: Path) -> Font:
-    with TTFont(path, lazy=True) as file:
-        names = file.getBestCmap() or {}
-    # A symbol font maps "a" to a glyph that is named for something else.
-    characters = frozenset(
-        chr(code)
-        for code, name in names.items()
-        if not (chr(code) in string.ascii_letters and agl.toUnicode(name) not in ("", chr(code)))
-    )
+    with TTFont(path, lazy=True, fontNumber=0) as file:
+        characters = frozenset(map(chr, file.getBestCmap() or ()))
     cap = -_face(path, 200).getbbox("H", anchor="ls")[1] if "H" in characters else 140
     return Font(path.name, _face(path, 200 * CAP / max(cap, 60)), characters)
 
@@ -144,9 +144,18 @@ def _vet(font: Font) -> bool:
     if not font.characters >= set(string.ascii_letters + string.digits + " "):
         return False
     glyph = font.glyph
+    # Symbol fonts, and old ones for other scripts, keep something else where accents belong.
+    plain = glyph("e").ink
+    if "é" in font.characters and _likeness(plain, glyph("é").ink[-len(plain) :]) < 0.3:
+        return False
     font.capitals_only = glyph("x").top - glyph("h").top < 2
     solid = np.percentile(glyph("H").ink, 95) > 170 and glyph("o").ink.mean() < 215
     return bool(solid and glyph("m").ink.shape[1] > glyph("i").ink.shape[1] - 2)
+
+
+def _likeness(a: np.ndarray, b: np.ndarray) -> float:
+    a, b = (cv2.resize(ink, (8, 8), interpolation=cv2.INTER_AREA) for ink in (a, b))
+    return float(cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED)[0, 0])
 
 
 def font_files(folder: Path) -> list[Path]:

@@ -32,8 +32,8 @@ class Layout:
             self.till: 5 if self.receipt else 0.5,
             self.heading: 2,
             self.separator: 1.5 if self.receipt else 0.6,
-            self.figure: 0.5,
-            self.gap: 0.5,
+            self.figure: 0.7,
+            self.gap: 0.7,
         }
         if self.left > 50 and rng.random() < 0.3:
             self.margin_note()
@@ -46,6 +46,8 @@ class Layout:
         for _ in range(rng.choice((0, 0, 0, 1, 2))):
             x, y = rng.uniform(0, self.sheet.side), rng.uniform(0, self.sheet.side)
             marks.scribble(self.sheet.ink, rng, x, y)
+        if rng.random() < 0.5:
+            self.blots()
 
     def _new_style(self, *kinds: str) -> Style:
         rng = self.rng
@@ -73,8 +75,8 @@ class Layout:
             return span[0]
         x = span[0] + align * (span[1] - span[0] - run.width)
         self.sheet.place(run, x, baseline)
-        if self.rng.random() < 0.06:
-            y = baseline + self.rng.uniform(1, 7) * style.size
+        if self.rng.random() < 0.08:
+            y = baseline + self.rng.uniform(0, 7) * style.size
             marks.rule(self.sheet.ink, self.rng, x, y, x + run.width, y)
         return x + run.width
 
@@ -107,7 +109,7 @@ class Layout:
                     marks.rule(self.sheet.ink, rng, x - rng.uniform(0, 8), y, end, y)
                 if rng.random() < 0.85:
                     text = rng.choice((writer.value, writer.value, writer.title))()
-                    lift = rng.uniform(-4, 8) if ruled else 0
+                    lift = rng.uniform(-6, 8) if ruled else 0
                     self._put(text, typed, (x, end), baseline - lift, rng.random() ** 3)
                 x = end + rng.uniform(0.5, 2) * BODY
 
@@ -115,10 +117,11 @@ class Layout:
         rng, writer, ink = self.rng, self.writer, self.sheet.ink
         widths = np.cumsum([0] + [rng.uniform(1, 2.5) for _ in range(rng.randint(2, 6))])
         edges = self.left + widths / widths[-1] * (self.right - self.left)
-        makers = (writer.value, writer.amount, writer.title, lambda: writer.fill("N"))
+        digits = rng.choice("N9")
+        makers = (writer.value, writer.amount, writer.title, lambda: writer.fill(digits))
         columns = [(rng.choice(makers), rng.choice((0, 0.5, 1))) for _ in edges[1:]]
-        across, down, pad = rng.random() < 0.5, rng.random() < 0.5, rng.uniform(6, 16)
-        top, self.pitch = self.y, self.pitch + 0.12 * across
+        across, down, pad = rng.random() < 0.5, rng.random() < 0.5, rng.uniform(4, 16)
+        top, self.pitch = self.y, self.pitch + 0.08 * across
         for row in self._rows(6):
             row_top, baseline = self.y, self._next_row(self.style.size)
             for (make, align), x0, x1 in zip(columns, edges, edges[1:], strict=False):
@@ -139,7 +142,13 @@ class Layout:
         split = self.right - rng.uniform(4, 7) * BODY
         for _ in self._rows(6):
             baseline, luck = self._next_row(style.size), rng.random()
-            if luck < 0.3:
+            if luck < 0.1:  # colons in a column of their own
+                colon = self.left + 0.45 * (self.right - self.left)
+                self._put(writer.title(), style, (self.left, colon - BODY / 2), baseline)
+                x = self._put(":", style, (colon, self.right), baseline)
+                self._put(writer.value(), style, (x + BODY / 2, self.right), baseline, luck < 0.05)
+                continue
+            if luck < 0.35:
                 text = f"{writer.label()} {writer.value()} {writer.value() * (luck < 0.15)}"
                 self._put(text, style, (self.left, self.right), baseline, rng.choice((0, 0.5)))
                 continue
@@ -178,8 +187,11 @@ class Layout:
         if self.rng.random() < 0.3:
             marks.rule(self.sheet.ink, self.rng, self.left, baseline - 8, self.right, baseline - 8)
             return
-        count, sign = len(self.sheet.words), self.rng.choice("---==**._")
-        pitch = (self.style.font.glyph(sign).advance + self.style.tracking) * self.style.stretch
+        count, sign = (
+            len(self.sheet.words),
+            self.rng.choice(("-", "-", "-", "=", "=", "*", "*", ".", "_", "- ", ". ", "* ")),
+        )
+        pitch = (self.style.font.glyph(sign[0]).advance + self.style.tracking) * self.style.stretch
         repeats = int((self.right - self.left) / max(pitch * self.style.size, 3))
         self._put(sign * repeats, self.style, (self.left, self.right + BODY), baseline)
         del self.sheet.words[count:]
@@ -192,6 +204,16 @@ class Layout:
 
     def gap(self) -> None:
         self.y += self.rng.uniform(1, 8) * BODY
+
+    def blots(self) -> None:
+        """Dirt where there are no words, which it would make unreadable."""
+        rng, side = self.rng, self.sheet.side
+        dirt = np.zeros_like(self.sheet.ink)
+        for _ in range(rng.randint(2, 16)):
+            marks.blot(dirt, rng, rng.uniform(0, side), rng.uniform(0, side))
+        for left, top, right, bottom in (word.box for word in self.sheet.words):
+            dirt[max(top - 3, 0) : bottom + 3, max(left - 22, 0) : right + 22] = 0
+        self.sheet.ink |= dirt
 
     def margin_note(self) -> None:
         """A line that runs up or down the left margin."""

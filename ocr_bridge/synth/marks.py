@@ -44,7 +44,7 @@ def figure(area: np.ndarray, rng: Random) -> None:
     height, width = area.shape
     if min(height, width) < 12:
         return
-    kind, bits = rng.randrange(4), np.random.default_rng(rng.getrandbits(32))
+    kind, bits = rng.randrange(6), np.random.default_rng(rng.getrandbits(32))
     if kind < 2:
         cell = rng.randint(2, 9)
         cells = bits.integers(0, 2, (1 + kind * height // cell, 1 + width // cell), np.uint8)
@@ -52,6 +52,8 @@ def figure(area: np.ndarray, rng: Random) -> None:
     elif kind == 2:
         field = sum(clouds(rng, area.shape, grain) * rng.random() for grain in (3, 12, 50))
         area[:] = np.clip(128 + field * rng.uniform(40, 300), 0, 255)
+    elif kind > 3:
+        _sketch(area, rng, bits)
     else:
         for _ in range(rng.randint(1, 6)):
             corners = bits.integers(0, (width, height), (rng.randint(3, 6), 2)).astype(np.int32)
@@ -60,6 +62,43 @@ def figure(area: np.ndarray, rng: Random) -> None:
             else:
                 radius = rng.randint(5, height // 2)
                 cv2.circle(area, corners[0].tolist(), radius, 255, rng.choice((-1, 2, 4)))
+
+
+def _sketch(area: np.ndarray, rng: Random, bits: np.random.Generator) -> None:
+    """Patches of hatching and wandering lines, as in an engraving or a map."""
+    for _ in range(rng.randint(2, 8)):
+        count, steps = rng.choice(((rng.randint(10, 70), 3), (2, 30)))
+        starts = bits.uniform(0, area.shape[::-1]) + bits.normal(
+            0, rng.uniform(8, 40), (count, 1, 2)
+        )
+        strokes = bits.normal(bits.normal(0, 7, 2), rng.uniform(0.5, 5), (count, steps, 2)).cumsum(
+            1
+        )
+        paths = list((starts + strokes).astype(np.int32))
+        cv2.polylines(area, paths, False, rng.randint(120, 255), rng.choice((1, 1, 2, 3)))
+
+
+def blot(ink: np.ndarray, rng: Random, x: float, y: float) -> None:
+    """A punched hole, a staple's mark, a smear or a patch of grime."""
+    kind = rng.randrange(4)
+    if kind == 0:
+        radius, arc = rng.randint(5, 36), rng.choice((360, rng.uniform(120, 330)))
+        thickness = rng.choice((-1, -1, 2, 4))
+        cv2.ellipse(
+            ink, (int(x), int(y)), (radius, radius), 360 * rng.random(), 0, arc, 255, thickness
+        )
+    elif kind == 1:
+        steps = [(rng.gauss(0, 12), rng.gauss(0, 9)) for _ in range(rng.randint(2, 4))]
+        path = np.cumsum([(x, y), *steps], 0).astype(np.int32)[1:]
+        cv2.polylines(ink, [path], False, 255, rng.randint(1, 7))
+    else:
+        wide, tall = rng.choice(((20, 20), (50, 40), (400, 25), (25, 400), (150, 120)))
+        top, left = max(int(y - tall / 2), 0), max(int(x - wide / 2), 0)
+        area = ink[top : top + rng.randint(6, tall), left : left + rng.randint(6, wide)]
+        if min(area.shape) > 2:
+            fade = np.outer(np.hanning(area.shape[0]), np.hanning(area.shape[1])) ** 0.4
+            grime = clouds(rng, area.shape, rng.uniform(2, 6), rng.choice((1, 1, 0.5, 4)))
+            area[grime + fade * rng.uniform(1.5, 4) > 3] = 255
 
 
 def specks(ink: np.ndarray, rng: Random, count: int) -> None:

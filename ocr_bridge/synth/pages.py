@@ -17,7 +17,7 @@ from ocr_bridge.synth.text import Writer
 
 SIDE = 832
 # Look: (share of the pages, least text height in pixels).
-LOOKS = {"copy": (0.46, 8.5), "scan": (0.2, 9.5), "photo": (0.28, 7.5), "screen": (0.06, 8.5)}
+LOOKS = {"copy": (0.43, 8.0), "scan": (0.18, 9.5), "photo": (0.31, 7.5), "screen": (0.08, 8.5)}
 
 
 def make_page(
@@ -30,7 +30,7 @@ def make_page(
     """
     [look] = rng.choices(list(LOOKS), [share for share, _ in LOOKS.values()])
     least = LOOKS[look][1]
-    text_height = least * (BODY / least) ** (rng.random() ** 1.7)
+    text_height = least * (BODY / least) ** (rng.random() ** 1.9)
     side = round(SIDE * text_height / BODY)
 
     sheet = Sheet(rng, fonts, SIDE)
@@ -86,8 +86,8 @@ class _Warp:
 
     def image(self, ink: np.ndarray) -> np.ndarray:
         if self.sag is not None:
-            ys, xs = np.indices(ink.shape, np.float32)
-            ink = cv2.remap(ink, xs, ys - self.sag, cv2.INTER_LINEAR)
+            grid: np.ndarray = np.indices(ink.shape, np.float32)
+            ink = cv2.remap(ink, grid[1], grid[0] - self.sag, cv2.INTER_LINEAR)
         return cv2.warpPerspective(ink, self.matrix, (SIDE, SIDE))
 
     def words(self, words: list[Word], scale: float) -> tuple[Word, ...]:

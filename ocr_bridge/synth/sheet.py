@@ -8,6 +8,7 @@ import numpy as np
 
 from ocr_bridge.page import Word, quad_of
 from ocr_bridge.synth.fonts import CAP, Font, FontLibrary, Glyph
+from ocr_bridge.synth.noise import clouds
 
 # A word's box spans the type's body, whatever its letters: this far above and below the baseline.
 ASCENT, DESCENT = 1.1 * CAP, 0.3 * CAP
@@ -26,6 +27,7 @@ class Style:
     wobble: float = 0.0  # how far a letter may sit off its place, in pixels
     upper: bool = False
     bold: bool = False
+    small_capitals: bool = False
 
     @classmethod
     def random(cls, rng: Random, font: Font, size: float = 1.0) -> "Style":
@@ -43,10 +45,13 @@ class Style:
             if rng.random() < (0.6 if kind == "hand" else 0.03)
             else 0,
             tracking=tracking,
-            spacing=rng.uniform(0.9, 1.25) if rng.random() < 0.8 else rng.uniform(0.8, 2),
+            spacing=rng.uniform(0.85, 1.2)
+            if rng.random() < 0.75
+            else 0.7 + 1.3 * rng.random() ** 2,
             wobble=wobble,
             upper=font.capitals_only or rng.random() < (0.15 if kind == "hand" else 0.3),
-            bold=rng.random() < 0.07,
+            bold=rng.random() < 0.09,
+            small_capitals=rng.random() < 0.08,
         )
 
 
@@ -66,7 +71,7 @@ class Run:
 class Sheet:
     def __init__(self, rng: Random, fonts: FontLibrary, side: int) -> None:
         self.rng, self.fonts, self.side = rng, fonts, side
-        self.ink = np.zeros((side, side), np.uint8)
+        self.ink: np.ndarray = np.zeros((side, side), np.uint8)
         self.words: list[Word] = []
         self.line = 0
 
@@ -75,11 +80,16 @@ class Sheet:
         rng, across = self.rng, style.size * style.stretch
         limit = CAP + room / across
         strip = np.zeros((_ROOM, int(max(limit, 0)) + 2 * CAP), np.uint8)
-        space = max(style.font.glyph(" ").advance, 0.34 * CAP) * style.spacing
+        space = max(style.font.glyph(" ").advance, 0.3 * CAP) * style.spacing
         space += 2 * max(style.tracking, 0)
         spans, x = [], float(CAP)
         for word in (text.upper().replace("Μ", "µ") if style.upper else text).split():
             glyphs = self._glyphs(word, style.font)
+            if style.upper and style.small_capitals and word.isascii():
+                glyphs[1:] = [
+                    style.font.small_capital(c) if c.isalpha() else glyph
+                    for c, glyph in zip(word[1:], glyphs[1:], strict=False)
+                ]
             if x + sum(glyph.advance + style.tracking for glyph in glyphs) > limit:
                 break
             left, right = strip.shape[1], 0
@@ -94,7 +104,10 @@ class Sheet:
                 x = max(x, right - 2) + space * (2 if rng.random() < 0.04 else 1)
         if not spans:
             return None
-        return Run(_shaped(strip[:, : int(x) + CAP], style), spans, style.size)
+        strip = strip[:, : int(x) + CAP]
+        if style.font.kind == "hand" or rng.random() < 0.03:
+            strip = _by_hand(strip, rng)
+        return Run(_shaped(strip, style), spans, style.size)
 
     def _glyphs(self, word: str, font: Font) -> list[Glyph]:
         """Letters that the font lacks come from another. A word that no font has is left out."""
@@ -124,6 +137,14 @@ class Sheet:
         for i, word in enumerate(self.words):
             a, b, c, d = ((self.side - y, x) for x, y in word.quad)
             self.words[i] = Word(word.text, (a, b, c, d), line=word.line)
+
+
+def _by_hand(strip: np.ndarray, rng: Random) -> np.ndarray:
+    """Bend the strokes, so that no letter is written the same way twice."""
+    rows, columns = np.indices(strip.shape, np.float32)
+    grain = rng.uniform(9, 16)
+    dx, dy = (clouds(rng, strip.shape, grain) * (grain * rng.uniform(0.03, 0.16)) for _ in "xy")
+    return cv2.remap(strip, columns + dx, rows + dy, cv2.INTER_LINEAR)
 
 
 def _shaped(strip: np.ndarray, style: Style) -> np.ndarray:

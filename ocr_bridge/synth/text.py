@@ -43,24 +43,27 @@ DATES = (
 )  # fmt: skip
 VALUES = (
     *["N"] * 7, "9", "9", "9", "99", "999", "9999", "99999", "99999999", "999999999",
-    "9999999999999", "00999", "00009999",
-    "N%", "N.9%", "N.99%", "(N)", "#N", "# N", "N.", "9)", "N-N", "9/9", "N/A",
-    "(999) 999-9999", "999-999-9999", "999-9999", "99-9999 9999", "+99 999 999999", "999/999-9999",
-    "09:99", "19:99:99", "9:99 PM", "9:99 a.m.", "19:99AM", "A-999", "AA999999", "AAA-99-9999",
-    "99A9A99", "A9", "99-A", "(999999-A)", "AA/99/9999", "{code}", "{code}", "{code}", "N{unit}",
-    "N {unit}", "N.9 {unit}", "9 x N.99", "9 X", "9x", "9 @ N.99", "X", "x", "****9999", "XXXX9999",
-    "9th", "1st", "2nd", "3rd", "N's", "N°C", "±N", "<N", "N = N", "A.A.", "A.A.A.", "A&A", "AA",
-    "AAA", "AAA", "AAAA", "A", "A.", "(A)", "II", "III", "IV", "-", "--", "-0-", "*", "&", "9/99",
-    "www.{stem}.com", "{stem}@{stem}.com", "{stem}.{stem}@{stem}.org", "https://{stem}.net/{code}",
-    "{stem}_{stem}.pdf", "{name}", "{name}", "A. {name}", "A. A. {name}", "A.A. {name}",
+    "9999999999999", "00999", "00009999", "N%", "N.9%", "N.99%", "(N)", "#N", "# N", "N.", "9)",
+    "N-N", "9/9", "N/A", "(999) 999-9999", "999-999-9999", "999-9999", "99-9999 9999",
+    "+99 999 999999", "999/999-9999", "09:99", "19:99:99", "9:99 PM", "9:99 a.m.", "19:99AM",
+    "A-999", "AA999999", "AAA-99-9999", "99A9A99", "A9", "99-A", "(999999-A)", "AA/99/9999",
+    "{code}", "{code}", "{code}", "N{unit}", "N {unit}", "N.9 {unit}", "9 x N.99", "9 X", "9x",
+    "9 @ N.99", "X", "x", "****9999", "XXXX9999", "9th", "1st", "2nd", "3rd", "N's", "N°C", "±N",
+    "<N", "N = N", "A.A.", "A.A.A.", "A&A", "AA", "AAA", "AAA", "AAAA", "A", "A.", "(A)", "II",
+    "III", "IV", "-", "--", "-0-", "*", "&", "9/99", "www.{stem}.com", "{stem}@{stem}.com",
+    "{stem}.{stem}@{stem}.org", "https://{stem}.net/{code}", "{stem}_{stem}.pdf",
+    "{stem}.org/{stem}?id=N", "{name}", "{name}", "A. {name}", "A. A. {name}", "A.A. {name}",
     "{name} A. {name}", "Mr. {name}", "Dr. {name}", "{name}, AA 99999", "N {name} St.",
     "{name} & {name}, Inc.", "P.O. Box N", "{name}, {name}", "{name}/{name}", "☐ {name}", "☑ Yes",
-    "☐ No", "☐", "☑",
+    "☐ No", "☐ {term}", "☒ {name}", "☐", "☒", "☐ {term} ☐ {term}", "c/o", "N/", "N-", "-N", "(N",
+    "N)", "Mc{name}", "9:", "N,", "N/", "/N", "N'", 'N"', "'99", "N¢", "N's", "0%", "cc:", "vs.",
+    "N/N/",
 )  # fmt: skip
 WRAPPERS = (
     *["@,"] * 22, *["@."] * 16, *["@:"] * 5, "@;", "@?", "@!", "(@)", "(@)", "(@", "@)", "(@", "@)",
     '"@"', '"@', '@"', "“@”", "‘@’", "@'s", "@’s", "@(s)", "@-", "@/", "@).", "@),", "[@]", "*@",
-    "@*", "@ -", "@ –", "@ &", "@...", '@."', "• @",
+    "@*", "@ -", "@ –", "@ &", "@...", '@."', "• @", "„@“", "«@»", "@ :", "@ ;", '"@', '@"', "@.",
+    "@,", "@:", "@/",
 )  # fmt: skip
 
 
@@ -71,6 +74,10 @@ def word_lists() -> dict[str, list[str]]:
     lists = {language: words for language, *words in map(str.split, rows)}
     lists["business"] = (ASSETS / "business.txt").read_text("utf-8").split()
     lists["names"] = [word for word in lists["en"] if word.istitle()]
+    # Each accented letter is as likely as any other here, however rare it is in running text.
+    marked = [word for words in lists.values() for word in words if not word.isascii()]
+    having = [[word for word in marked if letter in word] for letter in ACCENTED]
+    lists["accented"] = [word for words in having if words for word in (words * 40)[:120]]
     return lists
 
 
@@ -80,27 +87,34 @@ class Writer:
     def __init__(self, rng: Random, vocabulary: Sequence[str] = (), foreign: float = 0.0) -> None:
         self.rng, self.vocabulary, self.lists = rng, vocabulary, word_lists()
         others = ("de", "de", "fr", "fr", "es", "it", "pt", "nl", "sv")
-        self.language = "en" if rng.random() < 0.78 else rng.choice(others)
+        self.language = "en" if rng.random() < 0.8 else rng.choice(others)
         self.foreign = foreign
 
     def word(self) -> str:
         rng = self.rng
         if self.vocabulary and rng.random() < 0.5:
             return rng.choice(self.vocabulary)
-        if rng.random() < 0.04:
+        if rng.random() < 0.025:
             return self._odd_word()
+        if self.language != "en" and rng.random() < 0.12:
+            return rng.choice(self.lists["accented"])
         words = self.lists[self.language]
         # Zipf's law for half of the words; the rest lean towards the long tail.
         rank = len(words) ** rng.random() if rng.random() < 0.5 else len(words) * rng.random() ** 4
-        return words[max(int(rank) - 1, 0)]
+        word = words[max(int(rank) - 1, 0)]
+        if self.language in ("fr", "it") and word[0] in "aeiouéêî" and rng.random() < 0.3:
+            return rng.choice(("l", "l", "L", "d", "qu", "n", "s")) + rng.choice("'’") + word
+        return word
 
     def _odd_word(self) -> str:
         """No dictionary's word, so that the model reads what is there and not what is likely."""
         rng = self.rng
         letters = list(self.stem()[: rng.randint(1, 5)] + self.stem()[-rng.randint(1, 4) :])
-        pool = rng.choice((string.ascii_lowercase, ACCENTED, SYMBOLS, SYMBOLS))
+        pool = rng.choice(
+            (string.ascii_lowercase, string.ascii_lowercase, ACCENTED, SYMBOLS, SYMBOLS)
+        )
         letters[rng.choice((0, -1, rng.randrange(len(letters))))] = rng.choice(pool)
-        return rng.choice(SYMBOLS) if rng.random() < 0.15 else "".join(letters)
+        return rng.choice(SYMBOLS) if rng.random() < 0.2 else "".join(letters)
 
     def stem(self) -> str:
         return self.rng.choice(self.lists["en"]).lower()
@@ -109,7 +123,7 @@ class Writer:
         return self.rng.choice(self.lists["names"])
 
     def term(self) -> str:
-        if self.language == "en" and self.rng.random() < 0.5:
+        if self.language == "en" and self.rng.random() < 0.35:
             return self.rng.choice(self.lists["business"])
         return self.word()
 
@@ -190,7 +204,7 @@ class Writer:
         for _ in range(count):
             word, luck = self.word(), rng.random()
             if luck < 0.09:
-                word = self.value() if luck < 0.07 else f"{word}-{self.word()}"
+                word = self.value() if luck < 0.07 else word + rng.choice("----/—") + self.word()
             elif luck < 0.2 or (words and words[-1][-1] in ".?!"):
                 word = word[0].upper() + word[1:] if rng.random() < 0.85 else word.upper()
             words.append(rng.choice(WRAPPERS).replace("@", word) if rng.random() < 0.2 else word)
@@ -206,3 +220,14 @@ class Writer:
             "".join(chr(rng.randint(first, last)) for _ in range(rng.randint(2, 6)))
             for _ in range(count)
         )
+
+
+def lexicon() -> list[str]:
+    """The words of every Latin-script list in lower case, commonest first. English leads."""
+    ranked = sorted(
+        (rank if language == "en" else 4 * rank + 2000, word.lower())
+        for language, words in word_lists().items()
+        if len(language) == 2 and language not in ("ru", "el")
+        for rank, word in enumerate(words)
+    )
+    return list(dict.fromkeys(word for _, word in ranked))

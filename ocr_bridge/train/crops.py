@@ -53,7 +53,7 @@ def synthetic_crops(rng: Random, grey: np.ndarray, page: Page) -> Iterator[Sampl
                 if all(word.text for word in run) and rng.random() < share:
                     text = " ".join(word.text for word in run)
                     yield _maybe_upside_down(rng, cut(rng, grey, run, room), text)
-    yield from blank_crops(rng, grey, page, 3)
+    yield from blank_crops(rng, grey, page, 12)
 
 
 def labelled_crops(rng: Random, grey: np.ndarray, words: Sequence[Word]) -> Iterator[Sample]:
@@ -70,14 +70,16 @@ def blank_crops(rng: Random, grey: np.ndarray, page: Page, tries: int) -> Iterat
     boxes = np.array([word.box for word in page.words]).reshape(-1, 4)
     for _ in range(tries):
         height = rng.randint(10, 36)
-        width = int(height * rng.uniform(0.6, 5))
+        width = int(height * (0.7 + 4.3 * rng.random() ** 2))
         x, y = rng.randint(0, page.width - width), rng.randint(0, page.height - height)
         if (
             not ((boxes[:, :2] < (x + width, y + height - 2)) & (boxes[:, 2:] > (x, y + 2)))
             .all(1)
             .any()
         ):
-            yield grey[y : y + height, x : x + width], ""
+            crop = grey[y : y + height, x : x + width]
+            if crop[height // 4 : -height // 4].std() > 15 or rng.random() < 0.15:
+                yield crop, ""
 
 
 def _inside(word: Word, page: Page) -> bool:
@@ -94,7 +96,12 @@ def _jittered(rng: Random, line: Line) -> Line:
 
 def _margins(rng: Random, room: tuple[float, float], most: float) -> list[float]:
     """Left and right margins in text heights, which take in a sliver of a neighbour at most."""
-    return [min(rng.uniform(0, most), gap + rng.uniform(0, 0.14)) for gap in room]
+    return [
+        gap + rng.uniform(0.05, 0.22)
+        if gap < 0.6 and rng.random() < 0.2 * most
+        else min(rng.uniform(0, most), gap + rng.uniform(0, 0.14))
+        for gap in room
+    ]
 
 
 def _as_line(
@@ -117,9 +124,9 @@ def _as_box(
     if any(map(str.isalnum, letters)) and rng.random() < 0.8:
         y0 += height * (0.26 if letters <= _SHORT else 0.06)
         y1 -= height * (0 if letters & _DESCENDING else 0.2)
-    most = rng.choice((0.15, 0.3, 0.3, 0.3, 0.45, 0.6))
+    most = rng.choice((0.15, 0.15, 0.3, 0.3, 0.3, 0.45, 0.6, 0.8))
     left, right = _margins(rng, room, most * 1.2)
-    top, bottom = (rng.uniform(-0.02, most) for _ in range(2))
+    top, bottom = (rng.uniform(-0.1 if most < 0.2 else -0.01, most) for _ in range(2))
     x0, y0 = max(round(x0 - left * height), 0), max(round(y0 - top * height), 0)
     x1, y1 = round(x1 + right * height), round(y1 + bottom * height)
     x0, y0 = min(x0, grey.shape[1] - 2), min(y0, grey.shape[0] - 2)

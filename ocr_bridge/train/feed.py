@@ -24,8 +24,8 @@ from ocr_bridge.train.crops import Sample, height_of, labelled_crops, synthetic_
 from ocr_bridge.train.tiles import TILE, random_tile
 
 WIDTHS = (64, 128, 224, 352, 512)
-REAL_SHARE = 0.09  # of the pages
-FOREIGN_SHARE = 0.025  # of the phrases
+REAL_SHARE = 0.07  # of the pages
+FOREIGN_SHARE = 0.02  # of the phrases
 
 _FORK = multiprocessing.get_context("fork")
 
@@ -103,6 +103,7 @@ class Feed:
 
     def _work(self, rng: Random) -> None:
         os.nice(5)
+        cv2.setNumThreads(0)
         while True:
             self.add_page(rng)
 
@@ -133,7 +134,7 @@ def _worsened(rng: Random, grey: np.ndarray, page: Page) -> tuple[np.ndarray, Pa
     if rng.random() < 0.2:
         return grey, page
     usual = float(np.median([height_of(word) for word in page.words]))
-    worse = worsen(grey, rng, 0.85 * usual, min(1, 10 * 3 ** rng.random() / usual))
+    worse = worsen(grey, rng, 0.85 * usual, min(1, 8.5 * 3.5 ** rng.random() / usual))
     x, y = worse.shape[1] / page.width, worse.shape[0] / page.height
     words = []
     for word in page.words:

@@ -27,8 +27,8 @@ def ctc_loss(logits: Tensor, labels: Tensor, lengths: Tensor) -> Tensor:
     losses = functional.ctc_loss(
         log_chances,
         labels,
-        [frames] * batch,
-        lengths.tolist(),
+        torch.full((batch,), frames),
+        lengths,
         reduction="none",
         zero_infinity=True,
     )

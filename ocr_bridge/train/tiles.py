@@ -37,7 +37,7 @@ def random_tile(
     centre = [rng.uniform(min(side / 2, 90), max(side / 2, side - 90)) for side in size]
     if page.words and rng.random() < 0.4:
         centre = [scale * v + rng.uniform(-60, 60) for v in rng.choice(page.words).quad[0]]
-    degrees = rng.choice((90, 180, 270)) if rng.random() < 0.27 else 0
+    degrees: float = rng.choice((90, 180, 270)) if rng.random() < 0.27 else 0
     degrees += rng.gauss(0, 5) if loose and rng.random() < 0.4 else 0
     matrix = cv2.getRotationMatrix2D((0, 0), degrees, 1)
     matrix[:, 2] = np.round(TILE / 2 - matrix[:, :2] @ centre)

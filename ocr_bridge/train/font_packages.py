@@ -1,0 +1,51 @@
+"""Downloads the bundled model's training fonts, without installing them."""
+
+import gzip
+import re
+import shutil
+import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
+
+from ocr_bridge.errors import NotInstalled, OcrError
+from ocr_bridge.synth.fonts import SUFFIXES
+
+
+def fetch_fonts(folder: Path) -> None:
+    if not all(map(shutil.which, ("apt-get", "dpkg", "npm"))):
+        raise NotInstalled("Fetching fonts needs apt-get and npm. Or give a folder with --fonts.")
+    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    with tempfile.TemporaryDirectory() as name:
+        scratch, fonts = Path(name), Path(name, "fonts")
+        fonts.mkdir()
+        _run(scratch, "apt-get", "download", *listed["debian"].split())
+        _run(scratch, "npm", "pack", *(f"@fontsource/{n}" for n in listed["fontsource"].split()))
+        for archive in sorted([*scratch.glob("*.deb"), *scratch.glob("*.tgz")]):
+            (unpacked := archive.with_suffix(".unpacked")).mkdir()
+            if archive.suffix == ".deb":
+                package = archive.name.partition("_")[0]
+                _run(scratch, "dpkg", "--extract", archive.name, unpacked.name)
+            else:
+                package = "fontsource"
+                _run(scratch, "tar", "-xf", archive.name, "-C", unpacked.name)
+            for file in unpacked.rglob("*"):
+                wanted = re.search(listed["only"].get(package, ""), file.name)
+                if wanted and not re.search(listed["unfit"]["names"], file.name, re.IGNORECASE):
+                    _keep_if_font(file, fonts)
+            shutil.rmtree(unpacked)
+        shutil.copytree(fonts, folder)
+
+
+def _keep_if_font(file: Path, folder: Path) -> None:
+    copy = folder / file.name.removesuffix(".gz")
+    if copy.suffix in SUFFIXES and file.is_file() and not file.is_symlink():
+        data = file.read_bytes()
+        copy.write_bytes(gzip.decompress(data) if file.suffix == ".gz" else data)
+
+
+def _run(folder: Path, *command: str) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        reason = done.stderr.strip().rpartition("\n")[2]
+        raise OcrError(f"{command[0]} could not fetch the fonts: {reason}")
