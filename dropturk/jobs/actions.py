@@ -20,6 +20,7 @@ from dropturk.jobs.filling import fill, unasked
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Job, Progress, Template
+from dropturk.jobs.screening import screen
 
 
 @transaction.atomic
@@ -52,6 +53,7 @@ def create_job(
         if not (added := fill(books, limit)):
             raise Refused("Everything in this data set is labelled or already in a job.")
         stock_gold(job)
+    screen(job, job.tasks.all())
     if job.qualification and (known := job.gold.count()) < job.qualification:
         raise Refused(
             f"A qualification round of {job.qualification} needs as many gold labels, and this "
@@ -75,6 +77,8 @@ def add_new_words(actor: User, job: Job) -> int:
     with open_books(job) as books:
         if added := fill(books):
             record(actor, "extended", job, tasks=added)
+    if added:
+        screen(job, job.tasks.filter(pk__in=job.tasks.order_by("-pk").values("pk")[:added]))
     return added
 
 

@@ -98,6 +98,11 @@ class Books:
         self._changes[answer.worker_id, hour].update(amounts)
         _add_to(self.standings[answer.worker_id], amounts)
 
+    def charge(self, worker_id: int, amount: Decimal) -> None:
+        """Add a cost that does not come by the answer, such as a crowd's reward for a batch."""
+        self.add(Answer(worker_id=worker_id, answered_at=self.now), pay=amount)  # type: ignore[arg-type]
+        self.progress.spent += amount
+
     def band(self, crop: Crop) -> Tally:
         """How the model that read this crop has done, where it was about as confident."""
         return Tally(*self.progress.bands.get(_band_name(crop), ()))

@@ -13,11 +13,12 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
-from dropturk.jobs import gold
+from dropturk.jobs import gold, screening
 from dropturk.jobs.books import open_books
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Progress, Standing, Task
 from dropturk.jobs.models.answers import LONG_AGO
+from dropturk.jobs.pacing import Pace
 from dropturk.jobs.routing import Queue, job_barrier, own_tasks
 from dropturk.jobs.rows import update_rows
 from dropturk.jobs.upkeep import review_stranded
@@ -45,6 +46,9 @@ class Batch:
 
 
 OUT_OF_BUDGET = Batch([], Supply.PAUSED, "This job has reached its budget.")
+TOO_FAST = Batch(
+    [], Supply.PAUSED, "Confidential work comes at a limited pace. More is on its way."
+)
 
 
 def outlook(worker: User, job: Job) -> Batch:
@@ -77,12 +81,17 @@ def lease(worker: User, job: Job, count: int, now: datetime | None = None) -> Ba
         if paused := _paused(standing):
             return paused
         queue = Queue(standing, barred_because, now)
+        pace = Pace(queue)
+        if count > 0 and not (count := pace.allows(count)):
+            return TOO_FAST
         leases = _draw(queue, count) if standing.is_qualified else _draw_practice(queue, count)
         if leases:
             _hand_over(leases, now)
+            pace.charge(leases)
             record_seen(worker, (lease.task.document_id for lease in leases))
 
     if leases:
+        leases = screening.passed(job, leases)
         items = KINDS[job.template.kind].present(job, leases)
         if not standing.is_qualified:
             items = [item | {"practice": True} for item in items]
@@ -200,6 +209,8 @@ def _gold_places(queue: Queue, count: int) -> list[Place]:
         crop__label__is_gold=True,
         crop__is_retired=False,
     )
+    if queue.job.is_outside:
+        tasks = tasks.filter(~screening.IS_HELD_BACK)
     chosen = tasks.select_related("crop__label").order_by("pk")[:count]
     return [Place(job=queue.job, task=task, lane=Place.Lane.GOLD) for task in chosen]
 

@@ -107,7 +107,7 @@ class Workforce:
     @property
     def is_endless(self) -> bool:
         """Whether someone new can be counted on to come."""
-        return bool(self.job.pool and self.job.pool.is_outside) or len(self._members) == CROWD
+        return self.job.is_outside or len(self._members) == CROWD
 
     def cleared(self, besides: Collection[int] = ()) -> Iterator[User]:
         for member in self._members:

@@ -73,7 +73,7 @@ def crop_of(lease: Lease) -> Crop:
 def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
     """Test samples get no suggestion, and a private model makes none to an outside crowd."""
     read = [crop for crop in crops if crop.reading and not crop.is_blind]
-    if job.pool and job.pool.is_outside:
+    if job.is_outside:
         models = OcrModel.objects.filter(
             pk__in={crop.read_by_id for crop in read if crop.read_by_id}
         )
@@ -87,10 +87,11 @@ def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], li
     nearby = Crop.objects.current().filter(
         page__in={crop.page_id for crop in crops}, line__in={crop.line for crop in crops}
     )
-    if job.pool and job.pool.is_outside:
+    if job.is_outside:
         # Only words that were screened for this crowd, and not held back from it.
         screened = set(Task.State.values) - {Task.State.HELD}
         nearby = nearby.filter(tasks__job=job, tasks__state__in=screened)
+        nearby = nearby.exclude(hold__is_released=False)
     lines = defaultdict(set)
     for other in nearby.only("page", "line", "quad"):
         if other.box:

@@ -20,6 +20,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Allowance',
+            fields=[
+                ('worker', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to=settings.AUTH_USER_MODEL)),
+                ('full_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Hold',
+            fields=[
+                ('crop', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='hold', serialize=False, to='datasets.crop')),
+                ('looks_like', models.CharField(choices=[('card', 'Card number'), ('account', 'Bank account'), ('national_id', 'National id'), ('email', 'E-mail address'), ('phone', 'Phone number'), ('number', 'Long number'), ('unread', 'Not read by the model')], max_length=12)),
+                ('is_released', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

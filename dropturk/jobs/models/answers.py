@@ -17,6 +17,9 @@ class PlaceQuerySet(models.QuerySet["Place"]):
     def held(self, job: Job, now: datetime) -> "PlaceQuerySet":
         return self.filter(job=job, is_wanted=True, holder__isnull=False, free_at__gt=now)
 
+    def close(self) -> None:
+        self.filter(is_wanted=True).update(is_wanted=False, holder=None, free_at=LONG_AGO)
+
 
 class Place(models.Model):
     """Room for one counted answer. A task's places are its overlap limit, held by the database."""

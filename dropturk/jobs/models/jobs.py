@@ -57,6 +57,10 @@ class Job(models.Model):
     def answers_at_first(self) -> int:
         return self.overlap or 1
 
+    @property
+    def is_outside(self) -> bool:
+        return bool(self.pool and self.pool.is_outside)
+
 
 class Task(models.Model):
     """One question: about a crop, or about a whole page."""

@@ -1,0 +1,28 @@
+"""What limits how much of a data set people get to see."""
+
+from django.db import models
+
+from dropturk.accounts.models import User
+from dropturk.datasets.models import Crop
+from dropturk.jobs.sensitive import Detail
+
+
+class Hold(models.Model):
+    """A word that no outside crowd sees, in any job or role, until a manager releases it."""
+
+    crop = models.OneToOneField(Crop, models.CASCADE, primary_key=True, related_name="hold")
+    looks_like = models.CharField(max_length=12, choices=Detail)
+    is_released = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Hold on crop {self.pk}"
+
+
+class Allowance(models.Model):
+    """A person's allowance of confidential words, kept as the time at which it is full again."""
+
+    worker = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    full_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Allowance of worker {self.pk}"
