@@ -6,6 +6,7 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Dataset
+from dropturk.marketplaces.actions import withdraw_outside_work
 from dropturk.scans.models import DonationProgramme
 from dropturk.training import provenance
 
@@ -23,6 +24,8 @@ def reclassify(actor: User, dataset: Dataset, privacy: str, reason: str = "") ->
         require_given(actor, dataset)
     dataset.privacy = Privacy(privacy)
     dataset.save(update_fields=["privacy"])
+    if old == Privacy.PUBLIC:
+        withdraw_outside_work(actor, dataset)
     provenance.tighten(actor, dataset)
     record(actor, "reclassified", dataset, old=old, new=privacy, reason=reason.strip())
 

@@ -32,6 +32,8 @@ def new(request: Request, dataset: int) -> HttpResponse:
     if form.is_valid():
         with refusals(form):
             job = actions.create_job(request.user, data, **form.settings())
+            if job.pool and hasattr(job.pool, "crowd"):
+                return redirect("crowds:campaign", job.pk)
             messages.success(request, "The job has started.")
             return redirect("jobs:detail", job.pk)
     return render(request, "jobs/new.html", {"form": form, "dataset": data})

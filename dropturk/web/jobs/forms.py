@@ -13,6 +13,7 @@ from dropturk.jobs.models import Job
 from dropturk.jobs.models.jobs import MOST_OVERLAP
 from dropturk.jobs.stats.workforces import Workforce, workforces
 from dropturk.jobs.templating import templates_on_offer
+from dropturk.marketplaces.crowds import prepare_pools
 
 ALONE = "me"
 
@@ -93,7 +94,8 @@ class NewJobForm(SteeringForm):
 
     def __init__(self, manager: User, dataset: Dataset, **options: Any) -> None:
         super().__init__(**options)
-        everyone = workforces(manager, dataset)
+        off = prepare_pools()
+        everyone = [o for o in workforces(manager, dataset) if not (o.pool and o.pool.pk in off)]
         self.barred = [option for option in everyone if option.barred_because]
         self.allowed = {key_of(o): o for o in everyone if not o.barred_because}
         proposed = next(iter(self.allowed), None)

@@ -1,0 +1,139 @@
+"""Launching a job to a crowd, following it and deciding on pay."""
+
+from django.contrib import messages
+from django.db.models import Case, When
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from dropturk.accounts.models import Role
+from dropturk.jobs.models import Job
+from dropturk.jobs.stats.progress import followed_jobs, stage
+from dropturk.marketplaces import actions, money
+from dropturk.marketplaces.crowds import person_of, service_of
+from dropturk.marketplaces.models import Campaign, Crowd, Visit, VisitQuerySet
+from dropturk.marketplaces.services import SERVICES
+from dropturk.web.access import Request, requires
+from dropturk.web.crowds.forms import LaunchForm, RejectionForm
+from dropturk.web.downloads import csv_download
+from dropturk.web.forms import posted, refusals
+from dropturk.web.jobs.pages import job_or_404, render_tab
+from dropturk.web.links import site_of
+from dropturk.web.paging import paginate
+
+BATCH_COLUMNS = ["reference", "worker", "started", "answers", "whole", "status", "pay", "cost"]
+
+
+@requires(Role.MANAGER)
+def index(request: Request) -> HttpResponse:
+    if code := "".join(request.GET.get("code", "").split()):
+        handed_in = Visit.objects.visible_to(request.user).exclude(finished_at=None)
+        spelt = [code, code.upper()] if code.isprintable() else []
+        if visit := handed_in.filter(reference__in=spelt).first():
+            return redirect("crowds:batch", visit.pk)
+        messages.error(request, "No batch of your jobs ended in that code.")
+    jobs = followed_jobs(request.user).filter(pool__crowd__isnull=False).order_by("-pk")
+    page = paginate(request, jobs)
+    live = set(Campaign.objects.live().values_list("job", flat=True))
+    rows = [(job, stage(job), job.pk in live, batches_of(job).undecided().count()) for job in page]
+    return render(request, "crowds/index.html", {"services": SERVICES, "page": page, "rows": rows})
+
+
+def batches_of(job: Job) -> VisitQuerySet:
+    return Visit.objects.filter(campaign__job=job).select_related("worker", "campaign")
+
+
+def crowd_job_or_404(request: Request, job: int) -> tuple[Job, Crowd]:
+    found = job_or_404(request, job)
+    return found, get_object_or_404(Crowd, pool__jobs=found)
+
+
+def campaign_or_404(request: Request, job: int) -> Campaign:
+    if not (latest := job_or_404(request, job).campaigns.order_by("pk").last()):
+        raise Http404
+    return latest
+
+
+@requires(Role.MANAGER)
+def campaign(request: Request, job: int) -> HttpResponseBase:
+    found, crowd = crowd_job_or_404(request, job)
+    service, batches = SERVICES[crowd.service], batches_of(found)
+    if "csv" in request.GET:
+        return csv_download(f"job-{job}-batches.csv", BATCH_COLUMNS, map(batch_row, batches))
+    form, quote = LaunchForm(found, service, **posted(request)), None
+    if form.is_valid():
+        with refusals(form):
+            terms = form.cleaned_data | {"site": site_of(request)}
+            quote = actions.plan(request.user, found, **terms)
+            # The button names what was shown beside it, so changed terms are priced again first.
+            if request.POST.get("launch") == quote.seal:
+                actions.launch(request.user, found, **terms)
+                messages.success(request, "Launched.")
+                return redirect("crowds:campaign", job)
+    latest = found.campaigns.order_by("pk").last()
+    undecided_first = Case(When(status=Visit.Status.SUBMITTED, decision="", then=0), default=1)
+    return render_tab(
+        request,
+        "crowds/campaign.html",
+        found,
+        service=service,
+        form=form,
+        quote=quote,
+        campaign=latest,
+        is_barred=Campaign(job=found).must_withdraw,
+        committed=latest and money.committed(latest) * latest.cost,
+        measured=latest and money.measured_hourly_pay(latest),
+        undecided=batches.undecided().count(),
+        page=paginate(request, batches.order_by(undecided_first, "-pk")),
+    )
+
+
+def batch_row(visit: Visit) -> list[object]:
+    who = [visit.reference, person_of(visit.worker), visit.started_at.isoformat()]
+    owed = visit.status in Visit.OWED
+    pay = [visit.campaign.reward * owed, visit.campaign.cost * owed]
+    return [*who, visit.answers, visit.is_complete, visit.status, *pay]
+
+
+@require_POST
+@requires(Role.MANAGER)
+def stop(request: Request, job: int) -> HttpResponse:
+    actions.stop(request.user, campaign_or_404(request, job))
+    return redirect("crowds:campaign", job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def replace_link(request: Request, job: int) -> HttpResponse:
+    actions.replace_link(request.user, campaign_or_404(request, job))
+    messages.success(request, "The old link no longer works.")
+    return redirect("crowds:campaign", job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def give_back(request: Request, job: int) -> HttpResponse:
+    found = job_or_404(request, job)
+    freed = actions.give_back(request.user, found, only_held="held" in request.POST)
+    messages.success(request, f"Freed {freed:,} for another job.")
+    return redirect("jobs:new", found.dataset_id) if freed else redirect("jobs:detail", job)
+
+
+@requires(Role.MANAGER)
+def batch(request: Request, visit: int) -> HttpResponse:
+    found = get_object_or_404(Visit.objects.visible_to(request.user), pk=visit)
+    if "approve" in request.POST:
+        actions.decide(request.user, found, Visit.Status.APPROVED)
+        return redirect("crowds:batch", visit)
+    form = RejectionForm(**posted(request))
+    if form.is_valid():
+        with refusals(form):
+            actions.decide(request.user, found, Visit.Status.REJECTED, form.cleaned_data["reason"])
+            return redirect("crowds:batch", visit)
+    context = {
+        "visit": found,
+        "service": service_of(found.campaign),
+        "standing": found.campaign.job.standings.filter(worker=found.worker).first(),
+        "form": form,
+    }
+    return render(request, "crowds/batch.html", context)
