@@ -110,8 +110,8 @@ class Routes(GenericViewSet):
     def checked(self, takes: type[Input]) -> dict[str, Any]:
         request = self.request
         is_query = request.method in ("GET", "HEAD")
-        given = takes(data=request.query_params if is_query else request.data)
-        given.context.update(self.get_serializer_context())
+        sent = request.query_params if is_query else request.data
+        given = takes(data=sent, context=self.get_serializer_context())
         given.is_valid(raise_exception=True)
         return dict(given.validated_data)
 

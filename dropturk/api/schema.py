@@ -47,7 +47,7 @@ class Schema(AutoSchema):
         is_fetch = self.view.action == "retrieve"
         return "One of them" if is_fetch else super().get_description().split(". ")[0].rstrip(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = " or ".join(role.label.lower() for role in self.view.roles_for(self.view.action))
         return f"{super().get_description()}\n\nRole: {roles}."
 

@@ -18,7 +18,7 @@ WORK = "id status message created_at finished_at"
 
 
 class Seconds(serializers.FloatField):
-    def to_representation(self, value: Any) -> float:
+    def to_representation(self, value: Any) -> Any:
         return value.total_seconds()
 
 
@@ -38,7 +38,7 @@ class ModelShape(serializers.ModelSerializer):
     def include_extra_kwargs(self, kwargs: Any, extra_kwargs: Any) -> Any:
         # Read-only fields lose `allow_blank`, and the schema would then bar "" as a choice.
         blank = {"allow_blank": True} if kwargs.get("allow_blank") else {}
-        return super().include_extra_kwargs(kwargs, extra_kwargs) | blank
+        return {**super().include_extra_kwargs(kwargs, extra_kwargs), **blank}
 
 
 def shape(source: type, names: str = "", /, called: str = "", **extra: Any) -> Shape:

@@ -80,13 +80,14 @@ class Jobs(Resource):
     @creates(NewJob, JOB)
     def create(self, **settings: Any) -> Job:
         """Start a job on whatever in the data set has no label and is in no other job."""
-        job = actions.create_job(self.user, **{"template": word_transcription()} | settings)
+        settings.setdefault("template", word_transcription())
+        job = actions.create_job(self.user, **settings)
         return self.get_queryset().get(pk=job.pk)
 
     @Operation(Steering)
     def partial_update(self, job: Job, **changes: Any) -> None:
         """Change its priority or its budget."""
-        as_it_is = {"priority": job.priority, "budget": job.budget}
+        as_it_is: dict[str, Any] = {"priority": job.priority, "budget": job.budget}
         actions.steer_job(self.user, job, **as_it_is | changes)
 
     @post()

@@ -47,7 +47,7 @@ class OnDatasets(Input):
 class NewRun(OnDatasets):
     minutes = Number(required=False, help_text="10 by default.")
     goal = text(300)
-    parent = any_model(required=False, help_text="The model to start from.")
+    parent = any_model(required=False, help_text="The model to start from.")  # type: ignore[assignment]
     seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
     uses_readings = serializers.BooleanField(
         required=False, help_text="Also learn from confident readings of unlabelled words."
@@ -129,7 +129,8 @@ class Comparisons(Resource):
     @creates(NewComparison, COMPARISON)
     def create(self, **chosen: Any) -> Comparison:
         """Compare two models in the background."""
-        return actions.start_comparison(self.user, **{"incumbent": live_model()} | chosen)
+        chosen.setdefault("incumbent", live_model())
+        return actions.start_comparison(self.user, **chosen)
 
     @get(MISREADING, Paged, many=True)
     def misreadings(self, comparison: Comparison, **paging: int) -> list[Misreading]:
