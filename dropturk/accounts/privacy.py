@@ -1,12 +1,16 @@
 """The privacy classes, and the one function that says who may see data of each."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Signature, User
+from dropturk.base.prepared import prepared
 
 
 class Privacy(models.TextChoices):
@@ -33,13 +37,28 @@ def barrier(privacy: str, *, user: User | None = None, pool: Pool | None = None)
         return None
     if not user.is_active:
         return "This account is switched off."
-    if pool and not pool.members.contains(user):
+    if pool and not _membership(pool, user):
         return "This work is for members of another pool."
-    if privacy == Privacy.CONFIDENTIAL and not Signature.objects.in_force().filter(user=user):
+    if privacy == Privacy.CONFIDENTIAL and not _signature(user, timezone.now()):
         return "Confidential data needs a signature on the current NDA."
-    if pool and needs_mfa(pool, privacy) and not second_factors().filter(user=user).exists():
+    if pool and needs_mfa(pool, privacy) and not _second_factor(user):
         return "This work needs two-factor sign-in. Turn it on in your account."
     return None
+
+
+@prepared
+def _membership(pool: Pool, user: User) -> models.QuerySet[Any, int]:
+    return Pool.members.through.objects.filter(pool=pool, user=user).values_list("pk", flat=True)
+
+
+@prepared
+def _signature(user: User, now: datetime) -> models.QuerySet[Signature, int]:
+    return Signature.objects.in_force(now).filter(user=user).values_list("pk", flat=True)
+
+
+@prepared
+def _second_factor(user: User) -> models.QuerySet[Authenticator, int]:
+    return second_factors().filter(user=user).values_list("pk", flat=True)
 
 
 def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:

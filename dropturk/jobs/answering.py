@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
+from dropturk.base.prepared import prepared
 from dropturk.jobs.ballots import known_label
 from dropturk.jobs.books import open_books
 from dropturk.jobs.gold import count_attempt, is_right
@@ -38,10 +40,8 @@ def submit(
         return []
     kind = KINDS[job.template.kind]
     with open_books(job, now) as books:
-        # By id alone: given the job as well, a query planner may start from all of its tasks.
-        named = Lease.objects.filter(pk__in=[reply.lease for reply in replies])
-        own = (x for x in named.annotate(job_id=F("task__job")) if x.worker_id == worker.pk)
-        leases = {lease.pk: lease for lease in own if lease.job_id == job.pk}
+        named = _leases([reply.lease for reply in replies])
+        leases = {x.pk: x for x in named if (x.worker_id, x.job_id) == (worker.pk, job.pk)}
         sitting = Sitting(books, {lease.task_id for lease in leases.values()})
         books.load([worker.pk])
         receipts = []
@@ -67,6 +67,12 @@ def submit(
             counted = [answer for answer in sitting.new_answers if answer.place_id]
             settle_crops([crop for answer in counted for crop in kind.apply(answer)])
     return receipts
+
+
+@prepared
+def _leases(ids: Sequence[UUID]) -> QuerySet[Any]:
+    """By id alone: given the job as well, a query planner may start from all of its tasks."""
+    return Lease.objects.filter(pk__in=ids).annotate(job_id=F("task__job"))
 
 
 def _take(sitting: Sitting, lease: Lease, reply: Reply) -> Answer:

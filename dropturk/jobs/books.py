@@ -1,7 +1,7 @@
 """The one writer of a job's running totals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
+from dropturk.base.prepared import prepared
 from dropturk.datasets.models import Crop
 from dropturk.jobs.models import Alert, Answer, Job, Progress, Shift, Standing, Task
 from dropturk.jobs.models.totals import Counters
@@ -28,7 +29,7 @@ OUTCOME = ("state", "closed_by", "flag", "is_audit", "model_credit")
 def open_books(job: Job, now: datetime | None = None) -> Iterator["Books"]:
     """A transaction in which nobody else changes this job's tasks, answers or totals."""
     with transaction.atomic():
-        progress = Progress.objects.select_for_update().get(job=job)
+        (progress,) = _locked_progress(job)
         books = Books(job, progress, now or timezone.now())
         yield books
         books.save()
@@ -44,8 +45,7 @@ class Books:
     def load(self, workers: Iterable[int]) -> None:
         """Bring these workers' records into `standings`."""
         if missing := set(workers) - self.standings.keys():
-            rows = Standing.objects.filter(job=self.job, worker__in=missing)
-            self.standings |= {standing.worker_id: standing for standing in rows}
+            self.standings |= {row.worker_id: row for row in standings_of(self.job, missing)}
 
     def count_task(self, task: Task, times: int = 1) -> None:
         """Add a task, as it now stands, to the totals. With `times=-1`, take it out of them."""
@@ -132,7 +132,7 @@ class Books:
         if not self._changes:
             return
         workers, hours = map(set, zip(*self._changes, strict=True))
-        rows = Shift.objects.filter(job=self.job, hour__in=hours, worker__in=workers)
+        rows = _shifts(self.job, workers, hours)
         known = {(shift.worker_id, shift.hour): shift for shift in rows}
         old: list[Shift] = []
         new: list[Shift] = []
@@ -152,6 +152,22 @@ class Books:
             return Decimal(0)
         hours = Decimal(work["milliseconds"]) / 3_600_000
         return round(pool.pay_per_answer * work["answers"] + pool.pay_per_hour * hours, 6)
+
+
+@prepared
+def _locked_progress(job: Job) -> QuerySet[Progress]:
+    return Progress.objects.select_for_update().filter(job=job)
+
+
+@prepared
+def standings_of(job: Job, workers: Collection[int], *, lock: bool = False) -> QuerySet[Standing]:
+    standings = Standing.objects.filter(job=job, worker__in=workers)
+    return standings.select_for_update() if lock else standings
+
+
+@prepared
+def _shifts(job: Job, workers: Collection[int], hours: Collection[datetime]) -> QuerySet[Shift]:
+    return Shift.objects.filter(job=job, hour__in=hours, worker__in=workers)
 
 
 def _band_name(crop: Crop) -> str:

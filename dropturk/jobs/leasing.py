@@ -13,8 +13,9 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
+from dropturk.base.prepared import prepared
 from dropturk.jobs import gold, screening
-from dropturk.jobs.books import open_books
+from dropturk.jobs.books import open_books, standings_of
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Progress, Standing, Task
 from dropturk.jobs.models.answers import LONG_AGO
@@ -25,6 +26,8 @@ from dropturk.jobs.upkeep import review_stranded
 from dropturk.jobs.watching import end_qualification
 
 LEASE_TIME = timedelta(minutes=5)
+# A browser asks with every answer. Writing as often would gain nothing.
+RENEW_EVERY = timedelta(seconds=25)
 MAX_BATCH = 50
 
 
@@ -74,9 +77,7 @@ def lease(worker: User, job: Job, count: int, now: datetime | None = None) -> Ba
 
     with transaction.atomic():
         # The lock keeps a person's two tabs from being handed the same task.
-        standing, _ = Standing.objects.select_for_update().get_or_create(
-            job=job, worker=worker, defaults={"is_qualified": not job.qualification}
-        )
+        standing = _locked_standing(worker, job)
         standing.job, standing.worker = job, worker
         if paused := _paused(standing):
             return paused
@@ -104,8 +105,20 @@ def lease(worker: User, job: Job, count: int, now: datetime | None = None) -> Ba
     return batch
 
 
+def _locked_standing(worker: User, job: Job) -> Standing:
+    if found := standings_of(job, [worker.pk], lock=True):
+        return found[0]
+    new = {"is_qualified": not job.qualification}
+    return Standing.objects.select_for_update().get_or_create(new, job=job, worker=worker)[0]
+
+
+@prepared
+def _offer(worker: User, job: int) -> QuerySet[Job, int]:
+    return Job.objects.offered_to(worker).filter(pk=job).values_list("pk", flat=True)
+
+
 def _closed_to(worker: User, job: Job) -> Batch | None:
-    if not Job.objects.offered_to(worker).contains(job):
+    if not _offer(worker, job.pk):
         return Batch([], Supply.BARRED, "This job is not meant for you.")
     return Batch([], Supply.PAUSED, "This job is paused.") if job.is_paused else None
 
@@ -198,21 +211,30 @@ def _gold_places(queue: Queue, count: int) -> list[Place]:
     """Unsaved places on gold whose crop this person has met in no job."""
     if count <= 0:
         return []
-    theirs = Answer.objects.filter(task=OuterRef("pk"), worker=queue.worker)
+    job = queue.job
+    chosen = _unmet_gold(queue.worker, job, queue.now, most=count, is_outside=job.is_outside)
+    return [Place(job=job, task=task, lane=Place.Lane.GOLD) for task in chosen]
+
+
+@prepared
+def _unmet_gold(
+    worker: User, job: Job, now: datetime, *, most: int, is_outside: bool
+) -> QuerySet[Task]:
+    theirs = Answer.objects.filter(task=OuterRef("pk"), worker=worker)
     answered = Task.objects.filter(Exists(theirs), crop=OuterRef("crop"))
-    leased = Lease.objects.filter(task=OuterRef("pk"), worker=queue.worker)
-    tasks = queue.job.tasks.filter(
+    leased = Lease.objects.filter(task=OuterRef("pk"), worker=worker)
+    tasks = Task.objects.filter(
         ~Exists(answered),
-        ~Exists(leased.filter(Q(is_skipped=True) | Q(place__free_at__gt=queue.now))),
+        ~Exists(leased.filter(Q(is_skipped=True) | Q(place__free_at__gt=now))),
+        job=job,
         state=Task.State.GOLD,
         gold__is_suspect=False,
         crop__label__is_gold=True,
         crop__is_retired=False,
     )
-    if queue.job.is_outside:
+    if is_outside:
         tasks = tasks.filter(~screening.IS_HELD_BACK)
-    chosen = tasks.select_related("crop__label").order_by("pk")[:count]
-    return [Place(job=queue.job, task=task, lane=Place.Lane.GOLD) for task in chosen]
+    return tasks.select_related("crop__label").order_by("pk")[:most]
 
 
 def _lease_on(place: Place, queue: Queue) -> Lease:
@@ -228,29 +250,41 @@ def _hand_over(leases: Sequence[Lease], now: datetime) -> None:
     Lease.objects.bulk_create(leases)
 
 
-def _held_places(worker: User, job: Job, leases: Sequence[UUID]) -> list[Place]:
-    """The places still held under these leases. One that a submit is filling is passed over."""
+@prepared
+def _leased_places(worker: User, leases: Sequence[UUID], *, lock: bool) -> QuerySet[Place]:
     own = Lease.objects.filter(pk__in=leases, worker=worker).values("place")
-    places = Place.objects.filter(pk__in=own).select_for_update(skip_locked=True)
-    holders = set(leases)
+    places = Place.objects.filter(pk__in=own)
+    return places.select_for_update(skip_locked=True) if lock else places
+
+
+def _held_places(
+    worker: User, job: Job, leases: Sequence[UUID], *, lock: bool = True
+) -> list[Place]:
+    """The places still held under these leases. One that a submit is filling is passed over."""
+    places, holders = _leased_places(worker, leases, lock=lock), set(leases)
     return [p for p in places if p.job_id == job.pk and p.is_wanted and p.holder in holders]
 
 
-@transaction.atomic
 def renew(worker: User, job: Job, leases: Sequence[UUID]) -> list[UUID]:
     """Extend leases, and return those still held. The browser must drop the others."""
     if not leases or _closed_to(worker, job):
         return []
-    if job.standings.filter(worker=worker, paused_at__isnull=False).exists():
+    if any(standing.is_paused for standing in standings_of(job, [worker.pk])):
         return []
-    places = _held_places(worker, job, leases)
+    places = _held_places(worker, job, leases, lock=False)
     if job_barrier(worker, job):
         own = own_tasks(worker, job).filter(pk__in=[place.task_id for place in places])
         allowed = set(own.values_list("pk", flat=True))
         places = [place for place in places if place.task_id in allowed]
-    for place in places:
-        place.free_at = timezone.now() + LEASE_TIME
-    update_rows(places, ["free_at"])
+    until = timezone.now() + LEASE_TIME
+    if any(place.free_at < until - RENEW_EVERY for place in places):
+        with transaction.atomic():
+            places = _held_places(worker, job, _holders(places))
+            Place.objects.filter(pk__in=[place.pk for place in places]).update(free_at=until)
+    return _holders(places)
+
+
+def _holders(places: Sequence[Place]) -> list[UUID]:
     return [place.holder for place in places if place.holder]
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from dropturk.accounts.models import User
+from dropturk.accounts.models import Pool, User
 from dropturk.accounts.privacy import barrier
+from dropturk.base.prepared import prepared
 from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Lease, Place, Standing, Task
@@ -26,8 +27,8 @@ def job_barrier(worker: User, job: Job) -> str | None:
 
 def own_tasks(worker: User, job: Job) -> QuerySet[Task]:
     """Whoever uploaded a document may label it, whatever its class."""
-    own = Document.objects.filter(dataset=job.dataset_id, uploader=worker)
-    return job.tasks.filter(Q(crop__document__in=own) | Q(page__document__in=own))
+    own = Document.objects.filter(dataset__jobs=job, uploader=worker)
+    return Task.objects.filter(Q(crop__document__in=own) | Q(page__document__in=own), job=job)
 
 
 class Queue:
@@ -38,24 +39,29 @@ class Queue:
     def __init__(self, standing: Standing, barred_because: str | None, now: datetime) -> None:
         self.standing, self.barred_because, self.now = standing, barred_because, now
         self.job, self.worker = standing.job, standing.worker
-        self._mine = {"task": OuterRef("task"), "worker": self.worker}
 
     def has_any(self) -> bool:
         """Whether anything is left for them, now or once somebody's lease runs out."""
-        return any(self._unmet(lane).exists() for lane in self.LANES)
+        return any(self._first(lane) for lane in self.LANES)
 
     def free(self, count: int, *, lock: bool = True) -> list[Place]:
         """Places that nobody holds, each on another task."""
-        in_hand = Q(place__free_at__gt=self.now, place__holder=F("pk"))
         subject = "task__crop" if KINDS[self.job.template.kind].is_voted else "task__page"
         chosen: dict[int, Place] = {}
         for lane in self.LANES:
             if (missing := count - len(chosen)) > 0:
-                places = self._unmet(lane, in_hand).filter(free_at__lte=self.now)
-                places = places.select_related(subject).order_by("pk")
-                if lock:
-                    places = places.select_for_update(skip_locked=True, of=["self"])
-                for place in places[: missing * self.job.answers_at_first]:
+                places = _free_places(
+                    self.job,
+                    self.worker,
+                    self.standing.floors.get(lane.name, 0),
+                    self.now,
+                    lane=lane,
+                    own_only=bool(self.barred_because),
+                    subject=subject,
+                    most=missing * self.job.answers_at_first,
+                    lock=lock,
+                )
+                for place in places:
                     chosen.setdefault(place.task_id, place)
         return list(chosen.values())[:count]
 
@@ -70,24 +76,62 @@ class Queue:
         for lane in self.LANES:
             wanted = self.job.places.filter(lane=lane, is_wanted=True)
             if last := wanted.order_by("pk").values_list("pk", flat=True).last():
-                first = self._unmet(lane).order_by("pk").values_list("pk", flat=True).first()
-                standing.floors[lane.name] = first or last + 1
+                standing.floors[lane.name] = self._first(lane) or last + 1
         standing.floors_due = standing.answers + FLOORS_EVERY
         standing.save(update_fields=["floors", "floors_due"])
 
-    def _unmet(self, lane: Place.Lane, or_leased: Q | None = None) -> QuerySet[Place]:
-        passed = Q(is_skipped=True) | (or_leased or Q())
-        places = Place.objects.filter(
-            ~Exists(Answer.objects.filter(**self._mine)),
-            ~Exists(Lease.objects.filter(passed, **self._mine)),
-            job=self.job,
-            lane=lane,
-            is_wanted=True,
-            pk__gte=self.standing.floors.get(lane.name, 0),
-        )
-        if self.barred_because:
-            return places.filter(task__in=own_tasks(self.worker, self.job))
-        return places
+    def _first(self, lane: Place.Lane) -> int | None:
+        floor, own_only = self.standing.floors.get(lane.name, 0), bool(self.barred_because)
+        found = _first_unmet(self.job, self.worker, floor, lane=lane, own_only=own_only)
+        return found[0] if found else None
+
+
+def _unmet(
+    job: Job, worker: User, floor: int, lane: int, own_only: bool, or_leased: Q
+) -> QuerySet[Place]:
+    mine = {"task": OuterRef("task"), "worker": worker}
+    places = Place.objects.filter(
+        ~Exists(Answer.objects.filter(**mine)),
+        ~Exists(Lease.objects.filter(Q(is_skipped=True) | or_leased, **mine)),
+        job=job,
+        lane=lane,
+        is_wanted=True,
+        pk__gte=floor,
+    ).order_by("pk")
+    return places.filter(task__in=own_tasks(worker, job)) if own_only else places
+
+
+@prepared
+def _first_unmet(
+    job: Job, worker: User, floor: int, *, lane: int, own_only: bool
+) -> QuerySet[Place, int]:
+    return _unmet(job, worker, floor, lane, own_only, Q()).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _free_places(
+    job: Job,
+    worker: User,
+    floor: int,
+    now: datetime,
+    *,
+    lane: int,
+    own_only: bool,
+    subject: str,
+    most: int,
+    lock: bool,
+) -> QuerySet[Place]:
+    in_hand = Q(place__free_at__gt=now, place__holder=F("pk"))
+    places = _unmet(job, worker, floor, lane, own_only, in_hand).filter(free_at__lte=now)
+    if lock:
+        places = places.select_for_update(skip_locked=True, of=["self"])
+    return places.select_related(subject)[:most]
+
+
+@prepared
+def _unpaused_members(job: Job, pool: Pool) -> QuerySet[User]:
+    paused = Standing.objects.filter(job=job, paused_at__isnull=False).values("worker")
+    return User.objects.filter(pools=pool).exclude(pk__in=paused).order_by("pk")[:CROWD]
 
 
 class Workforce:
@@ -101,8 +145,7 @@ class Workforce:
     def _members(self) -> list[User]:
         if self.job.pool is None:
             return [self.job.owner]
-        paused = self.job.standings.filter(paused_at__isnull=False).values("worker")
-        return list(self.job.pool.members.exclude(pk__in=paused).order_by("pk")[:CROWD])
+        return _unpaused_members(self.job, self.job.pool)
 
     @property
     def is_endless(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from django.db import connection
+from django.db import connection, connections
 from django.db.models import Expression, F, Model, QuerySet, Value
 
 
@@ -10,14 +10,15 @@ def update_rows(rows: Collection[Model], names: Sequence[str]) -> None:
     """As `bulk_update`, by one prepared statement in place of a CASE for each row and field."""
     if not rows:
         return
-    meta, quote = next(iter(rows))._meta, connection.ops.quote_name
+    database = connections["default"]  # Each use of `connection` would look it up again.
+    meta, quote = next(iter(rows))._meta, database.ops.quote_name
     fields = [field for field in meta.concrete_fields if field.name in names]
     changes = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
     values = [
-        [*(f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields), row.pk]
+        [*(f.get_db_prep_save(getattr(row, f.attname), database) for f in fields), row.pk]
         for row in rows
     ]
-    with connection.cursor() as cursor:
+    with database.cursor() as cursor:
         key = quote(str(meta.pk.column))
         cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {changes} WHERE {key} = %s", values)
 

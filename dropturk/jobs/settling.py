@@ -8,6 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
+from django.db.models import QuerySet
+
+from dropturk.base.prepared import prepared
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.models import Crop, Flag, Label, Origin
 from dropturk.jobs.ballots import count_votes, known_label, model_vote
@@ -60,20 +63,33 @@ def _in_batches(ids: Iterable[int]) -> Iterator[list[int]]:
         yield batch
 
 
+@prepared
+def _tasks(ids: Collection[int]) -> QuerySet[Task]:
+    return Task.objects.filter(pk__in=ids).select_related("crop__label", "gold")
+
+
+@prepared
+def _answers_to(tasks: Collection[int]) -> QuerySet[Answer]:
+    return Answer.objects.filter(task__in=tasks).select_related("lease").order_by("pk")
+
+
+@prepared
+def _wanted_places(tasks: Collection[int]) -> QuerySet[Place, tuple[int, int]]:
+    return Place.objects.filter(task__in=tasks, is_wanted=True).values_list("task", "pk")
+
+
 class Sitting:
     """A batch of tasks with all their answers, changed in memory and written back together."""
 
     def __init__(self, books: Books, task_ids: Collection[int]) -> None:
         self.books, self.job = books, books.job
-        self.tasks = Task.objects.select_related("crop__label", "gold").in_bulk(task_ids)
+        self.tasks = {task.pk: task for task in _tasks(task_ids)}
         self.answers: dict[int, list[Answer]] = defaultdict(list)
-        stored = Answer.objects.filter(task__in=task_ids).select_related("lease").order_by("pk")
-        for answer in stored:
+        for answer in _answers_to(task_ids):
             answer.task = answer.lease.task = self.tasks[answer.task_id]
             self.answers[answer.task_id].append(answer)
         self.wanted: dict[int, set[int]] = defaultdict(set)
-        places = Place.objects.filter(task__in=task_ids, is_wanted=True)
-        for task_id, place_id in places.values_list("task", "pk"):
+        for task_id, place_id in _wanted_places(task_ids):
             self.wanted[task_id].add(place_id)
         books.load(answer.worker_id for answers in self.answers.values() for answer in answers)
 

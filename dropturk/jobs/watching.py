@@ -1,16 +1,17 @@
 """Keeping an eye on workers, and pausing those whose answers do harm."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from rapidfuzz.distance import Levenshtein
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
+from dropturk.base.prepared import prepared
 from dropturk.datasets.models import Flag
 from dropturk.jobs.actions import require_manager_of
 from dropturk.jobs.ballots import MODEL_BORNE_OUT
-from dropturk.jobs.books import Books, open_books
+from dropturk.jobs.books import Books, open_books, standings_of
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Standing
 from dropturk.jobs.models.answers import LONG_AGO
 from dropturk.jobs.settling import settle
@@ -31,8 +32,8 @@ REASONS = {
 
 def own_figures(worker: User, job: Job) -> tuple[int, float | None]:
     """The count and accuracy that a worker is shown."""
-    own = Standing.objects.filter(job=job, worker=worker)
-    return own.values_list("answers", "shown_accuracy").first() or (0, None)
+    (standing,) = standings_of(job, [worker.pk]) or [Standing()]
+    return standing.answers, standing.shown_accuracy
 
 
 def watch(books: Books, standing: Standing, arrived: int) -> None:
@@ -124,17 +125,23 @@ def _newest_answer(standing: Standing) -> int:
     return _answers_of(standing).values_list("pk", flat=True).first() or 0
 
 
-def _latest(books: Books, standing: Standing) -> list[Observation]:
-    answers = _answers_of(standing).filter(pk__gt=standing.excused_to, place__isnull=False)
-    rows = answers.annotate(
+@prepared
+def _counted_since(worker: int, job: int, answer: int) -> QuerySet[Answer, Any]:
+    answers = Answer.objects.counted().filter(worker=worker, job=job, pk__gt=answer)
+    rows = answers.order_by("-pk").annotate(
         suggestion=F("lease__suggestion"),
         is_planted=F("lease__is_planted"),
         read_as=F("task__crop__reading"),
         read_at=F("task__crop__confidence"),
-    ).values_list(*_Seen._fields)
+    )
+    return rows.values_list(*_Seen._fields)[:WINDOW]
+
+
+def _latest(books: Books, standing: Standing) -> list[Observation]:
+    rows = _counted_since(standing.worker_id, standing.job_id, standing.excused_to)
     model = Tally(*map(sum, zip(*books.progress.bands.values(), strict=True)))
     trusts_model = model.right >= max(MODEL_BORNE_OUT, 0.6 * model.judged)
-    return [_Seen(*row).observed(trusts_model) for row in rows[:WINDOW]]
+    return [_Seen(*row).observed(trusts_model) for row in rows]
 
 
 class _Seen(NamedTuple):

@@ -1,3 +1,4 @@
+import gc
 import logging
 
 import click
@@ -29,6 +30,7 @@ class Server(BaseApplication):
         gunicorn_log.handlers, gunicorn_log.propagate = [], True
         reverse("home:home")  # Imports every view once, before the processes fork.
         connections.close_all()
+        gc.freeze()  # What is loaded by now stays, so the collector need not walk it again.
         return application
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from django.db.models import QuerySet
+
 from dropturk.accounts.privacy import barrier
+from dropturk.base.prepared import prepared
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, CropImage
 from dropturk.jobs.kinds import samples
@@ -38,8 +41,7 @@ class Transcribe(Kind):
         crops = [crop_of(lease) for lease in leases]
         beside = neighbours(job, crops) if job.template.shows_context else {}
         wanted = {crop.pk for crop in crops}.union(*(a + b for a, b in beside.values()))
-        rows = CropImage.objects.filter(pk__in=wanted).values_list("pk", "data")
-        images = {pk: data_url(data) for pk, data in rows}
+        images = {pk: data_url(data) for pk, data in pixels_of(wanted)}
         items = []
         for lease, crop in zip(leases, crops, strict=True):
             item = {"lease": lease.pk, "image": images[crop.pk], "suggestion": lease.suggestion}
@@ -63,6 +65,11 @@ class Transcribe(Kind):
     def clean(self, template: Template, reply: Reply) -> Reply:
         text = clean_word(template, reply.text, reply.flag)
         return replace(reply, text=text, detail=clean_detail(reply.flag, reply.detail))
+
+
+@prepared
+def pixels_of(crops: set[int]) -> QuerySet[CropImage, tuple[int, bytes | memoryview]]:
+    return CropImage.objects.filter(pk__in=crops).values_list("pk", "data")
 
 
 def crop_of(lease: Lease) -> Crop:

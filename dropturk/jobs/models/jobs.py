@@ -17,7 +17,8 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def offered_to(self, user: User) -> "JobQuerySet":
         """Those meant for this person. `routing` says whether their class lets them in."""
-        return self.filter(Q(pool__in=user.pools.all()) | Q(pool=None, owner=user))
+        pools = Pool.members.through.objects.filter(user=user).values("pool")
+        return self.filter(Q(pool__in=pools) | Q(pool=None, owner=user))
 
 
 class Job(models.Model):

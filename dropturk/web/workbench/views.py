@@ -1,5 +1,5 @@
-from django.db.models import Exists, OuterRef, Q
-from django.http import HttpResponse, JsonResponse
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, needs_mfa
+from dropturk.base.prepared import prepared
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.leasing import Supply, outlook
 from dropturk.jobs.models import Job, Lease
@@ -76,14 +77,21 @@ def credentials(request: Request) -> dict[str, str]:
     return {"X-CSRFToken": get_token(request)}
 
 
+@prepared
+def job_to_sync(worker: User, pk: int) -> QuerySet[Job]:
+    """Someone who has left the pool may still hand in what they answered before."""
+    has_leased = Exists(Lease.objects.filter(task__job=OuterRef("pk"), worker=worker))
+    is_offered = Q(pk__in=Job.objects.offered_to(worker))
+    jobs = Job.objects.select_related("dataset", "template", "pool")
+    return jobs.filter(is_offered | has_leased, pk=pk)
+
+
 @requires(*WORKING_ROLES)
 @require_http_methods(["GET", "POST"])
 def sync(request: Request, pk: int) -> HttpResponse:
-    # Someone who has left the pool may still hand in what they answered before.
-    has_leased = Exists(Lease.objects.filter(task__job=OuterRef("pk"), worker=request.user))
-    is_offered = Q(pk__in=Job.objects.offered_to(request.user))
-    jobs = Job.objects.select_related("dataset", "template", "pool")
-    job = get_object_or_404(jobs.filter(is_offered | has_leased), pk=pk)
+    if not (found := job_to_sync(request.user, pk)):
+        raise Http404
+    (job,) = found
     if request.method == "GET":
         return JsonResponse({"headers": credentials(request)})  # Signing in changes the token.
     asked = protocol.parse(request.body)
