@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from dropturk.api.errors import no_such_route
 from dropturk.api.reference import SchemaDocument, reference
 from dropturk.api.resources import (
+    crowds,
     datasets,
     exports,
     jobs,
@@ -35,6 +36,8 @@ ROUTES = {
     "gold": review.GoldQuestions,
     "workers": workers.Workers,
     "standings": workers.Standings,
+    "campaigns": crowds.Campaigns,
+    "batches": crowds.Batches,
     "exports": exports.Exports,
     "runs": training.Runs,
     "rules": training.Rules,

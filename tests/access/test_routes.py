@@ -146,6 +146,7 @@ def test_staff_without_the_nda_see_all_but_confidential_data_and_scans(privacy):
             "exports:download",
             "api:labels-list",
             "api:jobs-disputes",
+            "api:jobs-holds",
             "api:workers-mistakes",
             "api:crops-image",
         }

@@ -18,8 +18,9 @@ from dropturk.exports.actions import freeze
 from dropturk.exports.models import LabelImport
 from dropturk.jobs.actions import add_new_words
 from dropturk.jobs.gold import stock_gold
-from dropturk.jobs.models import Alert, Task
+from dropturk.jobs.models import Alert, Hold, Task
 from dropturk.jobs.review import decide
+from dropturk.marketplaces.visits import admit
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
@@ -28,6 +29,7 @@ from ocr_bridge.model_folder import BUNDLED, FILES
 from ocr_bridge.page import Word, quad_of
 from tests.factories import make_dataset, make_page, make_user, picture
 from tests.jobs.crew import answer
+from tests.marketplaces.helpers import crowd_job, launch
 from tests.training.helpers import finished_run, scored, zipped
 from tests.web.managing import disputed_job
 
@@ -79,6 +81,10 @@ class World:
         self.rule = Rule.objects.create(owner=owner, every_labels=1000, minutes=1)
         self.rule.datasets.add(dataset)
 
+        self.visit = visit_from_a_crowd(owner, dataset)
+        self.campaign = self.visit.campaign
+        self.crowd_job, self.crowd_key = self.campaign.job, self.campaign.key
+
         self.scan = make_scan(owner)
         self.scan_page = self.scan.pages.get()
         self.nda = Nda.objects.get()
@@ -95,6 +101,19 @@ class World:
     def address_part(self, subject):
         found = getattr(self, subject)
         return getattr(found, "pk", found)
+
+
+def visit_from_a_crowd(owner, dataset):
+    """To a job that was launched while its data set was public, with the secret held back."""
+    privacy, dataset.privacy = dataset.privacy, Privacy.PUBLIC
+    dataset.save()
+    page = make_page(dataset, [SECRET, "Total"], uploader=owner)
+    Hold.objects.create(crop=page.crops.get(reading=SECRET), looks_like="number")
+    campaign = launch(crowd_job(owner, "link", dataset=dataset))
+    visit = admit(campaign, {}, "127.0.0.1")
+    dataset.privacy = privacy
+    dataset.save()
+    return visit
 
 
 def make_scan(owner):

@@ -20,6 +20,7 @@ from dropturk.scans.donating import start_programme
 from dropturk.tokens.actions import count_request
 from tests.api.client import Api, operations
 from tests.factories import make_dataset, make_page, make_user
+from tests.marketplaces.helpers import TERMS
 from tests.samples import upload
 
 JUNK = [None, "nan", "\x00", "9" * 30, -1, [], {"a": [None]}, "9999-12-31"]
@@ -88,12 +89,18 @@ def test_junk_in_any_field_is_never_a_server_error(api, world, settings):
         "stage": "canary",
         "is_gold": True,
         "position": 0,
+        "job": world.crowd_job.pk,
+        **TERMS,
+        "reward": 1,
+        "budget": 10,
         "text": "Fresh",
     }
     for method, path, operation in operations(world):
         fields = operation.takes().fields
         given = {name: sound[name] for name in fields if name in sound and fields[name].required}
-        for name in () if operation.is_upload else fields:
+        # Every list pages by the same code, so one of them is enough.
+        names = [name for name in fields if path == "jobs" or name not in ("cursor", "limit")]
+        for name in () if operation.is_upload else names:
             for junk in JUNK:
                 value = str(junk) if method == "get" else junk
                 with transaction.atomic():

@@ -18,6 +18,7 @@ from dropturk.datasets import actions
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Page, Split
 from dropturk.datasets.stats import Counts, counts_of
 from dropturk.jobs.stats.workforces import Workforce, workforces
+from dropturk.marketplaces.crowds import prepare_pools
 from dropturk.registry.models import OcrModel
 from dropturk.training import rollout
 from dropturk.workflows import retention
@@ -31,6 +32,8 @@ WORKFORCE = shape(
     Workforce,
     "barred_because members ready",
     pool=serializers.IntegerField(source="pool.pk", allow_null=True),
+    name=serializers.CharField(source="pool.name", allow_null=True),
+    service=serializers.CharField(source="pool.crowd.service", allow_null=True),
 )
 DOCUMENT = shape(Document, f"{WORK} dataset uploader name kind sha256 page_count")
 PAGE = shape(Page, "id document number width height rotation split is_complete")
@@ -84,7 +87,8 @@ class Datasets(Resource):
     def workforces(self, dataset: Dataset) -> list[Workforce]:
         """Who could do a job on it, the most suitable first. A null pool is you alone."""
         actions.require_given(self.user, dataset)
-        return workforces(self.user, dataset)
+        off = prepare_pools()
+        return [w for w in workforces(self.user, dataset) if not (w.pool and w.pool.pk in off)]
 
     @post(Reclassification, roles=STEWARDS)
     def reclassify(self, dataset: Dataset, **change: str) -> None:

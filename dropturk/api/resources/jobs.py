@@ -5,21 +5,27 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from dropturk.accounts.models import Pool, Role
-from dropturk.api.fields import Id, Input, Number, Row, given_dataset
+from dropturk.api.fields import Id, Input, Number, Row, given_dataset, ids
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, creates, get, post
+from dropturk.api.resources.labels import CROP
 from dropturk.api.resources.review import DISPUTE, DisputeQuery
 from dropturk.api.resources.workers import TIMELINE
 from dropturk.api.shapes import Count, Derived, shape
 from dropturk.audit.actions import record_seen
+from dropturk.datasets.models import Crop
 from dropturk.jobs import actions, review
 from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.jobs.models import Alert, Job, Progress
+from dropturk.jobs.models import Alert, Hold, Job, Progress
+from dropturk.jobs.screening import holds_in
+from dropturk.jobs.sensitive import Detail
 from dropturk.jobs.stats.attention import Notice, notices
 from dropturk.jobs.stats.disputes import Dispute, disputes, in_review
 from dropturk.jobs.stats.progress import Forecast, Stage, followed_jobs, forecast, stage
 from dropturk.jobs.stats.timeline import Timeline, timeline
 from dropturk.jobs.templating import templates_on_offer
+from dropturk.marketplaces import actions as crowd_actions
+from dropturk.marketplaces.crowds import prepare_pools
 
 PROGRESS = shape(
     Progress,
@@ -36,6 +42,7 @@ JOB = shape(
 FORECAST = shape(Forecast, "answers_an_hour time_left work_left final_cost")
 NOTICE = shape(Notice, "kind")
 ALERT = shape(Alert, "id job worker task kind message created_at closed_at")
+HOLD = shape(Hold, "looks_like", crop=CROP())
 
 
 class JobQuery(Paged):
@@ -52,7 +59,11 @@ class Steering(Input):
 class NewJob(Steering):
     name = serializers.CharField(help_text="Annotators see it.")
     dataset = given_dataset()
-    pool = Row(lambda _: Pool.objects.all(), allow_null=True, help_text="Null to label alone.")
+    pool = Row(
+        lambda _: Pool.objects.exclude(pk__in=prepare_pools()),
+        allow_null=True,
+        help_text="One of the data set's workforces. Null to label alone.",
+    )
     template = Row(
         lambda _: templates_on_offer(), required=False, help_text="Word transcription by default."
     )
@@ -65,6 +76,24 @@ class NewJob(Steering):
     lets_model_pass = serializers.BooleanField(required=False)
     doubtful_first = serializers.BooleanField(required=False)
     pauses_workers = serializers.BooleanField(required=False)
+
+
+class HoldQuery(Paged):
+    looks_like = serializers.ChoiceField(Detail.values)
+
+
+class Release(Input):
+    crops = ids(Id(), source="crop__in", required=False)
+    looks_like = serializers.ChoiceField(Detail.values, required=False, help_text="All such words.")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if not given:
+            raise serializers.ValidationError("Name the crops, or what they look like.")
+        return given
+
+
+class GivingBack(Input):
+    only_held = serializers.BooleanField(default=False)
 
 
 class Jobs(Resource):
@@ -137,6 +166,24 @@ class Jobs(Resource):
     def ask_again(self, job: Job) -> int:
         """Send everything in review back to the workers."""
         return review.ask_all_again(self.user, job)
+
+    @get(HOLD, HoldQuery, many=True)
+    def holds(self, job: Job, **query: Any) -> list[Hold]:
+        """Words that look like personal details, and are kept from its outside crowd."""
+        visible = holds_in(job).filter(crop__in=Crop.objects.visible_to(self.user))
+        holds = self.page(visible.select_related("crop__label"), **query)
+        record_seen(self.user, (hold.crop.document_id for hold in holds))
+        return holds
+
+    @post(Release, gives=Count)
+    def release(self, job: Job, **wanted: Any) -> int:
+        """Let outside crowds see these held words, in every job from now on."""
+        return crowd_actions.release(self.user, job, holds_in(job).filter(**wanted))
+
+    @post(GivingBack, gives=Count)
+    def give_back(self, job: Job, only_held: bool) -> int:
+        """Free a crowd job's unfinished words for another job."""
+        return crowd_actions.give_back(self.user, job, only_held=only_held)
 
 
 class AlertQuery(Paged):

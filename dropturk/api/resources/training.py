@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from dropturk.accounts.models import Role
@@ -13,6 +14,7 @@ from dropturk.base.work import Status
 from dropturk.datasets.models import Crop
 from dropturk.registry.serving import live_model
 from dropturk.training import actions, automation
+from dropturk.training.comparing import confusions
 from dropturk.training.gate import Result, Scores
 from dropturk.training.models import Comparison, Misreading, Rule, Run
 
@@ -119,6 +121,13 @@ class ComparisonQuery(WorkQuery):
     incumbent = Id()
 
 
+class CharacterConfusion(serializers.Serializer):
+    right = serializers.CharField(help_text="Empty where a character was added.")
+    read = serializers.CharField(help_text="Empty where one was missed.")
+    challenger = serializers.IntegerField()
+    incumbent = serializers.IntegerField()
+
+
 class Comparisons(Resource):
     """Two models on the same held-out labels, with the gate's verdict."""
 
@@ -135,7 +144,21 @@ class Comparisons(Resource):
     @get(MISREADING, Paged, many=True)
     def misreadings(self, comparison: Comparison, **paging: int) -> list[Misreading]:
         """The crops that either model read wrongly, of those that you may see."""
-        visible = comparison.misreadings.filter(crop__in=Crop.objects.visible_to(self.user))
-        rows = self.page(visible.select_related("crop"), **paging)
+        rows = self.page(self.misread(comparison).select_related("crop"), **paging)
         record_seen(self.user, (row.crop.document_id for row in rows))
         return rows
+
+    @get(CharacterConfusion, many=True)
+    def confusions(self, comparison: Comparison) -> list[dict[str, Any]]:
+        """How often each model read one character as another, the commonest first."""
+        misread = self.misread(comparison)
+        new, old = (
+            confusions(misread.values_list("label", side)) for side in ("challenger", "incumbent")
+        )
+        return [
+            {"right": pair[0], "read": pair[1], "challenger": new[pair], "incumbent": old[pair]}
+            for pair, _ in (new | old).most_common()
+        ]
+
+    def misread(self, comparison: Comparison) -> QuerySet[Misreading]:
+        return comparison.misreadings.filter(crop__in=Crop.objects.visible_to(self.user))
