@@ -16,6 +16,7 @@ from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.datasets.models import Crop
 from dropturk.jobs.holding import hold_tasks, release_tasks
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Hold, Job, Lease, Place, Task
 from dropturk.jobs.sensitive import Detail, details_in
 
@@ -40,11 +41,15 @@ def screen(job: Job, tasks: QuerySet[Task]) -> None:
     """Hold back those of these tasks that an outside crowd must not see."""
     if not job.is_outside:
         return
-    shown = Q(page__in=tasks.values("page")) | Q(page__in=tasks.values("crop__page"))
-    crops = Crop.objects.current().filter(shown | Q(pk__in=tasks.values("crop")))
+    is_of_words = KINDS[job.template.kind].is_voted
+    pages = tasks.values("crop__page" if is_of_words else "page")
+    # A union, since with an OR the database may read every crop that it has.
+    wanted = Crop.objects.filter(page__in=pages).values("pk").union(tasks.values("crop"))
+    crops = Crop.objects.current().filter(pk__in=wanted)
     _note_holds(crops)
-    beside = Q(crop__in=crops) | Q(pk__in=tasks)
-    caught = Task.objects.filter(beside, IS_HELD_BACK, state=Task.State.OPEN)
+    held = _IN_FORCE.filter(crop__in=crops)
+    about = Q(crop__in=held.values("crop")) if is_of_words else Q(IS_HELD_BACK, pk__in=tasks)
+    caught = Task.objects.filter(about, state=Task.State.OPEN)
     if caught.exists():
         hold_tasks(job, caught)
 

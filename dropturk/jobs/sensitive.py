@@ -25,6 +25,7 @@ class Detail(models.TextChoices):
 
 PUNCTUATION = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 DIGITS_MISREAD = str.maketrans("OoIl|SB", "0011158")
+IBAN = r"\b[A-Z]{2}\d\d\s?[A-Z\d]{4}(?:\s?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,6}(?:\s?\d[A-Z\d]{0,2})?\b"
 
 
 def _after(cues: str) -> str:
@@ -43,7 +44,7 @@ SHAPES = [
             r"(?<!\S)(?:\S+ ?[._] ){0,3}\S*\w\s?@\s?[\w-]+(?: ?[.,] ?[a-zA-Z][\w-]+)+",
         ),
         (Detail.EMAIL, 0, r"\w@\w*[^\W\d]{2}"),
-        (Detail.ACCOUNT, 10, r"\b[A-Z]{2} ?\d\d(?:\s?[A-Z\d]{4}){2,7}(?:\s?[A-Z\d]{1,3})?\b"),
+        (Detail.ACCOUNT, 10, IBAN),
         (Detail.ACCOUNT, 6, _after("account|acct?|a/c|iban|sort code|routing|bsb")),
         (Detail.PHONE, 6, _after("tel|telephone|phone|ph|fax|mobile|cell|h/?p|whatsapp")),
         (Detail.NATIONAL_ID, 6, _after("ssn|social security|passport|nric|i/?c|national id")),

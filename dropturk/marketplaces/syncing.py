@@ -72,8 +72,7 @@ def _collect(service: Service, campaign: Campaign) -> None:
             visit, _ = campaign.visits.get_or_create(reference=claim.reference, worker=worker)
         if visit:
             reported.add(visit.pk)
-            if visit.status != claim.status:
-                money.set_status(visit, claim.status)
+            _note(visit, claim.status)
     late = campaign.visits.filter(
         status=Visit.Status.WORKING, started_at__lt=timezone.now() - campaign.time_allowed
     )
@@ -90,10 +89,20 @@ def _pay(service: Service, campaign: Campaign) -> None:
         earned = earned.exclude(worker__in=paused).exclude(worker__in=doubted)
         earned.update(decision=Visit.Status.APPROVED)
     for visit in campaign.visits.filter(status=Visit.Status.SUBMITTED).exclude(decision=""):
-        if (status := service.carry_out(visit)) != visit.status:
-            with transaction.atomic():
-                money.set_status(visit, status)
-                record(User.objects.operator(), status, visit, cost=str(campaign.cost))
+        try:
+            _note(visit, service.carry_out(visit))
+        except ServiceError:
+            # A service may refuse a rejection for good, so the manager gets to choose again.
+            Visit.objects.filter(pk=visit.pk, decision=Visit.Status.REJECTED).update(decision="")
+            raise
+
+
+def _note(visit: Visit, status: str) -> None:
+    if status != visit.status:
+        with transaction.atomic():
+            money.set_status(visit, status)
+            if status in (Visit.Status.APPROVED, Visit.Status.REJECTED):
+                record(User.objects.operator(), str(status), visit, cost=str(visit.campaign.cost))
 
 
 def _offer(service: Service, campaign: Campaign) -> None:

@@ -305,6 +305,13 @@ def test_pay_under_prolifics_minimum_is_refused(job):
         launch(job, reward=Decimal("0.66"))
 
 
+def test_prolific_is_not_sent_to_a_site_that_nobody_can_reach(manager, settings, monkeypatch):
+    settings.PROLIFIC_TOKEN = "dummy-token"
+    monkeypatch.delattr("dropturk.marketplaces.services.prolific.call")
+    with pytest.raises(Refused, match="could not reach"):
+        launch(crowd_job(manager, "prolific"), site="http://localhost:8000")
+
+
 @only_mturk
 def test_mturk_needs_an_https_site(job):
     with pytest.raises(Refused, match="https"):

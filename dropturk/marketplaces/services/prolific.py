@@ -62,6 +62,8 @@ class Prolific(Service):
         return bool(settings.PROLIFIC_TOKEN)
 
     def price(self, campaign: Campaign) -> Decimal:
+        if is_local(campaign.site) and not is_local(settings.PROLIFIC_API_URL):
+            raise Refused("Participants could not reach this site. Set DROPTURK_URL first.")
         if not (least := LEAST_HOURLY_PAY.get(settings.CURRENCY)):
             raise Refused("Set DROPTURK_CURRENCY to that of your Prolific account, USD or GBP.")
         if campaign.hourly_pay < least:
@@ -135,6 +137,10 @@ class Prolific(Service):
             asked = {"action": "REJECT", "message": visit.reason, "rejection_category": "OTHER"}
         answer = call("POST", f"submissions/{visit.reference}/transition/", json=asked)
         return STATUSES.get(answer.get("status"), visit.status)
+
+
+def is_local(url: str) -> bool:
+    return httpx.URL(url).host in ("localhost", "127.0.0.1", "::1")
 
 
 def find_draft(posting: Posting) -> str | None:

@@ -60,6 +60,7 @@ class LaunchForm(forms.Form):
         }
         if service.is_marketplace:
             del self.fields["starts_an_hour"]
+            self.fields["budget"].required = True
 
 
 class RejectionForm(forms.Form):

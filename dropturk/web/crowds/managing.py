@@ -1,5 +1,6 @@
 """Launching a job to a crowd, following it and deciding on pay."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import Case, When
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -80,6 +81,7 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
         form=form,
         quote=quote,
         campaign=latest,
+        is_local=not settings.SITE_URL,
         is_barred=Campaign(job=found).must_withdraw,
         committed=latest and money.committed(latest) * latest.cost,
         measured=latest and money.measured_hourly_pay(latest),
