@@ -1,0 +1,3 @@
+from benchmarks.load import set_up_django
+
+set_up_django()

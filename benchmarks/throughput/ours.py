@@ -1,0 +1,148 @@
+"""DropTurk as `dropturk serve` runs it, on a job with gold, the model's vote and consensus."""
+
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import httpx
+from django.urls import reverse
+
+from benchmarks.load.installation import PostgreSQL, analyse, installation
+from benchmarks.load.jobs import dataset_of, work_through
+from benchmarks.load.people import HAND, Annotator, Office, paper
+from benchmarks.throughput import timing
+from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, milliseconds
+from dropturk.base.work import Status
+from dropturk.jobs.models import Job
+from dropturk.registry.serving import live_model
+from dropturk.training.models import Run
+from tests.browser.server import Server
+from tests.factories import make_dataset
+
+# The most tasks in hand, and how many are answered between two requests.
+HABITS = {"answers": (HAND, HAND // 2), "paced": (HAND, 1), "single": (1, 1)}
+CROWD = 50
+SECONDS_A_WORD = 2
+
+
+@dataclass
+class Bench:
+    server: Server
+    office: Office
+    job: Job
+    annotators: list[Annotator]
+    tasks_created_per_s: float
+
+    def dashboard_ms(self) -> float:
+        path = reverse("jobs:detail", args=[self.job.pk])
+        return timing.median_milliseconds(lambda: self.office.http.get(path).raise_for_status())
+
+
+@contextmanager
+def bench(database_url: str, tasks: int, people: int = ANNOTATORS) -> Iterator[Bench]:
+    with installation(DROPTURK_DATABASE_URL=database_url, DROPTURK_LOG_ERROR_TEXT="1") as server:
+        office = Office(server.url)
+        dataset = dataset_of(tasks, office.user)
+        if database_url:
+            analyse(database_url)
+        job, annotators, seconds = office.start_job(dataset, people)
+        yield Bench(server, office, job, annotators, tasks / seconds)
+        assert not job.standings.filter(paused_at__isnull=False), "An honest worker was paused."
+
+
+def take_turn(annotator: Annotator, hand: int, words: int) -> int:
+    annotator.type(words)
+    answers = len(annotator.outbox)
+    annotator.sync(hand)
+    return answers
+
+
+def speeds(at: Bench, seconds: float, *other_servers: int) -> Figures:
+    figures = {"tasks_created_per_s": at.tasks_created_per_s}
+    for name, habit in HABITS.items():
+        turns = [partial(take_turn, each, *habit) for each in at.annotators[:ANNOTATORS]]
+        figures |= flat_out(name, turns, seconds, at.server.process.pid, *other_servers)
+        for annotator in at.annotators[:ANNOTATORS]:
+            take_turn(annotator, hand=0, words=HAND)
+    assert at.job.gold.filter(asked__gt=0).exists(), "No gold was asked."
+    return figures | {"dashboard_ms": at.dashboard_ms()}
+
+
+def on_postgresql(database: PostgreSQL, tasks: int, seconds: float) -> Figures:
+    with bench(database.create_database("dropturk"), tasks) as at:
+        return speeds(at, seconds, database.pid)
+
+
+def on_sqlite(tasks: int, seconds: float) -> Figures:
+    with bench("", tasks, CROWD) as at:
+        return speeds(at, seconds) | crowded(at, 2 * seconds)
+
+
+def crowded(at: Bench, seconds: float) -> Figures:
+    """Fifty people at a typist's pace, while pages are being cut and a model trained."""
+    waits: list[float] = []
+    failures: list[httpx.HTTPError] = []
+    over = threading.Event()
+
+    def work(annotator: Annotator) -> None:
+        while not over.wait(annotator.rng.uniform(0.5, 1.5) * SECONDS_A_WORD):
+            try:
+                waits.append(milliseconds(partial(take_turn, annotator, *HABITS["paced"])))
+            except httpx.HTTPError as failure:
+                failures.append(failure)
+
+    inbox = make_dataset(at.office.user)
+    files = [paper(number, pages=10, lines=20) for number in range(int(seconds))]
+    at.office.train(at.job.dataset, live_model().pk, minutes=1 + seconds / 60)
+    for number, content in enumerate(files):
+        at.office.upload(inbox, f"{number}.tiff", content)
+    both_busy = 0
+    with ThreadPoolExecutor(CROWD) as crowd:
+        people = [crowd.submit(work, annotator) for annotator in at.annotators]
+        try:
+            for _ in range(int(seconds)):
+                time.sleep(1)
+                running = (
+                    rows.filter(status=Status.RUNNING) for rows in (inbox.documents, Run.objects)
+                )
+                both_busy += all(rows.exists() for rows in running)
+        finally:
+            over.set()
+    for person in people:
+        person.result()
+    return {
+        "crowd_requests": len(waits),
+        "crowd_p50_ms": statistics.median(waits),
+        "crowd_p95_ms": statistics.quantiles(waits, n=20)[-1],
+        "crowd_seconds_with_import_and_training": both_busy,
+        "crowd_failures": len(failures),
+        "locked": at.server.output.count("database is locked"),
+    }
+
+
+def latencies(database: PostgreSQL, tasks: int) -> Figures:
+    """For one request at a time, when the job is new and when it is 90% done."""
+    url = database.create_database(f"tasks_{tasks}")
+    with bench(url, tasks) as at:
+        fresh = one_at_a_time(at, "fresh")
+        work_through(at.job)
+        analyse(url)
+        return fresh | one_at_a_time(at, "late")
+
+
+def one_at_a_time(at: Bench, stage: str) -> Figures:
+    leases, submits = [], []
+    for annotator in 5 * at.annotators:
+        leases.append(milliseconds(partial(annotator.sync, HAND // 2)))
+        annotator.type(HAND)
+        submits.append(milliseconds(partial(annotator.sync, 0)))
+    return {
+        f"lease_{stage}_ms": statistics.median(leases),
+        f"submit_{stage}_ms": statistics.median(submits),
+        f"dashboard_{stage}_ms": at.dashboard_ms(),
+    }
