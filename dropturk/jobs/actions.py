@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Model, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
@@ -45,7 +45,7 @@ def create_job(
     job = Job(name=name, dataset=dataset, template=template, owner=actor, pool=pool, **settings)
     if pool is None or not KINDS[template.kind].is_voted:
         job.overlap, job.qualification = 1, 0
-    _validate(job)
+    validate(job)
     _lock(dataset)
     job.save()
     Progress.objects.create(job=job)
@@ -87,9 +87,9 @@ def _lock(dataset: Dataset) -> None:
     Dataset.objects.select_for_update(no_key=True).get(pk=dataset.pk)
 
 
-def _validate(job: Job) -> None:
+def validate(row: Model, exclude: Collection[str] = ()) -> None:
     try:
-        job.clean_fields()
+        row.clean_fields(exclude)
     except ValidationError as faults:
         field, (fault, *_) = next(iter(faults.message_dict.items()))
         raise Refused(f"{field.capitalize()}: {fault}") from None
@@ -119,7 +119,7 @@ def resume_job(actor: User, job: Job) -> None:
 def steer_job(actor: User, job: Job, *, priority: int, budget: Decimal | None) -> None:
     require_manager_of(actor, job)
     job.priority, job.budget = priority, budget
-    _validate(job)
+    validate(job)
     job.save(update_fields=["priority", "budget"])
     job.alerts.filter(kind=Alert.Kind.BUDGET, closed_at=None).update(closed_at=timezone.now())
     record(actor, "steered", job, priority=priority, budget=None if budget is None else str(budget))

@@ -141,7 +141,8 @@ def _run_out(queue: Queue) -> Batch:
 
 def _affordable(job: Job, count: int, now: datetime) -> int:
     """How many of `count` more answers the budget covers, after those already in hand."""
-    if job.budget is None or job.pool is None:
+    # A crowd is paid by the batch, and gets no more batches than the budget covers.
+    if job.budget is None or job.pool is None or job.is_outside:
         return count
     progress = Progress.objects.get(job=job)
     left = job.budget - progress.spent

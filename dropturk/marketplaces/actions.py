@@ -2,9 +2,9 @@
 
 import uuid
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,7 +15,7 @@ from dropturk.base.errors import Refused
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import screening
-from dropturk.jobs.actions import require_manager_of, resume_job, steer_job
+from dropturk.jobs.actions import require_manager_of, resume_job, steer_job, validate
 from dropturk.jobs.books import open_books
 from dropturk.jobs.models import Hold, Job, Place, Task
 from dropturk.marketplaces import money
@@ -35,11 +35,7 @@ def plan(actor: User, job: Job, *, budget: Decimal | None, **terms: Any) -> mone
     campaign = Campaign(job=job, crowd=crowd, **terms)
     service = service_of(campaign)
     _require_launchable(campaign)
-    try:
-        campaign.clean_fields(exclude=["cost", "claim"])
-    except ValidationError as faults:
-        field, (fault, *_) = next(iter(faults.message_dict.items()))
-        raise Refused(f"{field.capitalize()}: {fault}") from None
+    validate(campaign, exclude=["cost", "claim"])
     if not service.is_configured():
         raise Refused(f"{service.label} is not set up on this server.")
     if service.is_marketplace and not campaign.reward:
@@ -151,8 +147,8 @@ def _give_back(actor: User, job: Job, states: list[Task.State]) -> int:
         freed = tasks.filter(answers=None).delete()[1].get(Task._meta.label, 0)
         Place.objects.filter(task__in=tasks).close()
         books.count_task(Task(state=Task.State.REVIEW), tasks.update(state=Task.State.REVIEW))
-    if freed:
-        record(actor, "gave back words of", job, tasks=freed)
+        if freed:
+            record(actor, "gave back words of", job, tasks=freed)
     return freed
 
 
@@ -162,4 +158,5 @@ def withdraw_outside_work(actor: User, dataset: Dataset) -> None:
     for job in dataset.jobs.filter(pool__is_outside=True).order_by("pk"):
         for campaign in job.campaigns.live():
             end_campaign(actor, campaign)
-        _give_back(actor, job, [Task.State.HELD, Task.State.OPEN])
+        # Afterwards, since a large job must not delay the change of class.
+        transaction.on_commit(partial(_give_back, actor, job, [Task.State.HELD, Task.State.OPEN]))

@@ -14,6 +14,8 @@ from dropturk.jobs.actions import create_job, pause_job, resume_job, steer_job
 from dropturk.jobs.watching import pause_worker, resume_worker
 from dropturk.marketplaces import actions
 from dropturk.marketplaces.models import Campaign
+from dropturk.marketplaces.services import SERVICES
+from dropturk.marketplaces.services.interface import ServiceError
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import set_expiry
 from tests.factories import make_pool
@@ -225,6 +227,19 @@ def test_work_that_is_short_or_doubted_waits_for_a_manager(market, job):
     assert fresh(job).progress.spent == COST[market.service]
 
 
+def test_a_rejection_that_fails_goes_back_to_the_manager(market, job, monkeypatch):
+    def refuse(visit):
+        raise ServiceError("You have reached your limit of rejections.")
+
+    campaign = sync(launch(job))
+    market.hand_in(market.accept("IDLE")[0])
+    actions.decide(job.owner, sync(campaign).visits.get(), "rejected", "Nothing was done. " * 6)
+    monkeypatch.setattr(SERVICES[market.service], "carry_out", refuse)
+
+    assert "limit of rejections" in sync(campaign).message
+    assert campaign.visits.undecided().exists()
+
+
 @pytest.mark.privacy
 @pytest.mark.parametrize("cause", ["tightened", "expired"])
 def test_outside_work_ends_with_the_data_sets_openness(market, job, background, cause):
@@ -253,10 +268,11 @@ def test_outside_work_ends_with_the_data_sets_openness(market, job, background, 
     assert_books_balance(job)
 
 
-def test_withdrawn_words_can_go_to_an_inside_pool(market, job, annotator):
+def test_withdrawn_words_can_go_to_an_inside_pool(market, job, annotator, background):
     sync(launch(job))
     do_batch(market, "A1")
-    reclassify(job.owner, job.dataset, Privacy.INTERNAL)
+    with background():
+        reclassify(job.owner, job.dataset, Privacy.INTERNAL)
 
     inside = create_job(job.owner, job.dataset, job.template, make_pool(annotator), name="Inside")
     assert (inside.progress.tasks, job.answers.count()) == (4, 2)

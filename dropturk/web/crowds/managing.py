@@ -1,5 +1,7 @@
 """Launching a job to a crowd, following it and deciding on pay."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Case, When
@@ -64,7 +66,7 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
     form, quote = LaunchForm(found, service, **posted(request)), None
     if form.is_valid():
         with refusals(form):
-            terms = form.cleaned_data | {"site": site_of(request)}
+            terms: dict[str, Any] = form.cleaned_data | {"site": site_of(request)}
             quote = actions.plan(request.user, found, **terms)
             # The button names what was shown beside it, so changed terms are priced again first.
             if request.POST.get("launch") == quote.seal:

@@ -35,7 +35,7 @@ def enter(request: HttpRequest, key: str) -> HttpResponseBase:
     try:
         # A link begins nothing until a person presses the button: mail scanners follow links.
         if request.method == "POST" or not is_link:
-            visit = visits.admit(campaign, query, address)  # type: ignore[arg-type]
+            visit = visits.admit(campaign, query, address)
         if not visit and campaign.is_over:
             raise Refused(visits.ENDED)
     except ServiceError:
