@@ -12,6 +12,8 @@ from rest_framework.utils.urls import replace_query_param
 
 from dropturk.api.fields import Id, Input
 
+NEARBY_IDS = 10_000
+
 
 class Paged(Input):
     """The query of a list. A subclass adds filters, each with its lookup as `source`."""
@@ -30,7 +32,11 @@ class Paged(Input):
 
 class Cursor(BasePagination):
     def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
-        found = list(rows.filter(pk__gt=cursor).order_by("pk")[: limit + 1])
+        ahead = rows.filter(pk__gt=cursor).order_by("pk")
+        # The database may sort all that lies ahead, so first try the ids that come next.
+        found = list(ahead.filter(pk__lte=cursor + NEARBY_IDS)[: limit + 1])
+        if len(found) <= limit:
+            found = list(ahead[: limit + 1])
         self.mark(request, [row.pk for row in found], limit)
         return found[:limit]
 

@@ -12,7 +12,7 @@ from drf_spectacular.validation import validate_schema
 from jsonschema import Draft4Validator
 
 from dropturk.accounts.models import Role
-from dropturk.api import wire
+from dropturk.api import paging, wire
 from dropturk.api.reference import openapi
 from dropturk.api.resources import datasets
 from dropturk.datasets.models import Crop
@@ -109,7 +109,9 @@ def test_junk_in_any_field_is_never_a_server_error(api, world, settings):
                 assert response.status_code < 500, (path, name, junk)
 
 
-def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(api, owner):
+@pytest.mark.parametrize("nearby", [1, 10_000])
+def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(api, owner, monkeypatch, nearby):
+    monkeypatch.setattr(paging, "NEARBY_IDS", nearby)
     dataset = make_dataset(owner)
     make_page(dataset, list("abcde"))
     make_page(make_dataset(owner), ["elsewhere"])
