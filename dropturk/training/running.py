@@ -32,7 +32,8 @@ from dropturk.training.models import Run
 from ocr_bridge.train.finetune import CHECKPOINT, SURE_READING
 
 TRAINER = (sys.executable, "-m", "ocr_bridge.cli", "train")
-DELETED = "Its snapshot has been deleted."
+COMPLAINT = "ocr-bridge: "
+MOST_POINTS = 400
 
 
 class Stopped(Refused):
@@ -84,7 +85,7 @@ def _snapshot(run: Run) -> Export:
         snapshot = exports.freeze(run.owner, datasets, filters=filters, name=f"Snapshot for {run}")
     with transaction.atomic():
         if not snapshot or not Export.objects.select_for_update().filter(pk=snapshot.pk):
-            raise Refused(DELETED)
+            raise Refused("Its snapshot has been deleted.")
         if not snapshot.card["words"].get(Split.TRAIN):
             raise Refused("These data sets have no training labels. Label some words first.")
         _save(run, snapshot=snapshot, snapshot_sha256=snapshot.sha256)
@@ -105,6 +106,7 @@ def _follow_trainer(run: Run, workspace: Path) -> None:
         if "loss" in line:
             # A resumed run goes back to its checkpoint.
             curve = [*(point for point in curve if point["seconds"] < line["seconds"]), line]
+            curve = curve[::2] if len(curve) > MOST_POINTS else curve
             _save(run, curve=curve)
         elif line:
             _save(run, report=line)
@@ -139,9 +141,9 @@ def _lines_of(command: list[Any]) -> Iterator[dict[str, Any]]:
         errors.seek(0)
         said = errors.read().decode(errors="replace").strip()
     if trainer.returncode:
-        _, explained, reason = said.rpartition("ocr-bridge: ")
-        if explained:
-            raise Refused(reason)
+        last_line = said.rpartition("\n")[2]
+        if trainer.returncode == 1 and last_line.startswith(COMPLAINT):
+            raise Refused(last_line.removeprefix(COMPLAINT))
         raise RuntimeError(f"The trainer ended with status {trainer.returncode}. {said}")
 
 

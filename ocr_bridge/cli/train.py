@@ -94,8 +94,7 @@ def train(
     guesses = []
     if unlabelled:
         with Batch(teacher, model if teacher == "native" else None, threads) as batch:
-            deadline = time.monotonic() + TEACHING_SHARE * session.seconds
-            guesses = confident_readings(unlabelled, batch, deadline)
+            guesses = confident_readings(unlabelled, batch, session.clock.after(TEACHING_SHARE))
     with Console(100, "%") as console:
         shown = 0
 

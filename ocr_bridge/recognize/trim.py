@@ -5,7 +5,7 @@ import numpy as np
 
 
 def trim(grey: np.ndarray) -> np.ndarray:
-    """Without its empty margins and the rules along them. A crop that is tight comes back as it is."""
+    """Without its empty margins and the rules along them. A tight crop is left as it is."""
     height = len(grey)
     if height < 24:
         return grey
@@ -39,8 +39,9 @@ def _blobs(grey: np.ndarray) -> np.ndarray:
     ink = (contrast > max(0.6 * level, 8)).view(np.uint8)
     left, top, across, down, area = cv2.connectedComponentsWithStats(ink)[2][1:].T
     right, bottom = left + across, top + down
-    flat = (across > 5 * down) & (down < 0.1 * height)
     at_edge = np.min([left, top, width - right, height - bottom], axis=0) < 2
+    # A short stroke away from the edges is a minus, or half of an equals sign.
+    flat = (across > 5 * down) & (down < 0.1 * height) & (at_edge | (across > 0.7 * height))
     long = (across > 1.5 * height) | (down > 0.5 * height) & (across < 0.1 * height)
     frame = at_edge & long & (area < 0.06 * height * (across + down))
     return np.stack([left, top, right, bottom], 1)[~flat & ~frame]

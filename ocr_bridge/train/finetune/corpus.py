@@ -19,7 +19,7 @@ from ocr_bridge.page import Page, Quad, Word
 from ocr_bridge.recognize.strips import FRAME, HEIGHT
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.scripts import flip_right_to_left
-from ocr_bridge.train.crops import height_of, line_through
+from ocr_bridge.train.crops import gap_between, height_of, line_through
 from ocr_bridge.train.tiles import LINK
 
 MOST_BYTES = 3 * 2**30
@@ -196,11 +196,19 @@ def lines_of(words: Sequence[Word]) -> list[list[Word]]:
 
 def _runs(rng: Random, line: list[Word]) -> Iterator[list[Word]]:
     """A line in pieces of several words, since the engine reads a page by lines."""
-    while len(line) > 1:
-        length = rng.randint(2, 6)
-        if len(" ".join(word.text for word in line[:length])) < 80:
-            yield line[:length]
-        line = line[length:]
+    runs, most = [line[:1]], rng.randint(2, 6)
+    for left, right in pairwise(line):
+        if len(runs[-1]) == most or len(left.text) > 40 or _may_touch(left, right):
+            runs.append([])
+            most = rng.randint(2, 6)
+        runs[-1].append(right)
+    return (run for run in runs if len(run) > 1)
+
+
+def _may_touch(left: Word, right: Word) -> bool:
+    """People also box the parts of "7/16" apart, which must not teach a space between them."""
+    at_a_sign = not (left.text[-1] + right.text[0]).isalnum()
+    return at_a_sign and gap_between(left, right) < 0.5
 
 
 def _cut(grey: np.ndarray, run: Sequence[Word]) -> Example:

@@ -35,14 +35,11 @@ def _recut(rng: Random, grey: np.ndarray, border: int, strength: float) -> np.nd
     def margin(least: float, most: float) -> float:
         return strength * height * rng.uniform(least, most)
 
-    left, right, top, bottom = (
-        margin(0, 0.3),
-        margin(0, 0.3),
-        margin(-0.07, 0.16),
-        margin(-0.07, 0.16),
-    )
+    # Surroundings hold the next word, and a model that is taught to ignore it drops real letters.
+    left, right = (margin(0, 0.12 if border else 0.3) for _ in range(2))
+    top, bottom = (margin(-0.07, 0.16) for _ in range(2))
     slant = strength * rng.gauss(0, 0.2) * (rng.random() < 0.6)
-    room = abs(slant) * height / 3
+    room = abs(slant) * height / (6 if border else 3)
     xs = np.arange(-left - room, width + right + room, dtype=np.float32)[None]
     ys = np.arange(-top, height + bottom, dtype=np.float32)[:, None]
     tilt = margin(-0.15, 0.15) / max(width, 3 * height)

@@ -9,7 +9,8 @@ import numpy as np
 from ocr_bridge.metrics import Tally
 from ocr_bridge.model_folder import FILES, Manifest, ModelFolder, write_manifest
 from ocr_bridge.recognize.ctc import Token, best_tokens
-from ocr_bridge.recognize.recognizer import Recognizer, log_odds
+from ocr_bridge.recognize.recognizer import Recognizer
+from ocr_bridge.train import calibrate
 from ocr_bridge.train.export import save_network
 from ocr_bridge.train.finetune.corpus import Example
 from ocr_bridge.train.finetune.learner import Learner
@@ -52,10 +53,4 @@ class Trial:
         right = [is_right for _, is_right in self._words]
         if min(right.count(True), right.count(False)) < 10:
             return None
-        inputs = np.array([(log_odds(token.chance), 1) for token, _ in self._words])
-        fit = np.zeros(2)
-        for _ in range(20):  # Newton's method for a logistic regression
-            chances = 1 / (1 + np.exp(-inputs @ fit))
-            curvature = inputs.T * (chances * (1 - chances)) @ inputs + np.eye(2)
-            fit += np.linalg.solve(curvature, inputs.T @ (right - chances) - (fit - (1, 0)))
-        return round(float(fit[0]), 3), round(float(fit[1]), 3)
+        return calibrate.fit([token.chance for token, _ in self._words], right)

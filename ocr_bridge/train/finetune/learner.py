@@ -11,7 +11,7 @@ from ocr_bridge.train.finetune.mixing import Batch
 
 WARM_UP_STEPS = 40
 # Weight decay, but towards the parent's weights: what the new labels do not need is not lost.
-PULL = 0.5
+PULL = 1 / 1500  # of the way, in a step
 
 
 def best_device() -> torch.device:
@@ -66,11 +66,11 @@ class Learner:
             return
         self._steps += 1
         self._losses += losses
-        rate = self.rate * min(share_of_rate, self._steps / WARM_UP_STEPS)
-        self._adam.param_groups[0]["lr"] = rate
+        share = min(share_of_rate, self._steps / WARM_UP_STEPS)
+        self._adam.param_groups[0]["lr"] = self.rate * share
         self._adam.step()
         for weight, parent in zip(self._weights, self._parents, strict=True):
-            weight.data.lerp_(parent, PULL * rate)
+            weight.data.lerp_(parent, PULL * share)
 
     def _gradients(self, batch: Batch) -> tuple[float, tuple[Tensor, ...]]:
         batch = {name: t if name == "length" else t.to(self.device) for name, t in batch.items()}

@@ -11,37 +11,28 @@ import numpy as np
 import torch
 
 from ocr_bridge.recognize.alphabet import LATIN, Alphabet
-from ocr_bridge.recognize.strips import HEIGHT, stack, to_strip
+from ocr_bridge.recognize.recognizer import ROOMY
+from ocr_bridge.recognize.strips import FRAME, HEIGHT, stack, to_strip
 from ocr_bridge.scripts import script_of_character
 from ocr_bridge.synth import FontLibrary, make_page
 from ocr_bridge.train.crops import Sample, synthetic_crops
 from ocr_bridge.train.feed import FOREIGN_SHARE
 from ocr_bridge.train.finetune.corpus import Corpus, Example, columns_needed
 from ocr_bridge.train.finetune.distort import distorted
+from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.tiles import random_tile
 
 Batch = dict[str, torch.Tensor]
 
-REAL_SHARE = 0.75  # of the columns, where there are labels enough
-# A few labels are soon learnt by heart. Past this many passes a run, synthetic words fill in.
-MOST_PASSES = 120
-STRENGTH = 1.0
 PAGES_AT_A_TIME = 4
 
 
 class Mixer:
     def __init__(
-        self,
-        corpus: Corpus,
-        alphabet: Alphabet,
-        fonts: FontLibrary,
-        rng: Random,
-        stretch: float = 1,
+        self, corpus: Corpus, alphabet: Alphabet, fonts: FontLibrary, rng: Random, plan: Plan
     ) -> None:
         self.corpus, self.alphabet, self.fonts, self.rng = corpus, alphabet, fonts, rng
-        self.stretch = stretch
-        # From 0 to 1 over the run. Whoever draws the batches keeps it up to date.
-        self.progress = 0.0
+        self.plan = plan
         self._vocabulary = _vocabulary(rng, corpus, alphabet)
         self._knows_arabic = any(map(_is_arabic, alphabet.characters))
 
@@ -87,19 +78,21 @@ class Mixer:
 
     def _mixed(self) -> Iterator[tuple[np.ndarray, str, bool]]:
         real, synthetic = self._real(), self._synthetic()
-        seen, balance = 0, 0.0
+        balance = 0.0
         while True:
-            allowed = MOST_PASSES * len(self.corpus.examples) * (self.progress + 0.02)
-            is_real = balance <= 0 and seen < allowed
+            is_real = balance <= 0
             crop, text = next(real if is_real else synthetic)
             strip = self._strip(crop, text)
-            seen += is_real
-            balance = max(balance + strip.shape[1] * (is_real - REAL_SHARE), -1000)
+            balance += strip.shape[1] * (is_real - self.plan.real_share)
             yield strip, text, is_real
 
     def _strip(self, crop: np.ndarray, text: str) -> np.ndarray:
-        varied = 1.25 ** self.rng.uniform(-1, 1) if self.rng.random() < 0.7 else 1
-        strip = to_strip(crop, self.stretch * varied)
+        """Cramped writing is mostly widened, as the engine widens it for a second reading."""
+        rng, stretch = self.rng, 1.0
+        crowding = FRAME * len(text) * len(crop) / (HEIGHT * crop.shape[1])
+        if rng.random() < 0.8:
+            stretch = max(1, crowding / ROOMY)
+        strip = to_strip(crop, stretch * (1.25 ** rng.uniform(-1, 1) if rng.random() < 0.7 else 1))
         needed = columns_needed(text)
         return cv2.resize(strip, (needed, HEIGHT)) if strip.shape[1] < needed else strip
 
@@ -110,7 +103,7 @@ class Mixer:
                 yield self._varied(example), example.text
 
     def _varied(self, example: Example) -> np.ndarray:
-        strength = STRENGTH * (self.rng.random() < 0.85)
+        strength = self.plan.distortion * (self.rng.random() < 0.85)
         return distorted(self.rng, example.grey, example.border, strength)
 
     def _synthetic(self) -> Iterator[Sample]:

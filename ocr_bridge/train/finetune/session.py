@@ -11,8 +11,8 @@ from typing import Any
 
 import cv2
 import msgspec
-import numpy as np
 import torch
+from safetensors import SafetensorError
 from torch import Tensor, nn
 
 import ocr_bridge
@@ -23,21 +23,24 @@ from ocr_bridge.recognize.alphabet import Alphabet
 from ocr_bridge.synth.fonts import FontLibrary, font_files, load_font
 from ocr_bridge.train.export import load_detector
 from ocr_bridge.train.finetune import CHECKPOINT, checkpoint
-from ocr_bridge.train.finetune.corpus import Corpus, columns_needed, gather
+from ocr_bridge.train.finetune.clock import Clock
+from ocr_bridge.train.finetune.corpus import Corpus, gather
 from ocr_bridge.train.finetune.finishing import Trial, write_folder
 from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
 from ocr_bridge.train.finetune.learner import Learner, best_device
 from ocr_bridge.train.finetune.mixing import Batch, Mixer
+from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.losses import ctc_loss, detector_loss, fold_case
 
 Report = Callable[[dict[str, Any]], object]
 
-RECOGNIZER_RATE, DETECTOR_RATE = 1e-3, 3e-4
+PLAN_SAMPLE = 300
 STEP_COLUMNS = 4096
 LEVEL_UNTIL = 0.3  # of the run, after which the rate falls to nothing
 DETECTOR_EVERY = 8  # steps of the recogniser
 LOADING_SHARE = 0.2  # of the time, at most
-REPORT_SECONDS, MOST_REPORTS = 1, 150
+# Seconds. A trainer whose reader has died finds out at its next report, and ends.
+QUICKEST_REPORT, SLOWEST_REPORT = 1, 10
 CHECKPOINT_SECONDS = 20
 
 
@@ -55,18 +58,9 @@ class Settings:
 class Session:
     """`started` is when the clock began, by `time.monotonic`."""
 
-    def __init__(
-        self,
-        parent: ModelFolder,
-        out: Path,
-        settings: Settings,
-        started: float,
-    ) -> None:
+    def __init__(self, parent: ModelFolder, out: Path, settings: Settings, started: float) -> None:
         self.parent, self.out, self.settings = parent, out, settings
-        self.started = started
-        self.seconds = np.inf if settings.steps else 60 * settings.minutes
-        # Loading the libraries shows how fast the machine is today. Finishing takes about as long.
-        self.finishing_seconds = 1.5 * (time.monotonic() - started) + 1 + 0.6 * settings.minutes
+        self.clock = Clock(started, settings.minutes, settings.steps)
 
     def run(
         self, labels: Labels, guesses: Sequence[LabelledPage] = (), report: Report = lambda _: None
@@ -76,8 +70,7 @@ class Session:
         torch.set_num_threads(1)  # A learner spreads its own work over the cores.
         torch.manual_seed(settings.seed)
         cv2.setNumThreads(1)
-        deadline = time.monotonic() + LOADING_SHARE * self.seconds
-        corpus = gather(labels, Random(settings.seed), deadline, guesses)
+        corpus = gather(labels, Random(settings.seed), self.clock.after(LOADING_SHARE), guesses)
         if not any(example.text for example in corpus.examples):
             reasons = (f"Left out: {count:,} {why}." for why, count in corpus.left_out.items())
             raise BadFile(" ".join(["There is no labelled text to learn from.", *reasons]))
@@ -85,13 +78,12 @@ class Session:
         texts = [crop.text for crop in labels.crops]
         texts += [word.text for page in (*labels.pages, *guesses) for word in page.words]
         alphabet = grown_alphabet(self.parent.manifest.alphabet, texts)
-        stretch = max(self.parent.manifest.stretch, _stretch_for(corpus))
         position = checkpoint.position_in(self.out / CHECKPOINT, self._recipe(texts))
         resumed = position.steps > 0
         rng = Random(f"{settings.seed} {position.steps}")
-        mixer = Mixer(corpus, alphabet, self._fonts(), rng, stretch)
+        mixer = Mixer(corpus, alphabet, self._fonts(), rng, self._plan(corpus))
         learners = self._learners(mixer, alphabet, has_pages=bool(corpus.pages))
-        self._learn(learners, mixer, position, report)
+        self._learn(learners, mixer.plan, position, report)
 
         record = {
             "samples": corpus.labels,
@@ -100,6 +92,7 @@ class Session:
             "new_characters": alphabet.characters[len(self.parent.manifest.alphabet) :],
             "minutes": settings.minutes,
             "seed": settings.seed,
+            "plan": asdict(mixer.plan),
             "steps": position.steps,
             "resumed": resumed,
             "device": best_device().type,
@@ -109,7 +102,6 @@ class Session:
         manifest = msgspec.structs.replace(
             self.parent.manifest,
             alphabet=alphabet.characters,
-            stretch=stretch,
             provenance=provenance,
         )
         write_folder(self.out, self.parent, manifest, learners)
@@ -123,9 +115,15 @@ class Session:
         settings = asdict(replace(self.settings, threads=0))
         return hashlib.sha256(weights + repr([settings, texts]).encode()).hexdigest()
 
+    def _plan(self, corpus: Corpus) -> Plan:
+        """The corpus is in random order by page, so every nth example is a fair sample."""
+        sample = corpus.examples[:: 1 + len(corpus.examples) // PLAN_SAMPLE]
+        steps_a_pass = sum(example.columns for example in corpus.examples) / STEP_COLUMNS
+        return Plan.for_error(Trial(self.parent, sample, 1).scores()["cer"], steps_a_pass)
+
     def _fonts(self) -> FontLibrary:
         files = font_files(self.settings.fonts) if self.settings.fonts else []
-        deadline = time.monotonic() + LOADING_SHARE / 2 * self.seconds
+        deadline = self.clock.after(LOADING_SHARE / 2)
         in_time = (file for file in files if time.monotonic() < deadline)
         return FontLibrary(font for file in in_time for font in load_font(file))
 
@@ -143,18 +141,23 @@ class Session:
 
         threads = 1 if device.type == "cuda" else self.settings.threads
         columns = 8192 if device.type == "cuda" else max(2048, STEP_COLUMNS // threads)
-        net = grown_recognizer(self.parent, alphabet)
+        try:
+            net, detector = grown_recognizer(self.parent, alphabet), load_detector(self.parent)
+        except (SafetensorError, RuntimeError, KeyError) as error:
+            raise BadFile("The starting model's float weights are damaged.") from error
         strips = mixer.strips(columns, self.settings.ignore_case)
-        learners = {"recognizer": Learner(net, strips, reading_loss, RECOGNIZER_RATE, threads)}
+        learners = {"recognizer": Learner(net, strips, reading_loss, mixer.plan.rate, threads)}
         if has_pages:
-            detector, tiles = load_detector(self.parent), mixer.tiles(4)
-            learners["detector"] = Learner(detector, tiles, finding_loss, DETECTOR_RATE, threads)
+            tiles = mixer.tiles(4)
+            learners["detector"] = Learner(
+                detector, tiles, finding_loss, mixer.plan.rate / 2, threads
+            )
         return learners
 
     def _learn(
         self,
         learners: dict[str, Learner],
-        mixer: Mixer,
+        plan: Plan,
         position: checkpoint.Position,
         report: Report,
     ) -> None:
@@ -162,39 +165,27 @@ class Session:
         if position.steps:
             checkpoint.restore(self.out / CHECKPOINT, nets)
         reader, finder = learners["recognizer"], learners.get("detector")
-        began = saved = reported = time.monotonic()
-        first, zero = position.progress, self.started - position.seconds
-        available = max(zero + self.seconds - self.finishing_seconds - began, 1e-3)
+        report_seconds = min(max(self.settings.minutes / 2, QUICKEST_REPORT), SLOWEST_REPORT)
+        saved = reported = position.seconds
+        self.clock.begin(position)
         while position.progress < 1:
-            mixer.progress = position.progress
             share = min(1, (1 - position.progress) / (1 - LEVEL_UNTIL))
             reader.step(share)
             if finder and position.steps % DETECTOR_EVERY == 0:
                 finder.step(share)
-            now = time.monotonic()
-            position.steps += 1
-            position.seconds = now - zero
-            if self.settings.steps:
-                position.progress = position.steps / self.settings.steps
-            else:
-                position.progress = min(1, first + (1 - first) * (now - began) / available)
-            if now > saved + min(CHECKPOINT_SECONDS, self.seconds / 5):
+            self.clock.tick(position, plan.most_steps)
+            if position.seconds > saved + min(CHECKPOINT_SECONDS, self.clock.seconds / 5):
                 checkpoint.write(self.out / CHECKPOINT, nets, position)
-                saved = now
-            if (
-                now > reported + max(REPORT_SECONDS, 60 * self.settings.minutes / MOST_REPORTS)
-                or position.progress >= 1
-            ):
-                where = {
+                saved = position.seconds
+            if position.seconds > reported + report_seconds or position.progress >= 1:
+                point = {
                     "seconds": round(position.seconds, 1),
                     "progress": round(position.progress, 4),
-                }
-                losses = {
                     "loss": reader.mean_loss(),
                     "detector_loss": finder and finder.mean_loss(),
                 }
-                report(where | losses)
-                reported = now
+                report(point)
+                reported = position.seconds
 
     def _calibrate(self, manifest: Manifest, corpus: Corpus) -> dict[str, Any] | None:
         """Refit confidence to the user's data, and return the scores before and after the run."""
@@ -207,12 +198,6 @@ class Session:
         if calibration := after.calibration():
             write_manifest(self.out, msgspec.structs.replace(manifest, calibration=calibration))
         return {"samples": len(corpus.held_out), "before": before.scores(), "after": after.scores()}
-
-
-def _stretch_for(corpus: Corpus) -> float:
-    """Enough to leave nine labels in ten a third more frames than they need."""
-    crowding = [columns_needed(each.text) / each.columns for each in corpus.examples]
-    return round(min(float(np.quantile(crowding, 0.9)) * 4 / 3, 3), 1)
 
 
 def code_version() -> str:

@@ -28,7 +28,7 @@ def run(*arguments):
 def test_a_run_that_crashed_carries_on_and_writes_a_whole_folder(data, tmp_path, monkeypatch):
     out = tmp_path / "model"
     monkeypatch.setattr(session, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(session, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(session, "QUICKEST_REPORT", 0)
     settings = session.Settings(steps=3, minutes=0.001)
 
     def crash(point):

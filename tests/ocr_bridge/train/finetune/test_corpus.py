@@ -17,6 +17,7 @@ from ocr_bridge.train.finetune.corpus import Corpus, Example, gather, lines_of
 from ocr_bridge.train.finetune.distort import distorted
 from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
 from ocr_bridge.train.finetune.mixing import Mixer
+from ocr_bridge.train.finetune.plan import Plan
 from tests.factories import picture
 
 
@@ -75,7 +76,7 @@ def test_a_grown_recogniser_keeps_what_it_knew():
 def test_batches_mix_in_synthetic_words_of_the_users_script():
     corpus = Corpus([Example(noise(32, 20), "жук" * 3)] * 50)
     alphabet = grown_alphabet(LATIN, ["жук"])
-    batches = Mixer(corpus, alphabet, FontLibrary(), Random(0)).strips(1024)
+    batches = Mixer(corpus, alphabet, FontLibrary(), Random(0), Plan.for_error(90, 1)).strips(1024)
     texts = {True: set(), False: set()}
     for batch, _ in zip(batches, range(40), strict=False):
         assert batch["length"].max() <= batch["pixels"].shape[3] // FRAME
@@ -100,3 +101,12 @@ def test_trimming_drops_margins_and_rules_but_no_writing():
     trimmed = trim(crop)
     assert len(trimmed) < 26
     assert (trimmed == 0).sum() == 7 * 16 * 6
+
+
+def test_trimming_keeps_a_minus_before_an_amount():
+    crop = np.full((64, 256), 255, np.uint8)
+    crop[38, 20:32] = 0
+    for left in range(44, 124, 12):
+        crop[30:46, left : left + 6] = 0
+    assert trim(crop).size < crop.size
+    assert (trim(crop) == 0).sum() == (crop == 0).sum()
