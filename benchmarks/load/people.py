@@ -88,9 +88,9 @@ class Office:
 
     def post(self, path: str, form: Mapping[str, Any], **options: Any) -> httpx.Response:
         response = self.http.post(path, data=form, **options)
-        if response.status_code != ACCEPTED:
+        if response.is_server_error:
             response.raise_for_status()
-            raise AssertionError(f"{path} refused its form.")
+        assert response.status_code == ACCEPTED, f"{path} refused its form."
         return response
 
     def start_job(
@@ -117,10 +117,10 @@ class Office:
     def upload(self, dataset: Dataset, name: str, content: bytes) -> None:
         form = {"kind": "crops" if name.endswith(".zip") else "pages"}
         path = reverse("datasets:upload", args=[dataset.pk])
-        self.post(path, form, files={"files": (name, content)})
+        self.post(path, form, files={"uploads": (name, content)})
 
     def scan(self, name: str, content: bytes) -> None:
-        self.post(reverse("scans:list"), {}, files={"files": (name, content)})
+        self.post(reverse("scans:list"), {}, files={"uploads": (name, content)})
 
     def export(self, dataset: Dataset, name: str) -> None:
         origins = ["blind", "suggested", "imported"]

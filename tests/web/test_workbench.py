@@ -7,6 +7,7 @@ from dropturk.accounts.models import Pool, Role, Signature
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import Label
 from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.leasing import RENEW_EVERY
 from dropturk.jobs.models import Task
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
@@ -154,3 +155,20 @@ def test_page_and_protocol_serve_a_worker_who_has_no_session(rf, manager):
     assert '"Authorization": "signed"' in page
     assert "/work/" not in page
     assert len(protocol.exchange(outsider, job, protocol.parse(b'{"want": 5}'))["items"]) == 2
+
+
+def test_a_request_takes_a_bounded_number_of_queries(client, job, django_assert_max_num_queries):
+    first, second = leases(sync(client, job, want=2))
+    with django_assert_max_num_queries(42):
+        sync(client, job, replies=[{"lease": first, "text": "Total"}], renew=[second], want=1)
+
+
+def test_a_lease_is_extended_only_once_it_has_aged(client, job):
+    held = leases(sync(client, job, want=1))
+    place = job.places.get(holder=held[0])
+    assert sync(client, job, renew=held)["held"] == held
+    assert job.places.get(pk=place.pk).free_at == place.free_at
+
+    job.places.filter(pk=place.pk).update(free_at=place.free_at - 2 * RENEW_EVERY)
+    assert sync(client, job, renew=held)["held"] == held
+    assert job.places.get(pk=place.pk).free_at > place.free_at
