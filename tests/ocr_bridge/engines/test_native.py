@@ -88,7 +88,7 @@ def test_mser_finds_dark_and_light_text():
 
 
 def test_words_and_whole_lines_are_recognised_in_order(engine):
-    texts = [" ".join(LETTER), "Total", "0012", "-12.50"]
+    texts = [" ".join(LETTER), "Total", "0012", "-12.50", "=1+1"]
     assert [r.text for r in engine.recognize([crop_of(text) for text in texts])] == texts
 
 
