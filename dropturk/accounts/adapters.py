@@ -27,6 +27,11 @@ class AccountAdapter(DefaultAccountAdapter):
         super().set_password(user, password)
         record(user, "changed password", user)
 
+    def is_reauthentication_required(self, **context: Any) -> bool:
+        # Someone who came by single sign-on has nothing to be asked for until they add a factor.
+        has_a_way = bool(self.get_reauthentication_methods(self.request.user))
+        return has_a_way and super().is_reauthentication_required(**context)
+
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         if User.objects.people().contains(user):
             super().send_password_reset_mail(user, email, context)

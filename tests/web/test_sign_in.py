@@ -7,7 +7,7 @@ from django.db import connection
 from dropturk.accounts import invitations
 from dropturk.accounts.models import Role, User
 from dropturk.audit.models import Event
-from tests.factories import make_dataset, make_page
+from tests.factories import make_dataset, make_page, make_user
 
 pytestmark = [pytest.mark.privacy, pytest.mark.django_db]
 
@@ -87,3 +87,11 @@ def test_the_first_admin_gets_every_role_and_what_was_imported_before(client):
     document.refresh_from_db()
     assert (document.uploader.email, document.uploader.roles) == ("admin@example.com", Role.values)
     assert client.get(link).status_code == 404
+
+
+@pytest.mark.parametrize(("password", "status"), [("!", 200), ("a hash", 302)])
+def test_turning_two_factor_on_asks_for_the_password_of_those_who_have_one(
+    db, client, password, status
+):
+    client.force_login(make_user(Role.ANNOTATOR, password=password))
+    assert client.get("/accounts/2fa/totp/activate/").status_code == status

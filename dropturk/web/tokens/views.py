@@ -13,11 +13,8 @@ from dropturk.web.tokens.forms import TokenForm
 
 
 # A token outlives the session, so a browser that was left open is not enough to make one.
-# Someone who only uses single sign-on has no password to be asked for.
 @requires(*TOKEN_ROLES)
-@reauthentication_required(
-    allow_get=True, enabled=lambda request: request.user.has_usable_password()
-)
+@reauthentication_required(allow_get=True)
 def index(request: Request) -> HttpResponse:
     form = TokenForm(request.user, **posted(request))
     if form.is_valid():
