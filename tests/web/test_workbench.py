@@ -1,5 +1,5 @@
 import json
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
@@ -69,8 +69,8 @@ def test_a_refused_answer_does_not_hold_up_the_others(client, job):
         b"[]",
         b'{"want": -1}',
         b'{"replies": [{"lease": "1"}]}',
-        json.dumps({"renew": [str(uuid4())] * 101}),
-        json.dumps({"replies": [{"lease": str(uuid4()), "revision": 99_999}]}),
+        pytest.param(json.dumps({"renew": [str(UUID(int=1))] * 101}), id="too many"),
+        json.dumps({"replies": [{"lease": str(UUID(int=1)), "revision": 99_999}]}),
     ],
 )
 def test_a_malformed_request_is_refused_in_words(client, job, body):
