@@ -45,7 +45,13 @@ class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
     polling_interval = POLL_SECONDS
+    # Without an event loop, Celery's processes share one lock, and one that is killed keeps it.
+    implements = virtual.Transport.implements.extend(asynchronous=True)
 
-    def drain_events(self, connection: Any, timeout: Any = None, **_: Any) -> None:
-        # Celery frees a finished task's place only between these calls, which it lets take 2 s.
-        super().drain_events(connection, timeout=POLL_SECONDS)
+    def register_with_event_loop(self, connection: Any, loop: Any) -> None:
+        loop.call_repeatedly(POLL_SECONDS, self.deliver_waiting)
+
+    def deliver_waiting(self) -> None:
+        with suppress(Empty):
+            while True:
+                self.cycle.get(self._deliver)
