@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import islice
 
 import torch
@@ -9,7 +10,10 @@ from torch import Tensor, nn
 
 from ocr_bridge.train.finetune.mixing import Batch
 
-WARM_UP_STEPS = 40
+# New characters live in the last layer. It goes first and fastest, or its early errors would
+# bend features that were good already.
+BODY = {"speed": 1, "warm_up_steps": 200}
+HEAD = {"speed": 5, "warm_up_steps": 10}
 # Weight decay, but towards the parent's weights: what the new labels do not need is not lost.
 PULL = 1 / 1500  # of the way, in a step
 
@@ -18,7 +22,14 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def has_fast_bfloat16(device: torch.device) -> bool:
+def low_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(
+        device.type, torch.bfloat16, _has_fast_bfloat16(device), cache_enabled=False
+    )
+
+
+@cache
+def _has_fast_bfloat16(device: torch.device) -> bool:
     """Where the hardware lacks it, it is emulated, and far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
@@ -48,8 +59,12 @@ class Learner:
         self.batches, self.loss_of, self.rate = batches, loss_of, rate
         self._weights = list(net.parameters())
         self._parents = [weight.detach().clone() for weight in self._weights]
-        self._adam = torch.optim.Adam(self._weights, betas=(0.9, 0.98), fused=True)
-        self._bfloat16 = has_fast_bfloat16(self.device)
+        head = set(net.get_submodule("head").parameters())
+        groups = [
+            {"params": [w for w in self._weights if w not in head], **BODY},
+            {"params": [w for w in self._weights if w in head], **HEAD},
+        ]
+        self._adam = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
         self._pool, self._threads = ThreadPoolExecutor(threads), threads
         self._drawn = list(islice(batches, threads))
         self._losses: list[float] = []
@@ -66,15 +81,16 @@ class Learner:
             return
         self._steps += 1
         self._losses += losses
-        share = min(share_of_rate, self._steps / WARM_UP_STEPS)
-        self._adam.param_groups[0]["lr"] = self.rate * share
+        for group in self._adam.param_groups:
+            warmth = min(1, self._steps / group["warm_up_steps"])
+            group["lr"] = self.rate * share_of_rate * warmth * group["speed"]
         self._adam.step()
         for weight, parent in zip(self._weights, self._parents, strict=True):
-            weight.data.lerp_(parent, PULL * share)
+            weight.data.lerp_(parent, PULL * share_of_rate)
 
     def _gradients(self, batch: Batch) -> tuple[float, tuple[Tensor, ...]]:
         batch = {name: t if name == "length" else t.to(self.device) for name, t in batch.items()}
-        with torch.autocast(self.device.type, torch.bfloat16, self._bfloat16, cache_enabled=False):
+        with low_precision(self.device):
             scores = self.net(batch["pixels"])
         loss = self.loss_of(scores, batch)
         return loss.item(), torch.autograd.grad(loss, self._weights)

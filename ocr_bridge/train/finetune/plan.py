@@ -19,9 +19,10 @@ class Plan:
     def for_error(cls, cer: float, steps_a_pass: float) -> Self:
         """Familiar print needs a light touch. A new hand or script is worth some forgetting."""
         novelty = min(cer / FOREIGN_CER, 1)
+        plenty = min(steps_a_pass / 400, 1)
         return cls(
-            rate=round(max(1e-3 * novelty, 1.5e-4), 6),
-            real_share=round(0.5 + 0.25 * novelty, 2),
+            rate=round(max(1.1e-4 + 1.4e-4 * plenty, 4e-4 * novelty), 6),
+            real_share=round(0.55 + 0.2 * novelty, 2),
             distortion=round(0.9 + 0.6 * novelty, 2),
             most_steps=round(100 + 900 * novelty**2 + steps_a_pass * (30 + 220 * novelty**2)),
         )

@@ -30,7 +30,8 @@ from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
 from ocr_bridge.train.finetune.learner import Learner, best_device
 from ocr_bridge.train.finetune.mixing import Batch, Mixer
 from ocr_bridge.train.finetune.plan import Plan
-from ocr_bridge.train.losses import ctc_loss, detector_loss, fold_case
+from ocr_bridge.train.finetune.reading_loss import ReadingLoss
+from ocr_bridge.train.losses import detector_loss
 
 Report = Callable[[dict[str, Any]], object]
 
@@ -129,12 +130,6 @@ class Session:
 
     def _learners(self, mixer: Mixer, alphabet: Alphabet, has_pages: bool) -> dict[str, Learner]:
         device = best_device()
-        pairs = torch.tensor(alphabet.case_pairs(), device=device)
-
-        def reading_loss(logits: Tensor, batch: Batch) -> Tensor:
-            if self.settings.ignore_case:
-                logits = fold_case(logits.float(), batch["real"], pairs)
-            return ctc_loss(logits, batch["labels"], batch["length"])
 
         def finding_loss(scores: Tensor, batch: Batch) -> Tensor:
             return detector_loss(scores, batch["targets"])
@@ -145,6 +140,7 @@ class Session:
             net, detector = grown_recognizer(self.parent, alphabet), load_detector(self.parent)
         except (SafetensorError, RuntimeError, KeyError) as error:
             raise BadFile("The starting model's float weights are damaged.") from error
+        reading_loss = ReadingLoss(self.parent, alphabet, self.settings.ignore_case)
         strips = mixer.strips(columns, self.settings.ignore_case)
         learners = {"recognizer": Learner(net, strips, reading_loss, mixer.plan.rate, threads)}
         if has_pages:
