@@ -40,7 +40,7 @@ def installed() -> Path:
     if not (venv / "complete").exists():
         click.echo(f"Installing Label Studio {VERSION} in {venv}", err=True)
         subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
-        install = [venv / "bin/pip", "install", "-q", f"label-studio=={VERSION}", "gunicorn"]
+        install = [f"{venv}/bin/pip", "install", "-q", f"label-studio=={VERSION}", "gunicorn"]
         subprocess.run(install, check=True, stdout=sys.stderr)
         (venv / "complete").touch()
     return venv
@@ -68,7 +68,7 @@ def serving(venv: Path, database_url: str) -> Iterator[tuple[httpx.Client, int]]
         }
         (package,) = venv.glob("lib/*/site-packages/label_studio")
         env["PYTHONPATH"] = str(package)
-        migrate = [venv / "bin/label-studio", "init", "--quiet"]
+        migrate = [f"{venv}/bin/label-studio", "init", "--quiet"]
         if (run := subprocess.run(migrate, env=env, cwd=home, capture_output=True)).returncode:
             raise click.ClickException(f"Label Studio did not start.\n{run.stderr.decode()}")
         options = f"--bind 127.0.0.1:{port} --workers {WORKERS} --preload --timeout 400".split()

@@ -107,10 +107,8 @@ def crowded(at: Bench, seconds: float) -> Figures:
         try:
             for _ in range(int(seconds)):
                 time.sleep(1)
-                running = (
-                    rows.filter(status=Status.RUNNING) for rows in (inbox.documents, Run.objects)
-                )
-                both_busy += all(rows.exists() for rows in running)
+                is_cutting = inbox.documents.filter(status=Status.RUNNING).exists()
+                both_busy += is_cutting and Run.objects.filter(status=Status.RUNNING).exists()
         finally:
             over.set()
     for person in people:

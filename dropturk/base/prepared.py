@@ -24,7 +24,7 @@ class Slot(Expression):
         super().__init__(Field())
         self.position, self.size = position, size
 
-    def as_sql(self, *_: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         if self.size is None:
             return "%s", [(self.position, 0)]
         if not self.size:
@@ -52,7 +52,7 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
         connection = connections["default"]
         sizes = tuple(_size_of(value) for value in values)
         try:
-            queryset, compiler, sql, parameters = compiled(connection.vendor, sizes, **shape)
+            queryset, compiler, sql, parameters = compiled(connection.vendor, sizes, **shape)  # type: ignore[arg-type]
         except EmptyResultSet:
             return []
         given = [_adapted(value, connection) for value in values]

@@ -53,5 +53,5 @@ class Transport(virtual.Transport):
 
     def deliver_waiting(self) -> None:
         with suppress(Empty):
-            while True:
+            while self.cycle:
                 self.cycle.get(self._deliver)
