@@ -133,8 +133,8 @@ def cyrillic(bench: Bench) -> Figures:
 
 
 def scripts_right(model: Path, *kinds: Sequence[LabelledCrop]) -> float:
-    """Of the words found on pages whose lines alternate, the percentage in their line's script."""
-    engine, right, pitch = engines.load(model=model), [], 48
+    """Of the words on pages whose lines alternate, the percentage found in their own script."""
+    engine, right, words, pitch = engines.load(model=model), 0, 0, 48
     lines = [line for pair in zip(*kinds, strict=False) for line in pair]
     for start in range(0, len(lines), 20):
         on_page, page = lines[start : start + 20], Image.new("L", (1000, 20 * pitch), 255)
@@ -142,11 +142,17 @@ def scripts_right(model: Path, *kinds: Sequence[LabelledCrop]) -> float:
             image = Image.fromarray(pixels(line.image))
             image.thumbnail((940, 32))
             page.paste(image, (30, row * pitch + 8))
-        for word in engine.read(np.asarray(page)).words:
-            row = (word.box[1] + word.box[3]) // 2 // pitch
-            if script_of(word.text) and row < len(on_page):
-                right.append(script_of(word.text) == script_of(on_page[row].text))
-    return 100 * mean(right)
+        found = Counter(
+            ((word.box[1] + word.box[3]) // 2 // pitch, script_of(word.text))
+            for word in engine.read(np.asarray(page)).words
+        )
+        wanted = Counter(
+            (row, script)
+            for row, line in enumerate(on_page)
+            for script in filter(None, map(script_of, line.text.split()))
+        )
+        right, words = right + (found & wanted).total(), words + wanted.total()
+    return 100 * right / words
 
 
 def unlabelled(bench: Bench) -> Figures:

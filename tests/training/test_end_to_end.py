@@ -1,14 +1,55 @@
 """With the real trainer, readers and general set."""
 
+import io
+
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Split
+from dropturk.datasets.models import Crop, CropImage, Split
 from dropturk.registry.folders import upload_model
 from dropturk.registry.models import Stage
-from dropturk.registry.serving import live_model
-from dropturk.training import actions, rollout
+from dropturk.registry.serving import live_model, shadow_model
+from dropturk.training import actions, rollout, running, tasks
+from ocr_bridge.synth.fonts import ASSETS
+from tests.factories import make_page
+from tests.jobs import crew
 from tests.training.helpers import labelled_page, worse_files, zipped
+
+
+def loose_crops(dataset, texts, split):
+    """Crops with no page, which the simulated annotator will type as they are given here."""
+    page = make_page(dataset, texts, split=split)
+    font = ImageFont.truetype(ASSETS / "DejaVuSansCondensed.ttf", 26)
+    for crop in page.crops.all():
+        image, png = Image.new("L", (int(font.getlength(crop.reading)) + 8, 32), 255), io.BytesIO()
+        ImageDraw.Draw(image).text((4, 0), crop.reading, 0, font)
+        image.save(png, "PNG")
+        CropImage.objects.filter(crop=crop).update(data=png.getvalue())
+    Crop.objects.filter(page=page).update(page=None, quad=None)
+
+
+def test_answers_lead_to_a_run_the_gate_shadow_and_live(engineer, dataset, background, monkeypatch):
+    """The team's documents use a sign that the bundled model cannot write."""
+    monkeypatch.setattr(running, "TRAINER", (*running.TRAINER, "--steps", "80"))
+    words = ["Invoice", "Purchase order", "Account", "Delivery", "Customer", "Receipt", "Policy"]
+    loose_crops(dataset, [f"{words[n % 7]} № {n}" for n in range(100, 200)], Split.TRAIN)
+    loose_crops(dataset, [f"{words[n % 7]} № {n}" for n in range(500, 600)], Split.TEST)
+    actions.create_rule(engineer, [dataset], every_labels=100, promotes=True, trial_hours=0)
+    job, [annotator] = crew.start(dataset, people=1, overlap=1)
+    while crew.answer(annotator, job, count=50):
+        pass
+
+    with background():
+        tasks.follow_rules()
+    model = dataset.runs.get().model
+    assert rollout.objections(model) == []
+    assert shadow_model() == model
+    for stage in (Stage.CANARY, Stage.LIVE):
+        tasks.follow_rules()
+        model.refresh_from_db()
+        assert model.stage == stage
+    assert dataset.runs.count() == 1
 
 
 def test_a_deliberately_worse_model_is_refused(engineer, dataset, background):
