@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import CharField, F, OuterRef, Subquery, UUIDField, Value
+from django.db.models import CharField, F, OuterRef, Q, Subquery, UUIDField, Value
 from django.db.models.functions import Cast, LPad
 
 from dropturk.accounts.models import User
@@ -72,10 +72,10 @@ def dataset_of(words: int, owner: User) -> Dataset:
 @transaction.atomic
 def work_through(job: Job) -> None:
     """Make it look as if those who have begun the job had done 90% of what nobody has touched."""
-    met = Lease.objects.filter(task__job=job).exclude(task__state=Task.State.GOLD)
-    first = met.latest("task").task_id + 1
+    tasks = job.tasks.exclude(state=Task.State.GOLD)
+    first = tasks.filter(~Q(state=Task.State.OPEN) | Q(leases__isnull=False)).latest("pk").pk + 1
     untouched = job.tasks.filter(pk__gte=first, state=Task.State.OPEN).count()
-    done = job.tasks.filter(pk__range=(first, first + int(DONE * untouched)))
+    done = tasks.filter(pk__range=(first, first + int(DONE * untouched)))
     disputed = done.filter(pk__lt=first + int(DISPUTED * untouched))
     with open_books(job) as books:
         books.count_tasks(done, -1)
