@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint constraints
+.PHONY: run test test-postgresql lint constraints
 
 run: .venv/runs
 	@exec $(BIN)/dropturk demo --open
 
 test: .venv/tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest $(PARALLEL)
+
+# Those left out use no database, or start servers that have their own.
+test-postgresql: .venv/tests
+	$(BIN)/python -m tests.on_postgresql $(PARALLEL) \
+		$(addprefix --ignore=tests/,benchmarks browser config ocr_bridge quality)
 
 lint: .venv/tests
 	$(BIN)/ruff check
@@ -30,5 +36,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/tests: .venv/runs
-	$(INSTALL) --editable '.[train,dev]'
+	$(INSTALL) --editable '.[train,ppocr,dev]'
 	@touch $@

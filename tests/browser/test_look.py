@@ -32,5 +32,5 @@ def test_a_chart_of_each_type_draws_itself_when_it_arrives(server, open_page):
         axis = {"format": "time"} if kind == "line" else {}
         page.evaluate(CHART, {"type": kind, "x": axis, "series": [{"points": points}]})
     expect(page.locator("data-chart canvas")).to_have_count(3)
-    drawn = "Object.values(Chart.instances).map((chart) => chart.getDatasetMeta(0).data.length)"
-    assert page.evaluate(drawn) == [2, 2, 1]
+    drawn = "(all) => all.map((canvas) => Chart.getChart(canvas).getDatasetMeta(0).data.length)"
+    assert page.locator("data-chart canvas").evaluate_all(drawn) == [2, 2, 1]
