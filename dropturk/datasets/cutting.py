@@ -79,8 +79,11 @@ def unpack_documents(archive: Document, path: Path) -> None:
         with member.path.open("rb") as content:
             file = File(content, member.name)
             owner = archive.uploader
-            store_document(owner, archive.dataset, file, Document.Kind.PAGES, owner)
-        files += 1
+            document, _ = store_document(owner, archive.dataset, file, Document.Kind.PAGES, owner)
+        if document.name == file_name(member.name):
+            files += 1
+        else:
+            skips.append(f"{member.name}: It is in the data set under another name.")
     # Its members are stored on their own now. A second copy would outlive their withdrawal.
     with transaction.atomic():
         message = summary(f"Unpacked {files:,} files.", skips)

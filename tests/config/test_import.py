@@ -35,6 +35,11 @@ def test_a_folder_goes_in_once_however_often_it_is_imported(folder):
     assert Dataset.objects.get().privacy == "confidential"
 
 
+def test_a_copy_under_another_name_is_listed_as_one(folder):
+    (folder / "copy.png").write_bytes(scan("Payment received"))
+    assert "été.png\tskipped\t0\tIt is the same as copy.png." in run(folder).stdout
+
+
 def test_a_bad_file_is_named_on_one_line_and_the_rest_go_in(folder):
     (folder / "torn.jpg").write_bytes(b"not a picture")
     result = run(folder)

@@ -42,6 +42,7 @@ def test_one_bad_file_in_a_zip_does_not_sink_the_rest(add, dataset):
     members = {
         "scans/good.png": scan("Payment received"),
         "scans/broken.jpg": b"\xff\xd8\xff not a picture",
+        "scans/copy.png": scan("Payment received"),
         "scans/notes.txt": b"hello",
         "__MACOSX/scans/._good.png": b"litter",
     }
@@ -52,6 +53,7 @@ def test_one_bad_file_in_a_zip_does_not_sink_the_rest(add, dataset):
     assert broken.status == Status.FAILED
     assert broken.message
     assert "Skipped scans/notes.txt" in archive.message
+    assert "Skipped scans/copy.png" in archive.message
 
 
 def test_an_unpacked_zip_keeps_no_second_copy(manager, dataset, background):

@@ -56,11 +56,14 @@ def import_(
         try:
             with source.open() as content:
                 file = File(content, source.name)
-                document, _ = add_document(operator, dataset, file, kind or "pages", owner)
+                document, is_new = add_document(operator, dataset, file, kind or "pages", owner)
         except (Refused, OSError) as reason:
             failures.append(f"{source.name}: {reason}")
-        else:
-            repeated += [document.pk] if document.pk <= newest else []
+            continue
+        if document.pk <= newest:
+            repeated.append(document.pk)
+        elif not is_new:
+            click.echo(f"{file_name(source.name)}\tskipped\t0\tIt is the same as {document}.")
 
     with tqdm(desc="Cutting", unit="file", disable=None, leave=False) as bar:
         for left in cut_here(dataset.documents.all()):

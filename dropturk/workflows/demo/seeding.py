@@ -44,7 +44,7 @@ def password() -> str:
 @transaction.atomic
 def seed() -> None:
     """Fill an empty home. All or nothing, so an interrupted first start begins again."""
-    if User.objects.people().exists():
+    if User.objects.people().exists() or Dataset.objects.exists():
         if not (settings.HOME / "demo-password").exists():
             raise Refused(f"{settings.HOME} is in real use. Give the demo another DROPTURK_HOME.")
         return
