@@ -20,7 +20,7 @@ GATED = (Stage.CANARY, Stage.LIVE)
 def objections(model: OcrModel) -> list[Check]:
     """What the gate holds against a model, going by its latest comparison with the live one."""
     live = live_model()
-    scored = Comparison.objects.filter(challenger=model, incumbent=live).exclude(figures=None)
+    scored = Comparison.objects.filter(challenger=model, incumbent=live, figures__isnull=False)
     latest = scored.order_by("pk").last()
     if latest and latest.result:
         checks = latest.result.checks

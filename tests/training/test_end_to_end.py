@@ -1,16 +1,17 @@
 """With the real trainer, readers and general set."""
 
 import io
+import shutil
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Crop, CropImage, Split
-from dropturk.registry.folders import upload_model
+from dropturk.registry.folders import add_engine, upload_model
 from dropturk.registry.models import Stage
 from dropturk.registry.serving import live_model, shadow_model
-from dropturk.training import actions, rollout, running, tasks
+from dropturk.training import actions, comparing, rollout, running, tasks
 from ocr_bridge.synth.fonts import ASSETS
 from tests.factories import make_page
 from tests.jobs import crew
@@ -60,3 +61,14 @@ def test_a_deliberately_worse_model_is_refused(engineer, dataset, background):
     with pytest.raises(Refused, match=r"Not better.*Regressed on the general set"):
         rollout.promote(engineer, worse, Stage.LIVE)
     assert live_model().name == "Bundled"
+
+
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+def test_another_engine_can_be_the_incumbent(engineer, dataset, background, monkeypatch):
+    monkeypatch.setattr(comparing, "GENERAL_SET", comparing.GENERAL_SET / "01.txt")
+    labelled_page(dataset, ["Date", "Balance"], split=Split.TEST)
+    bundled, tesseract = live_model(), add_engine(engineer, "tesseract")
+    rollout.promote(engineer, tesseract, Stage.LIVE, override=True)
+    with background():
+        actions.start_comparison(engineer, bundled, live_model(), [dataset])
+    assert bundled.comparisons.get(incumbent=tesseract).result.incumbent.accuracy == 1

@@ -105,3 +105,9 @@ def test_a_model_that_a_person_rolled_back_stays_out(engineer, dataset):
     automation.advance_trials()
     run.model.refresh_from_db()
     assert run.model.stage == Stage.CANDIDATE
+
+
+def test_a_comparison_still_under_way_leaves_the_verdict_as_it_was(engineer, dataset, run):
+    scored(run)
+    actions.start_comparison(engineer, run.model, live_model(), [dataset])
+    assert rollout.objections(run.model) == []
