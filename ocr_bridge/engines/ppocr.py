@@ -39,7 +39,8 @@ class PpocrEngine:
         }
         if not _holds_alphabet(recognizer):
             settings["Rec.rec_keys_path"] = str(_only(folder, "*.txt"))
-        self._ocr = rapidocr.RapidOCR(params=settings)
+        # Its annotations leave open which of four kinds of result a call gives.
+        self._ocr: Any = rapidocr.RapidOCR(params=settings)
         # RapidOCR loads each model on first use, which has to come before a jail closes.
         sample = np.full((64, 256), 255, np.uint8)
         cv2.putText(sample, "Total", (20, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (0,), 2)
