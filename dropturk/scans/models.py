@@ -75,10 +75,14 @@ class ScanPage(models.Model):
         return msgspec.convert(self.words, list[Word])
 
     @property
+    def edits(self) -> dict[str, str]:
+        return self.labels | self.corrections
+
+    @property
     def corrected_words(self) -> dict[int, Word]:
         """By position. A word corrected to nothing was never there."""
         words = dict(enumerate(self.model_words))
-        for position, text in (self.labels | self.corrections).items():
+        for position, text in self.edits.items():
             word = words[int(position)]
             words[int(position)] = Word(text, word.quad, 1.0, word.line)
         return {position: word for position, word in words.items() if word.text}

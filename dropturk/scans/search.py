@@ -10,7 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import msgspec
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from dropturk.accounts.models import User
 from dropturk.scans.models import Scan, ScanPage
@@ -39,6 +42,12 @@ class Hit:
     snippet: list[tuple[str, bool]]
 
 
+class Spelling(msgspec.Struct, gc=False):
+    """A stored word less its box: decoding thousands of those would wake the garbage collector."""
+
+    text: str
+
+
 @lru_cache(maxsize=50_000)
 def terms_of(word: str) -> tuple[str, ...]:
     """`RM12.50` is found from its start, from `12.50` and from `50`, with any punctuation."""
@@ -60,10 +69,10 @@ def is_prefix(term: str) -> bool:
     return len(term) > 1
 
 
-def matches(word: Word, wanted: list[str]) -> bool:
+def matches(text: str, wanted: list[str]) -> bool:
     return any(
         term.startswith(sought) if is_prefix(sought) else term == sought
-        for part in word.text.split()
+        for part in text.split()
         for term in terms_of(part)
         for sought in wanted
     )
@@ -82,14 +91,19 @@ def search(user: User, query: str, *, before: int | None = None, limit: int = 20
         cursor.execute(MATCHING_PAGES[connection.vendor], [expression, before or 2**62, limit])
         ids = [pk for (pk,) in cursor.fetchall()]
     pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
+    light = pages.defer("terms", "words").annotate(raw_words=Cast("words", TextField()))
     return [
-        Hit(page, snippet(page, wanted))
-        for page in pages.select_related("scan").defer("terms").order_by("-pk")
+        Hit(page, snippet(texts_of(page.raw_words, page.edits), wanted))
+        for page in light.select_related("scan").order_by("-pk")
     ]
 
 
-def snippet(page: ScanPage, wanted: list[str]) -> list[tuple[str, bool]]:
-    words = page.reading.words
-    first = next((n for n, word in enumerate(words) if matches(word, wanted)), 0)
+def texts_of(raw_words: str, edits: dict[str, str]) -> list[str]:
+    read = msgspec.json.decode(raw_words, type=list[Spelling])
+    return [text for n, word in enumerate(read) if (text := edits.get(str(n), word.text))]
+
+
+def snippet(texts: list[str], wanted: list[str]) -> list[tuple[str, bool]]:
+    first = next((n for n, text in enumerate(texts) if matches(text, wanted)), 0)
     start = max(0, first - SNIPPET_WORDS // 3)
-    return [(word.text, matches(word, wanted)) for word in words[start : start + SNIPPET_WORDS]]
+    return [(text, matches(text, wanted)) for text in texts[start : start + SNIPPET_WORDS]]

@@ -67,7 +67,7 @@ def marks_on(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
     ]
 
     def tone(word: Word) -> str:
-        if search.matches(word, wanted):
+        if search.matches(word.text, wanted):
             return "hit"
         if word.confidence < DOUBTFUL:
             return "doubtful"

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocr_bridge.engines.native import NativeEngine
-from ocr_bridge.imaging import cut, turn
+from ocr_bridge.imaging import cut, decode, to_grey, turn
+from tests.factories import picture
 from tests.ocr_bridge.printing import LETTER, crop_of, printed
 
 TEXT = "\n".join(LETTER)
@@ -125,3 +126,11 @@ def test_any_image_gives_words_within_it(engine, height, width, levels):
         0 <= x <= page.width and 0 <= y <= page.height for w in page.words for x, y in w.quad
     )
     assert 0 <= engine.recognize([image])[0].confidence <= 1
+
+
+def test_a_wide_shallow_strip_is_read_with_its_boxes_in_place(engine):
+    strip = np.full((48, 2400), 255, np.uint8)
+    strip[:, 1900:2200] = to_grey(decode(picture("Payment received", (300, 48))))
+    words = engine.read(strip).words
+    assert [word.text for word in words] == ["Payment", "received"]
+    assert 1900 < words[0].box[0] < words[1].box[2] < 2200
