@@ -41,6 +41,7 @@ def set_active(actor: User, person: User, is_active: bool) -> None:
     if not is_active:
         keep_another_admin(person)
         withdraw_invitations_from(person)
+        end_tokens_of(person)
     person.is_active = is_active
     person.save(update_fields=["is_active"])
     record(actor, "switched on" if is_active else "switched off", person)
@@ -57,6 +58,12 @@ def withdraw_invitations_from(person: User) -> None:
     Invitation.objects.filter(invited_by=person).delete()
 
 
+def end_tokens_of(person: User) -> None:
+    """Whoever had got into the account may have made one, and it would outlive their session."""
+    person.secured_at = timezone.now()
+    person.save(update_fields=["secured_at"])
+
+
 def password_reset_path(actor: User, person: User) -> str:
     """A link that sets a new password once, for handing over where there is no mail server."""
     actor.require(Role.ADMIN)
@@ -70,6 +77,7 @@ def remove_mfa(actor: User, person: User) -> None:
     """For someone who has lost both their phone and their recovery codes."""
     actor.require(Role.ADMIN)
     Authenticator.objects.filter(user=person).delete()
+    end_tokens_of(person)
     record(actor, "turned off two-factor", person)
 
 
@@ -102,6 +110,10 @@ def change_pool(
     pool.save(update_fields=list(fields))
     if managers is not None:
         pool.managers.set(managers)
+        # Its sender holds an invitation's link, and could come into the pool by it.
+        for invitation in pool.invitations.select_related("invited_by"):
+            if not Pool.objects.managed_by(invitation.invited_by).contains(pool):
+                invitation.pools.remove(pool)
     managed_by = list(pool.managers.values_list("pk", flat=True))
     pay = {"per_answer": str(pool.pay_per_answer), "per_hour": str(pool.pay_per_hour)}
     record(actor, "changed", pool, mfa=pool.mfa, managers=managed_by, **pay)

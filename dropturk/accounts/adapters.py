@@ -5,9 +5,11 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authenticator_added, authenticator_removed
+from django.db import transaction
 from django.dispatch import Signal, receiver
 from django.http import HttpRequest
 
+from dropturk.accounts.actions import end_tokens_of
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 
@@ -23,8 +25,10 @@ class AccountAdapter(DefaultAccountAdapter):
         super().login(request, user)
         record(user, "signed in", user)
 
+    @transaction.atomic
     def set_password(self, user: User, password: str) -> None:
         super().set_password(user, password)
+        end_tokens_of(user)
         record(user, "changed password", user)
 
     def is_reauthentication_required(self, **context: Any) -> bool:

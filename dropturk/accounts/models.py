@@ -6,6 +6,7 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core import signing
 from django.core.exceptions import PermissionDenied
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -49,9 +50,10 @@ class UserManager(BaseUserManager["User"]):
         """Those who sign in: neither the operator nor workers from outside crowds."""
         return self.exclude(email=OPERATOR_EMAIL).filter(is_outside=False)
 
-    def with_role(self, role: Role) -> models.QuerySet["User"]:
+    def with_role(self, *any_of: Role) -> models.QuerySet["User"]:
         # SQLite cannot ask what a JSON list contains, so this searches its text.
-        return self.people().filter(is_active=True, roles__icontains=f'"{role}"')
+        named = Q(*(("roles__icontains", f'"{role}"') for role in any_of), _connector=Q.OR)
+        return self.people().filter(named, is_active=True)
 
 
 class User(AbstractBaseUser):
@@ -65,6 +67,8 @@ class User(AbstractBaseUser):
     # Their signature was revoked, and they may not sign again until an admin allows it.
     is_barred_from_nda = models.BooleanField(default=False)
     joined_at = models.DateTimeField(default=timezone.now)
+    # API tokens made before this time no longer work.
+    secured_at = models.DateTimeField(null=True, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -113,8 +117,12 @@ class Pool(models.Model):
     mfa = models.CharField(max_length=12, choices=Mfa, default=Mfa.CONFIDENTIAL)
     # The scripts its members read, as values of `Script`.
     scripts = models.JSONField(default=list, blank=True)
-    pay_per_answer = models.DecimalField(max_digits=8, decimal_places=4, default=0)
-    pay_per_hour = models.DecimalField(max_digits=8, decimal_places=2, default=0)
+    pay_per_answer = models.DecimalField(
+        max_digits=8, decimal_places=4, default=0, validators=[MinValueValidator(0)]
+    )
+    pay_per_hour = models.DecimalField(
+        max_digits=8, decimal_places=2, default=0, validators=[MinValueValidator(0)]
+    )
 
     objects = PoolQuerySet.as_manager()
 
@@ -187,7 +195,9 @@ class Nda(models.Model):
 
     text = models.TextField()
     # How long a signature on it lasts. Empty means until the next version.
-    valid_days = models.PositiveSmallIntegerField(null=True, blank=True)
+    valid_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(3650)]
+    )
     published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     published_at = models.DateTimeField(default=timezone.now)
 

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 
 from dropturk.accounts import invitations
+from dropturk.accounts.actions import end_tokens_of
 from dropturk.accounts.models import Invitation, User
 from dropturk.audit.actions import record
 
@@ -53,6 +54,7 @@ def link(request: HttpRequest, sociallogin: SocialLogin, person: User) -> None:
     person.set_unusable_password()
     person.name = person.name or sociallogin.user.name
     sociallogin.connect(request, person)
+    end_tokens_of(person)
     record(person, "linked single sign-on", person)
 
 

@@ -1,6 +1,6 @@
 """The privacy classes, and the one function that says who may see data of each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Signature, User
 from dropturk.base.prepared import prepared
+
+PUBLIC_ONLY = "Outside crowds get public data only, and this is {}."
 
 
 class Privacy(models.TextChoices):
@@ -31,19 +33,35 @@ def barrier(privacy: str, *, user: User | None = None, pool: Pool | None = None)
     Give a pool to route a job, a user to browse data they were given, and both to serve work.
     Nothing is cached, so a revocation or a removal counts from the next request.
     """
-    if privacy != Privacy.PUBLIC and any(party and party.is_outside for party in (user, pool)):
-        return f"Outside crowds get public data only, and this is {privacy}."
+    if privacy != Privacy.PUBLIC and pool and pool.is_outside:
+        return PUBLIC_ONLY.format(privacy)
     if user is None or user.is_operator:
         return None
-    if not user.is_active:
-        return "This account is switched off."
     if pool and not _membership(pool, user):
         return "This work is for members of another pool."
-    if privacy == Privacy.CONFIDENTIAL and not _signature(user, timezone.now()):
-        return "Confidential data needs a signature on the current NDA."
-    if pool and needs_mfa(pool, privacy) and not _second_factor(user):
-        return "This work needs two-factor sign-in. Turn it on in your account."
-    return None
+    return next((reason for stopped, reason in _rules(privacy, [user], pool) if stopped), None)
+
+
+def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
+    """The members whom `barrier` lets through, in a few queries however many there are."""
+    if barrier(privacy, pool=pool):
+        return pool.members.none()
+    rules = _rules(privacy, list(pool.members.all()), pool)
+    return pool.members.exclude(pk__in={pk for stopped, _ in rules for pk in stopped})
+
+
+def _rules(privacy: str, people: list[User], pool: Pool | None) -> Iterator[tuple[set[int], str]]:
+    """For each rule in turn, the ids of the people it stops and what they are told."""
+    ids = {person.pk for person in people}
+    if privacy != Privacy.PUBLIC:
+        yield {person.pk for person in people if person.is_outside}, PUBLIC_ONLY.format(privacy)
+    yield {person.pk for person in people if not person.is_active}, "This account is switched off."
+    if privacy == Privacy.CONFIDENTIAL:
+        unsigned = ids - set(_signers(ids, timezone.now()))
+        yield unsigned, "Confidential data needs a signature on the current NDA."
+    if pool and needs_mfa(pool, privacy):
+        without = ids - set(_with_second_factor(ids))
+        yield without, "This work needs two-factor sign-in. Turn it on in your account."
 
 
 @prepared
@@ -52,27 +70,13 @@ def _membership(pool: Pool, user: User) -> models.QuerySet[Any, int]:
 
 
 @prepared
-def _signature(user: User, now: datetime) -> models.QuerySet[Signature, int]:
-    return Signature.objects.in_force(now).filter(user=user).values_list("pk", flat=True)
+def _signers(among: set[int], now: datetime) -> models.QuerySet[Signature, int]:
+    return Signature.objects.in_force(now).filter(user__in=among).values_list("user", flat=True)
 
 
 @prepared
-def _second_factor(user: User) -> models.QuerySet[Authenticator, int]:
-    return second_factors().filter(user=user).values_list("pk", flat=True)
-
-
-def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
-    """The members whom `barrier` lets through, in one query. For counts, never for serving."""
-    if barrier(privacy, pool=pool):
-        return pool.members.none()
-    members = pool.members.filter(is_active=True)
-    if privacy != Privacy.PUBLIC:
-        members = members.filter(is_outside=False)
-    if privacy == Privacy.CONFIDENTIAL:
-        members = members.filter(pk__in=Signature.objects.in_force().values("user"))
-    if needs_mfa(pool, privacy):
-        members = members.filter(pk__in=second_factors().values("user"))
-    return members
+def _with_second_factor(among: set[int]) -> models.QuerySet[Authenticator, int]:
+    return second_factors().filter(user__in=among).values_list("user", flat=True)
 
 
 def second_factors() -> models.QuerySet[Authenticator]:

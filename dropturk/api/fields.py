@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from rest_framework import serializers
 
 from dropturk.accounts.models import User
@@ -42,6 +42,13 @@ class Row(Id):
         if row := self.among(self.context["request"].user).filter(pk=pk).first():
             return row
         raise serializers.ValidationError(f"There is no {pk} that you can choose.")
+
+
+def column(model: type[Model], name: str, **options: Any) -> serializers.Field:
+    """A model's own field, so that its bounds are those of the pages."""
+    field: Any = model._meta.get_field(name)
+    kind, settings = serializers.ModelSerializer().build_standard_field(name, field)
+    return kind(**settings | options)
 
 
 def ids(child: Id, **options: Any) -> serializers.ListField:

@@ -21,6 +21,13 @@ def require_given(actor: User, dataset: Dataset) -> None:
         raise PermissionDenied("This data set has not been given to you.")
 
 
+def require_steward(actor: User, dataset: Dataset) -> None:
+    """Its class, its staff and what stays in it are for its managers and for admins to decide."""
+    if not actor.has_role(Role.ADMIN):
+        actor.require(Role.MANAGER)
+        require_given(actor, dataset)
+
+
 @transaction.atomic
 def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) -> Dataset:
     actor.require(*BROWSING_ROLES)
@@ -39,9 +46,7 @@ def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) 
 @transaction.atomic
 def give_dataset(actor: User, dataset: Dataset, staff: Iterable[User]) -> None:
     """Set which managers and engineers work on it. Its class still decides what they see."""
-    if not actor.has_role(Role.ADMIN):
-        actor.require(Role.MANAGER)
-        require_given(actor, dataset)
+    require_steward(actor, dataset)
     ids = sorted(person.pk for person in staff)
     dataset.staff.set(ids)
     record(actor, "gave", dataset, staff=ids)

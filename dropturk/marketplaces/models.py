@@ -3,6 +3,7 @@ import uuid
 from datetime import timedelta
 from decimal import Decimal
 
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -20,6 +21,10 @@ def new_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(10))
 
 
+def between(least: int, most: int) -> list[BaseValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
 class Crowd(models.Model):
     """The outside pool that stands for a service."""
 
@@ -32,6 +37,9 @@ class Crowd(models.Model):
 
 
 class CampaignQuerySet(models.QuerySet["Campaign"]):
+    def visible_to(self, user: User) -> "CampaignQuerySet":
+        return self.filter(job__in=Job.objects.visible_to(user))
+
     def live(self) -> "CampaignQuerySet":
         return self.filter(stopped_at=None)
 
@@ -49,12 +57,12 @@ class Campaign(Work):
     title = models.CharField(max_length=128)
     description = models.TextField(max_length=2000)
     # Of one batch: its answers, its expected length, its pay, and that pay with fees.
-    size = models.PositiveSmallIntegerField()
-    minutes = models.PositiveSmallIntegerField()
-    reward = models.DecimalField(max_digits=8, decimal_places=2)
+    size = models.PositiveSmallIntegerField(validators=between(1, 2000))
+    minutes = models.PositiveSmallIntegerField(validators=between(1, 240))
+    reward = models.DecimalField(max_digits=5, decimal_places=2, validators=[MinValueValidator(0)])
     cost = models.DecimalField(max_digits=12, decimal_places=4)
     # From one address.
-    starts_an_hour = models.PositiveIntegerField(default=120)
+    starts_an_hour = models.PositiveIntegerField(default=120, validators=between(1, 100_000))
     # For a service that gives everyone the same completion code.
     code = models.CharField(max_length=10, default=new_code)
     # The service's name for what keeps paused workers out.

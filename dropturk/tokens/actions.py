@@ -30,7 +30,7 @@ def create_token(
     actor.require(*TOKEN_ROLES)
     if not roles or not set(roles) <= set(roles_on_offer(actor)):
         raise Refused("Choose one or more of your own roles.")
-    if actor.tokens.count() >= MOST_TOKENS:
+    if Token.objects.visible_to(actor).count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one first.")
     secret = PREFIX + secrets.token_urlsafe(32)
     token = actor.tokens.create(

@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
@@ -10,11 +10,15 @@ TOKEN_ROLES = (Role.MANAGER, Role.ENGINEER, Role.ADMIN, Role.SCAN_USER)
 
 class TokenQuerySet(models.QuerySet["Token"]):
     def visible_to(self, user: User) -> "TokenQuerySet":
-        return self.filter(owner=user)
+        return self.standing().filter(owner=user)
+
+    def standing(self) -> "TokenQuerySet":
+        """Those made since their account's last new password or recovery."""
+        return self.filter(Q(owner__secured_at=None) | Q(created_at__gt=F("owner__secured_at")))
 
     def in_force(self) -> "TokenQuerySet":
         unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-        return self.filter(unexpired, owner__is_active=True)
+        return self.standing().filter(unexpired, owner__is_active=True)
 
 
 class Token(models.Model):

@@ -4,7 +4,7 @@ from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy, strictest
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
-from dropturk.datasets.actions import require_given
+from dropturk.datasets.actions import require_steward
 from dropturk.datasets.models import Dataset
 from dropturk.marketplaces.actions import withdraw_outside_work
 from dropturk.scans.models import DonationProgramme
@@ -14,14 +14,12 @@ from dropturk.training import provenance
 @transaction.atomic
 def reclassify(actor: User, dataset: Dataset, privacy: str, reason: str = "") -> None:
     """Its managers may tighten a data set's class. Loosening takes an admin and a reason."""
+    require_steward(actor, dataset)
     old = Dataset.objects.select_for_update().get(pk=dataset.pk).privacy
     if privacy == old:
         return
     if strictest([old, privacy]) == old:
         require_may_loosen(actor, dataset, reason)
-    elif not actor.has_role(Role.ADMIN):
-        actor.require(Role.MANAGER)
-        require_given(actor, dataset)
     dataset.privacy = Privacy(privacy)
     dataset.save(update_fields=["privacy"])
     if old == Privacy.PUBLIC:

@@ -128,3 +128,14 @@ def test_a_bad_table_invites_nobody(manager, pool, data, reason):
     with pytest.raises(Refused, match=reason):
         invitations.invite_from_table(manager, pool, data, "people.csv")
     assert not Invitation.objects.exists()
+
+
+@pytest.mark.privacy
+def test_a_manager_who_loses_a_pool_cannot_enter_it_by_an_invitation_they_sent(admin, manager):
+    pool = actions.create_pool(manager, "Payroll")
+    theirs = invitations.invite(manager, "one@example.com", pools=[pool])
+    others = invitations.invite(admin, "two@example.com", pools=[pool])
+    actions.change_pool(admin, pool, managers=[admin])
+    invitations.accept(theirs, "One", None)
+    joined = invitations.accept(others, "Two", None)
+    assert list(pool.members.all()) == [joined]

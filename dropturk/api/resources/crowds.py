@@ -1,14 +1,13 @@
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Role
-from dropturk.api.fields import Id, Input, Row
+from dropturk.api.fields import Id, Input, Row, column
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, creates, post
-from dropturk.api.resources.people import site_of
 from dropturk.api.shapes import Derived, field_for, shape
 from dropturk.jobs.models import Job
 from dropturk.marketplaces import actions, money
@@ -40,17 +39,13 @@ class CampaignQuery(Paged):
 
 class Terms(Input):
     job = Row(Job.objects.visible_to, help_text="One whose pool is an outside crowd.")
-    title = serializers.CharField(help_text="Anyone may read this and the description.")
-    description = serializers.CharField(max_length=2000)
-    size = serializers.IntegerField(min_value=1, max_value=2000, help_text="Answers in a batch.")
-    minutes = serializers.IntegerField(min_value=1, max_value=240, help_text="For a batch.")
-    reward = serializers.DecimalField(5, 2, min_value=0, help_text="The pay for a batch.")
-    budget = serializers.DecimalField(
-        12, 2, min_value=0, allow_null=True, help_text="For the whole job, fees included."
-    )
-    starts_an_hour = serializers.IntegerField(
-        min_value=1, max_value=100_000, required=False, help_text="From one network."
-    )
+    title = column(Campaign, "title", help_text="Anyone may read this and the description.")
+    description = column(Campaign, "description")
+    size = column(Campaign, "size", help_text="Answers in a batch.")
+    minutes = column(Campaign, "minutes", help_text="For a batch.")
+    reward = column(Campaign, "reward", help_text="The pay for a batch.")
+    budget = column(Job, "budget", required=True, help_text="For the whole job, fees included.")
+    starts_an_hour = column(Campaign, "starts_an_hour", help_text="From one network.")
 
 
 class Campaigns(Resource):
@@ -59,9 +54,6 @@ class Campaigns(Resource):
     roles = [Role.MANAGER]
     queryset = Campaign.objects.all()
     shape, filters = CAMPAIGN, CampaignQuery
-
-    def get_queryset(self) -> QuerySet[Campaign]:
-        return Campaign.objects.filter(job__in=Job.objects.visible_to(self.user))
 
     @post(Terms, detail=False, gives=QUOTE)
     def quote(self, **terms: Any) -> money.Quote:

@@ -10,7 +10,6 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.api.fields import Id, Input, Row, given_dataset, ids, text, upload
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
-from dropturk.api.resources.people import staff
 from dropturk.api.shapes import WORK, shape
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
@@ -55,7 +54,7 @@ class Reclassification(Input):
 
 
 class Staffing(Input):
-    staff = ids(Row(lambda _: staff(*BROWSING_ROLES)))
+    staff = ids(Row(lambda _: User.objects.with_role(*BROWSING_ROLES)))
 
 
 class Expiry(Input):

@@ -5,7 +5,7 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from dropturk.accounts.models import Pool, Role
-from dropturk.api.fields import Id, Input, Number, Row, given_dataset, ids
+from dropturk.api.fields import Id, Input, Number, Row, column, given_dataset, ids
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, creates, get, post
 from dropturk.api.resources.labels import CROP
@@ -53,7 +53,7 @@ class JobQuery(Paged):
 
 class Steering(Input):
     priority = serializers.IntegerField(min_value=-100, max_value=100, required=False)
-    budget = serializers.DecimalField(12, 2, allow_null=True, required=False)
+    budget = column(Job, "budget")
 
 
 class NewJob(Steering):

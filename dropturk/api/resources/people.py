@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.files import File
 from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework import serializers
@@ -8,26 +7,16 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from dropturk.accounts import actions, invitations
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Pool, Role, Script, Signature, User
 from dropturk.accounts.privacy import cleared_classes, second_factors
-from dropturk.api.fields import Id, Input, Row, choices, ids, text, upload
+from dropturk.api.fields import Id, Input, Row, choices, column, ids, text, upload
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, Routes, creates, get, post
 from dropturk.api.shapes import Derived, shape
 from dropturk.tokens.models import TOKEN_ROLES
 
 ROLES = (Role.MANAGER, Role.ADMIN)
-
-
-def staff(*roles: Role) -> QuerySet[User]:
-    first, *rest = map(User.objects.with_role, roles)
-    for more in rest:
-        first |= more
-    return first
-
-
-def site_of(request: Request) -> str:
-    return settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 class Link(serializers.CharField):
@@ -75,7 +64,8 @@ class People(Resource):
     shape, filters = PERSON, PersonQuery
 
     def get_queryset(self) -> QuerySet[User]:
-        people = User.objects.people() if self.user.has_role(Role.ADMIN) else staff(Role.ANNOTATOR)
+        is_admin = self.user.has_role(Role.ADMIN)
+        people = User.objects.people() if is_admin else User.objects.with_role(Role.ANNOTATOR)
         return people.prefetch_related("pools").annotate(
             has_signed=Exists(Signature.objects.in_force().filter(user=OuterRef("pk"))),
             has_mfa=Exists(second_factors().filter(user=OuterRef("pk"))),
@@ -84,29 +74,25 @@ class People(Resource):
     @get(COLLEAGUE, detail=False, many=True)
     def staff(self) -> QuerySet[User]:
         """Those who can be given a data set or a pool."""
-        return staff(*ROLES, Role.ENGINEER).order_by("pk")
-
-
-def pay(places: int) -> serializers.DecimalField:
-    return serializers.DecimalField(8, places, min_value=0, required=False)
+        return User.objects.with_role(*ROLES, Role.ENGINEER).order_by("pk")
 
 
 class NewPool(Input):
     name = serializers.CharField(max_length=100)
     scripts = choices(Script.values, default=[Script.LATIN.value])
-    pay_per_answer = pay(4)
-    pay_per_hour = pay(2)
+    pay_per_answer = column(Pool, "pay_per_answer")
+    pay_per_hour = column(Pool, "pay_per_hour")
     mfa = serializers.ChoiceField(Pool.Mfa.values, required=False)
 
 
 class PoolChange(NewPool):
     name = serializers.CharField(max_length=100, required=False)
     scripts = choices(Script.values, required=False)
-    managers = ids(Row(lambda _: staff(*ROLES)), required=False, allow_empty=False)
+    managers = ids(Row(lambda _: User.objects.with_role(*ROLES)), required=False, allow_empty=False)
 
 
 class Members(Input):
-    people = ids(Row(lambda _: staff(Role.ANNOTATOR)))
+    people = ids(Row(lambda _: User.objects.with_role(Role.ANNOTATOR)))
 
 
 class Member(Input):
