@@ -54,9 +54,9 @@ def simulated_job() -> "Job":
 
 def grow(job: "Job", tasks: int) -> None:
     from benchmarks.load.jobs import work_through
+    from dropturk.base.rows import insert_from
     from dropturk.datasets.models import Crop
     from dropturk.jobs.actions import add_new_words
-    from dropturk.jobs.rows import insert_from
 
     document = job.dataset.documents.get()
     while (missing := tasks - document.crops.count()) > 0:

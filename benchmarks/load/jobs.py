@@ -10,12 +10,12 @@ from django.db.models import CharField, F, OuterRef, Q, Subquery, UUIDField, Val
 from django.db.models.functions import Cast, LPad
 
 from dropturk.accounts.models import User
+from dropturk.base.rows import insert_from
 from dropturk.base.work import Status
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.models import Crop, CropImage, Dataset, Document, Label, Origin, Split
 from dropturk.jobs.books import open_books
 from dropturk.jobs.models import Answer, Job, Lease, Place, Shift, Task
-from dropturk.jobs.rows import insert_from
 from dropturk.quality.misreadings import misreading
 from dropturk.quality.typists import made_up_words
 from dropturk.registry.serving import live_model

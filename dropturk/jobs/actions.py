@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Model
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
@@ -138,7 +138,8 @@ def forget_documents(document_ids: Collection[int]) -> None:
     Answer counts and pay stay as they are: the work was done.
     """
     datasets = Dataset.objects.filter(documents__in=document_ids)
-    about = Q(crop__document__in=document_ids) | Q(page__document__in=document_ids)
     for job in Job.objects.filter(dataset__in=datasets).order_by("pk"):
         with open_books(job) as books:
-            books.count_tasks(job.tasks.filter(about), -1)
+            # Apart, since an OR of the two would read every task of the job.
+            books.count_tasks(job.tasks.filter(crop__document__in=document_ids), -1)
+            books.count_tasks(job.tasks.filter(page__document__in=document_ids), -1)

@@ -1,12 +1,11 @@
 """Taking answers in. Sending the same one again changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
@@ -16,7 +15,7 @@ from dropturk.jobs.books import open_books
 from dropturk.jobs.gold import count_attempt, is_right
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import Answer, Job, Lease, Task
+from dropturk.jobs.models import Answer, Job, Lease, Standing, Task
 from dropturk.jobs.routing import job_barrier
 from dropturk.jobs.settling import Sitting, settle_crops
 from dropturk.jobs.watching import watch
@@ -36,14 +35,16 @@ class Receipt:
 def submit(
     worker: User, job: Job, replies: Sequence[Reply], now: datetime | None = None
 ) -> list[Receipt]:
+    """A simulation gives its own `now`, and is believed about how long each answer took."""
     if not replies:
         return []
     kind = KINDS[job.template.kind]
     with open_books(job, now) as books:
         named = _leases([reply.lease for reply in replies])
-        leases = {x.pk: x for x in named if (x.worker_id, x.job_id) == (worker.pk, job.pk)}
-        sitting = Sitting(books, {lease.task_id for lease in leases.values()})
-        books.load([worker.pk])
+        leases = {x.pk: x for x in named if (x.worker_id, x.task.job_id) == (worker.pk, job.pk)}
+        sitting = Sitting(books, {lease.task_id for lease in leases.values()}, worker.pk)
+        if leases and now is None and not worker.is_simulated:
+            replies = _on_our_clock(sitting, books.standings[worker.pk], leases, replies)
         receipts = []
         for reply in replies:
             try:
@@ -70,9 +71,25 @@ def submit(
 
 
 @prepared
-def _leases(ids: Sequence[UUID]) -> QuerySet[Any]:
+def _leases(ids: Sequence[UUID]) -> QuerySet[Lease]:
     """By id alone: given the job as well, a query planner may start from all of its tasks."""
-    return Lease.objects.filter(pk__in=ids).annotate(job_id=F("task__job"))
+    return Lease.objects.filter(pk__in=ids).select_related("task")
+
+
+def _on_our_clock(
+    sitting: Sitting, standing: Standing, leases: dict[UUID, Lease], replies: Sequence[Reply]
+) -> Sequence[Reply]:
+    """Shrink the times that a browser claims until they fit the time that has really passed."""
+    stored = {(a.lease_id, a.revision) for answers in sitting.answers.values() for a in answers}
+    new = [r for r in replies if r.lease in leases and (r.lease, r.revision) not in stored]
+    if not (claimed := timedelta(milliseconds=sum(reply.milliseconds for reply in new))):
+        return replies
+    start = min(leases[reply.lease].leased_at for reply in new)
+    start = max(start, standing.clocked_to or start)
+    share = min(1.0, max(0.0, (sitting.books.now - start) / claimed))
+    standing.clocked_to = start + share * claimed
+    # Never down to 0, which stands for a time that is not known.
+    return [replace(r, milliseconds=max(1, int(share * r.milliseconds))) for r in replies]
 
 
 def _take(sitting: Sitting, lease: Lease, reply: Reply) -> Answer:

@@ -11,15 +11,12 @@ from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from dropturk.base.prepared import prepared
+from dropturk.base.rows import update_rows
 from dropturk.datasets.models import Crop
 from dropturk.jobs.models import Alert, Answer, Job, Progress, Shift, Standing, Task
 from dropturk.jobs.models.totals import Counters
-from dropturk.jobs.rows import update_rows
 from dropturk.quality.tallies import Tally, confidence_band
 
-# Time on one task beyond this is taken for a break, and is not paid.
-MOST_MILLISECONDS_A_CROP = 60_000
-MOST_MILLISECONDS_A_PAGE = 3_600_000
 COUNTED_STATES = {Task.State.DONE: "done", Task.State.REVIEW: "in_review", Task.State.HELD: "held"}
 # What the totals need to know of a task.
 OUTCOME = ("state", "closed_by", "flag", "is_audit", "model_credit")
@@ -34,6 +31,18 @@ def open_books(job: Job, now: datetime | None = None) -> Iterator["Books"]:
         yield books
         books.save()
     job.progress = progress
+
+
+def most_milliseconds(job: Job) -> int:
+    """Time on one task beyond this is taken for a break, and is not paid."""
+    return 3_600_000 if job.template.kind == "page" else 60_000
+
+
+def pay_for(job: Job, answers: float, milliseconds: float) -> Decimal:
+    if not (pool := job.pool):
+        return Decimal(0)
+    hours = Decimal(milliseconds) / 3_600_000
+    return round(pool.pay_per_answer * Decimal(answers) + pool.pay_per_hour * hours, 6)
 
 
 class Books:
@@ -70,7 +79,7 @@ class Books:
 
     def count_work(self, answer: Answer, *, is_undo: bool) -> None:
         """Add an answer's time and pay. An undo takes time, but is not a second answer."""
-        most = MOST_MILLISECONDS_A_PAGE if answer.task.page_id else MOST_MILLISECONDS_A_CROP
+        most = most_milliseconds(self.job)
         self.add(answer, milliseconds=min(answer.milliseconds, most), answers=not is_undo)
         self.progress.answers += not is_undo
 
@@ -139,19 +148,13 @@ class Books:
         for (worker, hour), amounts in self._changes.items():
             shift = known.get((worker, hour)) or Shift(job=self.job, worker_id=worker, hour=hour)
             _add_to(shift, amounts)
-            pay = self._pay_for(amounts)
+            pay = pay_for(self.job, amounts["answers"], amounts["milliseconds"])
             shift.pay += pay
             self.standings[worker].pay += pay
             self.progress.spent += pay
             (old if shift.pk else new).append(shift)
         update_rows(old, _COUNTER_FIELDS)
         Shift.objects.bulk_create(new)
-
-    def _pay_for(self, work: Counter[str]) -> Decimal:
-        if not (pool := self.job.pool):
-            return Decimal(0)
-        hours = Decimal(work["milliseconds"]) / 3_600_000
-        return round(pool.pay_per_answer * work["answers"] + pool.pay_per_hour * hours, 6)
 
 
 @prepared
@@ -183,5 +186,11 @@ def _add_to(counters: Standing | Shift, amounts: Mapping[str, float]) -> None:
 
 
 _COUNTER_FIELDS = [field.name for field in Counters._meta.fields]
-_STANDING_FIELDS = [*_COUNTER_FIELDS, "recent_accuracy", "shown_accuracy", "failed_lately"]
+_STANDING_FIELDS = [
+    *_COUNTER_FIELDS,
+    "recent_accuracy",
+    "shown_accuracy",
+    "failed_lately",
+    "clocked_to",
+]
 _PROGRESS_FIELDS = [field.name for field in Progress._meta.fields if not field.primary_key]

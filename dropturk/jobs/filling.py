@@ -3,11 +3,11 @@
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Random, RowNumber
 
+from dropturk.base.rows import insert_from
 from dropturk.datasets.models import Crop, Document, Flag, Page
 from dropturk.jobs.books import Books
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job, Place, Task
-from dropturk.jobs.rows import insert_from
 
 # With doubtful words first, each repeat of one reading counts as this much more confident.
 REPEAT_PENALTY = 0.1

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Random
 
+from dropturk.base.rows import insert_from, update_rows
 from dropturk.datasets.models import Crop, Flag, Label, Origin
 from dropturk.jobs.books import Books
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.verify import spoil
 from dropturk.jobs.models import Alert, Answer, Gold, Job, Lease, Standing, Task
-from dropturk.jobs.rows import insert_from, update_rows
 from dropturk.quality.tallies import worker_accuracy
 from dropturk.quality.workers import GOOD_WORKER, gold_rate, is_suspect_gold
 

@@ -14,14 +14,14 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
 from dropturk.base.prepared import prepared
+from dropturk.base.rows import insert_rows, update_rows
 from dropturk.jobs import gold, screening
-from dropturk.jobs.books import open_books, standings_of
+from dropturk.jobs.books import most_milliseconds, open_books, pay_for, standings_of
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Progress, Standing, Task
 from dropturk.jobs.models.answers import LONG_AGO
 from dropturk.jobs.pacing import Pace
-from dropturk.jobs.routing import Queue, job_barrier, own_tasks
-from dropturk.jobs.rows import update_rows
+from dropturk.jobs.routing import Queue, job_barrier, own_tasks, pauses_in
 from dropturk.jobs.upkeep import review_stranded
 from dropturk.jobs.watching import end_qualification
 
@@ -49,6 +49,7 @@ class Batch:
 
 
 OUT_OF_BUDGET = Batch([], Supply.PAUSED, "This job has reached its budget.")
+WORKER_PAUSED = Batch([], Supply.PAUSED, "Your work is paused until a manager looks.")
 TOO_FAST = Batch(
     [], Supply.PAUSED, "Confidential work comes at a limited pace. More is on its way."
 )
@@ -113,13 +114,20 @@ def _locked_standing(worker: User, job: Job) -> Standing:
 
 
 @prepared
-def _offer(worker: User, job: int) -> QuerySet[Job, int]:
-    return Job.objects.offered_to(worker).filter(pk=job).values_list("pk", flat=True)
+def _offer(worker: User, job: int) -> QuerySet[Job, Any]:
+    """No row if the job is not theirs. Else, whether a pause in another job holds for it."""
+    pauses = pauses_in(OuterRef("pool")).filter(worker=worker).exclude(job=job)
+    jobs = Job.objects.offered_to(worker).filter(pk=job)
+    return jobs.annotate(is_held_back=Exists(pauses)).values_list("is_held_back")
 
 
 def _closed_to(worker: User, job: Job) -> Batch | None:
-    if not _offer(worker, job.pk):
+    if not (offer := _offer(worker, job.pk)):
         return Batch([], Supply.BARRED, "This job is not meant for you.")
+    if job.dataset.has_expired:
+        return Batch([], Supply.BARRED, "This job's data set has expired.")
+    if any(offer) and job.pauses_workers and worker.pk != job.owner_id:
+        return WORKER_PAUSED
     return Batch([], Supply.PAUSED, "This job is paused.") if job.is_paused else None
 
 
@@ -127,7 +135,7 @@ def _paused(standing: Standing) -> Batch | None:
     if standing.pause_reason == Alert.Kind.QUALIFICATION:
         return Batch([], Supply.PAUSED, "You did not pass this job's qualification round.")
     if standing.is_paused:
-        return Batch([], Supply.PAUSED, "Your work on this job is paused until a manager looks.")
+        return WORKER_PAUSED
     return None
 
 
@@ -140,14 +148,12 @@ def _run_out(queue: Queue) -> Batch:
 
 
 def _affordable(job: Job, count: int, now: datetime) -> int:
-    """How many of `count` more answers the budget covers, after those already in hand."""
+    """How many of `count` more answers the budget covers at worst, after those already in hand."""
     # A crowd is paid by the batch, and gets no more batches than the budget covers.
     if job.budget is None or job.pool is None or job.is_outside:
         return count
-    progress = Progress.objects.get(job=job)
-    left = job.budget - progress.spent
-    price = max(job.pool.pay_per_answer, progress.spent / max(progress.answers, 1))
-    if not price:
+    left = job.budget - Progress.objects.get(job=job).spent
+    if not (price := pay_for(job, 1, most_milliseconds(job))):
         return count if left > 0 else 0
     return max(0, min(count, int(left / price) - Place.objects.held(job, now).count()))
 
@@ -239,7 +245,7 @@ def _unmet_gold(
 
 
 def _lease_on(place: Place, queue: Queue) -> Lease:
-    return Lease(task=place.task, place=place, worker=queue.worker, leased_at=queue.now)
+    return Lease(task=place.task, place=place, worker_id=queue.worker.pk, leased_at=queue.now)
 
 
 def _hand_over(leases: Sequence[Lease], now: datetime) -> None:
@@ -248,7 +254,9 @@ def _hand_over(leases: Sequence[Lease], now: datetime) -> None:
         place.holder, place.free_at = holder.pk, now + LEASE_TIME
     update_rows([place for place in places if place.pk], ["holder", "free_at"])
     Place.objects.bulk_create([place for place in places if not place.pk])
-    Lease.objects.bulk_create(leases)
+    for lease in leases:
+        lease.place_id = lease.place.pk  # A place on gold has only now been given its id.
+    insert_rows(leases)
 
 
 @prepared

@@ -12,6 +12,8 @@ from dropturk.base.prepared import prepared
 from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Lease, Place, Standing, Task
+from dropturk.jobs.models.answers import TURN
+from dropturk.quality.workers import Concern
 
 # A pool of this many is taken never to run out of people.
 CROWD = 100
@@ -29,6 +31,11 @@ def own_tasks(worker: User, job: Job) -> QuerySet[Task]:
     """Whoever uploaded a document may label it, whatever its class."""
     own = Document.objects.filter(dataset__jobs=job, uploader=worker)
     return Task.objects.filter(Q(crop__document__in=own) | Q(page__document__in=own), job=job)
+
+
+def pauses_in(pool: Pool | OuterRef) -> QuerySet[Standing]:
+    """Pauses for doing harm. Until it is undone, each holds in all of the pool's jobs."""
+    return Standing.objects.filter(job__pool=pool, pause_reason__in=[*map(str, Concern)])
 
 
 class Queue:
@@ -75,7 +82,7 @@ class Queue:
             return
         for lane in self.LANES:
             wanted = self.job.places.filter(lane=lane, is_wanted=True)
-            if last := wanted.order_by("pk").values_list("pk", flat=True).last():
+            if last := wanted.order_by(TURN).values_list("pk", flat=True).last():
                 standing.floors[lane.name] = self._first(lane) or last + 1
         standing.floors_due = standing.answers + FLOORS_EVERY
         standing.save(update_fields=["floors", "floors_due"])
@@ -96,8 +103,8 @@ def _unmet(
         job=job,
         lane=lane,
         is_wanted=True,
-        pk__gte=floor,
-    ).order_by("pk")
+    )
+    places = places.alias(turn=TURN).filter(turn__gte=floor).order_by("turn")
     return places.filter(task__in=own_tasks(worker, job)) if own_only else places
 
 
@@ -129,9 +136,12 @@ def _free_places(
 
 
 @prepared
-def _unpaused_members(job: Job, pool: Pool) -> QuerySet[User]:
-    paused = Standing.objects.filter(job=job, paused_at__isnull=False).values("worker")
-    return User.objects.filter(pools=pool).exclude(pk__in=paused).order_by("pk")[:CROWD]
+def _unpaused_members(job: Job, pool: Pool, owner: int, *, heeds_others: bool) -> QuerySet[User]:
+    paused = Standing.objects.filter(job=job, paused_at__isnull=False)
+    members = User.objects.filter(pools=pool).exclude(pk__in=paused.values("worker"))
+    if heeds_others:
+        members = members.exclude(pk__in=pauses_in(pool).exclude(worker=owner).values("worker"))
+    return members.order_by("pk")[:CROWD]
 
 
 class Workforce:
@@ -143,9 +153,10 @@ class Workforce:
 
     @cached_property
     def _members(self) -> list[User]:
-        if self.job.pool is None:
-            return [self.job.owner]
-        return _unpaused_members(self.job, self.job.pool)
+        job = self.job
+        if job.pool is None:
+            return [job.owner]
+        return _unpaused_members(job, job.pool, job.owner_id, heeds_others=job.pauses_workers)
 
     @property
     def is_endless(self) -> bool:

@@ -11,6 +11,7 @@ from itertools import islice
 from django.db.models import QuerySet
 
 from dropturk.base.prepared import prepared
+from dropturk.base.rows import insert_rows, update_rows
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.models import Crop, Flag, Label, Origin
 from dropturk.jobs.ballots import count_votes, known_label, model_vote
@@ -20,7 +21,6 @@ from dropturk.jobs.gold import is_right
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Place, Task
 from dropturk.jobs.routing import Workforce
-from dropturk.jobs.rows import update_rows
 from dropturk.quality.stopping import Step
 from dropturk.quality.votes import Reading
 
@@ -81,7 +81,8 @@ def _wanted_places(tasks: Collection[int]) -> QuerySet[Place, tuple[int, int]]:
 class Sitting:
     """A batch of tasks with all their answers, changed in memory and written back together."""
 
-    def __init__(self, books: Books, task_ids: Collection[int]) -> None:
+    def __init__(self, books: Books, task_ids: Collection[int], *workers: int) -> None:
+        """`workers` are those who are about to add answers."""
         self.books, self.job = books, books.job
         self.tasks = {task.pk: task for task in _tasks(task_ids)}
         self.answers: dict[int, list[Answer]] = defaultdict(list)
@@ -91,7 +92,7 @@ class Sitting:
         self.wanted: dict[int, set[int]] = defaultdict(set)
         for task_id, place_id in _wanted_places(task_ids):
             self.wanted[task_id].add(place_id)
-        books.load(answer.worker_id for answers in self.answers.values() for answer in answers)
+        books.load([*workers, *(a.worker_id for answers in self.answers.values() for a in answers)])
 
         self.workforce = Workforce(self.job)
         self.new_answers: list[Answer] = []
@@ -131,10 +132,10 @@ class Sitting:
     def save(self) -> None:
         # A superseded answer gives up its place before the next revision takes it.
         update_rows(self.changed_answers, ["place", "credit"])
-        Answer.objects.bulk_create(self.new_answers)
+        insert_rows(self.new_answers)
         update_rows(self.tasks.values(), CHANGING_FIELDS)
         update_rows([Place(pk=pk, is_wanted=False) for pk in self.spent_places], ["is_wanted"])
-        Place.objects.bulk_create(self.new_places)
+        insert_rows(self.new_places)
         save_labels(self.labels)
         if self.unlabelled:
             Label.objects.filter(crop__in=self.unlabelled).delete()

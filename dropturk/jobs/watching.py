@@ -13,7 +13,7 @@ from dropturk.jobs.actions import require_manager_of
 from dropturk.jobs.ballots import MODEL_BORNE_OUT
 from dropturk.jobs.books import Books, open_books, standings_of
 from dropturk.jobs.models import Alert, Answer, Job, Lease, Place, Standing
-from dropturk.jobs.models.answers import LONG_AGO
+from dropturk.jobs.models.answers import LONG_AGO, TURN
 from dropturk.jobs.settling import settle
 from dropturk.quality.tallies import Tally
 from dropturk.quality.workers import WINDOW, Observation, concern, is_rushed, is_unlike
@@ -98,7 +98,9 @@ def resume_worker(actor: User, standing: Standing) -> None:
 
 def reweigh(books: Books, standing: Standing, below: int) -> None:
     """Settle again the tasks a worker answered, newest first. Upkeep finishes a long record."""
-    answers = _answers_of(standing).filter(pk__lt=below, place__isnull=False)
+    answers = _answers_of(standing.worker_id, standing.job_id).filter(
+        turn__lt=below, place__isnull=False
+    )
     rows = list(answers.values_list("pk", "task")[:REWEIGH_AT_A_TIME])
     settle(books, [task for _, task in rows])
     standing.reweigh_below = rows[-1][0] if len(rows) == REWEIGH_AT_A_TIME else None
@@ -117,18 +119,19 @@ def _pause(books: Books, standing: Standing, reason: Alert.Kind, actor: User) ->
     reweigh(books, standing, below=_newest_answer(standing) + 1)
 
 
-def _answers_of(standing: Standing) -> QuerySet[Answer]:
-    return Answer.objects.filter(worker=standing.worker_id, job=standing.job_id).order_by("-pk")
+def _answers_of(worker: int, job: int) -> QuerySet[Any]:
+    return Answer.objects.filter(worker=worker, job=job).alias(turn=TURN).order_by("-turn")
 
 
 def _newest_answer(standing: Standing) -> int:
-    return _answers_of(standing).values_list("pk", flat=True).first() or 0
+    answers = _answers_of(standing.worker_id, standing.job_id)
+    return answers.values_list("pk", flat=True).first() or 0
 
 
 @prepared
 def _counted_since(worker: int, job: int, answer: int) -> QuerySet[Answer, Any]:
-    answers = Answer.objects.counted().filter(worker=worker, job=job, pk__gt=answer)
-    rows = answers.order_by("-pk").annotate(
+    answers = _answers_of(worker, job).filter(turn__gt=answer, place__isnull=False)
+    rows = answers.annotate(
         suggestion=F("lease__suggestion"),
         is_planted=F("lease__is_planted"),
         read_as=F("task__crop__reading"),

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from dropturk.base.prepared import prepared
 from dropturk.datasets.models import Crop, Document
+from dropturk.jobs.models import Answer
 from tests.factories import make_page
+from tests.jobs import crew
 
 
 def crops(page, ids, since, *, most):
@@ -33,6 +35,24 @@ def test_it_finds_what_the_queryset_finds(pages, data, days, most):
     assert [(c.pk, c.quad, c.document.created_at) for c in found] == [
         (c.pk, c.quad, c.document.created_at) for c in expected
     ]
+
+
+def test_rows_come_back_with_every_value_and_relation_as_the_orm_gives_them(dataset, pages):
+    def answers(job):
+        joined = Answer.objects.select_related("lease", "job__pool", "task__crop__label")
+        return joined.filter(job=job).order_by("pk")
+
+    def values(answer):
+        crop = answer.task.crop
+        rows = answer, answer.lease, answer.job.pool, crop, getattr(crop, "label", None)
+        return [row and [getattr(row, f.attname) for f in row._meta.fields] for row in rows]
+
+    job, (first, second, _) = crew.start(dataset, overlap=2)
+    crew.answer(first, job, count=3)
+    crew.answer(second, job, count=1)
+    expected = list(map(values, answers(job)))
+    assert {row[-1] is None for row in expected} == {True, False}
+    assert list(map(values, prepared(answers)(job))) == expected
 
 
 def test_the_query_is_built_once_and_its_rows_are_read_afresh(pages):

@@ -1,5 +1,7 @@
 """A job and its workers, for tests that play a few answers through it."""
 
+from django.utils import timezone
+
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Label, Origin
 from dropturk.jobs.actions import create_job
@@ -48,7 +50,7 @@ def answer(worker, job, text=None, count=1, **reply):
     if text is None and "flag" in reply:
         text = ""
     replies = [Reply(x.pk, x.task.crop.reading if text is None else text, **reply) for x in leases]
-    submit(worker, job, replies)
+    submit(worker, job, replies, timezone.now())
     return leases
 
 

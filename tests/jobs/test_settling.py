@@ -225,3 +225,18 @@ def test_a_held_task_is_offered_only_once_released(dataset, crop):
     holding.release_tasks(job, job.tasks.all())
     assert take(first, job)
     assert_books_balance(job)
+
+
+def test_the_budget_holds_when_pay_is_by_the_hour(dataset):
+    make_page(dataset, words(10))
+    pool = make_pool(worker := make_user(Role.ANNOTATOR), pay_per_hour=Decimal(60))
+    job, _ = start(dataset, pool=pool, overlap=1, budget=Decimal(3))
+    assert len(answer(worker, job, count=10, milliseconds=60_000)) == 3
+    assert job.progress.spent == 3
+
+
+@pytest.mark.privacy
+def test_an_expired_data_set_is_shown_to_nobody(dataset, crop):
+    job, (worker, *_) = start(dataset)
+    job.dataset.expires_at = timezone.now()
+    assert lease(worker, job, 1).supply == Supply.BARRED

@@ -1,6 +1,8 @@
 import random
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag, Label, Origin, Split
@@ -9,6 +11,7 @@ from dropturk.jobs.answering import submit
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.leasing import Supply, lease, renew
 from dropturk.jobs.models import Alert, Progress, Task
+from dropturk.jobs.routing import Workforce
 from dropturk.jobs.simulation import simulate, simulated_workers
 from dropturk.jobs.upkeep import keep_up
 from tests.factories import make_page, make_pool
@@ -106,7 +109,7 @@ def test_gold_looks_like_any_task_and_is_not_repeated_even_in_another_job(datase
     pool, met = None, []
     for _ in range(2):
         make_page(dataset, words(20))
-        job, (worker,) = start(dataset, 1, pool=pool, overlap=1)
+        job, (worker,) = start(dataset, 1, pool=pool, overlap=1, pauses_workers=False)
         pool = job.pool
         items = lease(worker, job, 10).items
         assert len({tuple(item) for item in items}) == 1
@@ -189,3 +192,35 @@ def test_a_job_without_gold_finds_the_junk_typist_and_meets_its_target(dataset):
     assert wrong <= 8
     assert job.progress.answers < 1.8 * len(texts)
     assert_books_balance(job)
+
+
+def test_a_pause_for_junk_holds_in_the_pools_other_jobs_until_it_is_undone(manager, dataset):
+    make_page(dataset, words(40))
+    job, (culprit, *_) = start(dataset, limit=30)
+    other, _ = start(dataset, pool=job.pool)
+    answer(culprit, job, count=30, milliseconds=10)
+    assert lease(culprit, other, 1).supply == Supply.PAUSED
+    assert culprit not in Workforce(other).cleared()
+    watching.resume_worker(manager, standing_of(culprit, job))
+    assert take(culprit, other)
+
+
+def test_a_browser_cannot_claim_more_time_than_has_passed(dataset):
+    make_page(dataset, words(30))
+    job, (script, *_) = start(dataset)
+    submit(script, job, [Reply(x.pk, "word", milliseconds=60_000) for x in take(script, job, 30)])
+    standing = standing_of(script, job)
+    assert standing.milliseconds < 60_000
+    assert standing.pause_reason == Alert.Kind.SPEED
+
+
+def test_time_that_did_pass_is_booked_once(dataset):
+    make_page(dataset, words(2))
+    job, (worker, *_) = start(dataset)
+    first, second = take(worker, job, 2)
+    worker.leases.update(leased_at=timezone.now() - timedelta(seconds=50))
+    for held in first, first, second:
+        submit(worker, job, [Reply(held.pk, "word", milliseconds=40_000)])
+    booked = list(job.answers.order_by("pk").values_list("milliseconds", flat=True))
+    assert booked[0] == 40_000
+    assert 10_000 <= booked[1] < 40_000

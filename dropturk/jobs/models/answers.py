@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Abs
 from django.utils import timezone
 
 from dropturk.accounts.models import User
@@ -11,6 +12,9 @@ from dropturk.jobs.models.jobs import Job, Task
 from dropturk.quality.votes import Reading
 
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+# A row's id, spelled so that only the index made for a query can give its order. Left the choice,
+# a planner may walk the primary key through every other job's rows.
+TURN = Abs("id")
 
 
 class PlaceQuerySet(models.QuerySet["Place"]):
@@ -44,9 +48,7 @@ class Place(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(
-                fields=["job", "lane", "id"], condition=Q(is_wanted=True), name="wanted_places"
-            ),
+            models.Index("job", "lane", TURN, condition=Q(is_wanted=True), name="wanted_places"),
             models.Index(
                 fields=["job", "free_at"],
                 condition=Q(is_wanted=True, holder__isnull=False),
@@ -116,7 +118,7 @@ class Answer(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["task", "worker"], name="answers_to_a_task"),
-            models.Index(fields=["worker", "job", "id"], name="answers_of_a_worker"),
+            models.Index("worker", "job", TURN, name="answers_of_a_worker"),
             models.Index(fields=["worker", "id"], condition=IS_MISTAKE, name="mistakes"),
         ]
         constraints = [

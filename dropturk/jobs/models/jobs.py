@@ -44,7 +44,9 @@ class Job(models.Model):
     budget = models.DecimalField(
         max_digits=12, decimal_places=2, null=True, blank=True, validators=[MinValueValidator(0)]
     )
-    priority = models.SmallIntegerField(default=0)
+    priority = models.SmallIntegerField(
+        default=0, validators=[MinValueValidator(-100), MaxValueValidator(100)]
+    )
     is_paused = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -104,6 +104,8 @@ class Standing(Counters):
     # In each lane, no place below this id is for them, so leasing need not look there.
     floors = models.JSONField(default=dict)
     floors_due = models.IntegerField(default=0)
+    # The time up to here is spent on answers already in, and cannot be claimed again.
+    clocked_to = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "worker"], name="one_standing")]

@@ -3,7 +3,7 @@
 Any part may be sent twice. Nothing here knows how the worker was identified.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -47,7 +47,7 @@ def parse(body: bytes) -> Sync:
         raise Refused(f"A revision must be between 0 and {MAX_REVISION:,}.")
     # A tab left open for a month, or a clock set back, must not cost anyone their answer.
     asked.replies = [
-        replace(reply, milliseconds=min(max(reply.milliseconds, 0), MAX_MILLISECONDS))
+        replace(reply, milliseconds=min(max(reply.milliseconds, 1), MAX_MILLISECONDS))
         for reply in asked.replies
     ]
     return asked
@@ -63,7 +63,7 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
     held = leasing.renew(worker, job, in_hand) if in_hand else []
     answers, accuracy = own_figures(worker, job)
     answer: dict[str, Any] = {
-        "receipts": [asdict(receipt) for receipt in receipts],
+        "receipts": msgspec.to_builtins(receipts),
         "held": held,
         "items": shown_again(worker, job, set(asked.resume).intersection(held)),
         "standing": {"answers": answers, "accuracy": accuracy},
