@@ -4,7 +4,6 @@ import ctypes
 import errno
 import os
 import resource
-import site
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 SYSTEM_PATHS = (
+    "/dev/urandom",  # qpdf encrypts with it
     "/etc/ld.so.cache",
     "/lib",
     "/lib64",
@@ -121,11 +121,10 @@ def _resource_limits(policy: Policy) -> Callable[[], None]:
 def _file_rules(policy: Policy) -> Callable[[], None]:
     from landlock import FSAccess, Ruleset
 
-    # Not sys.path: a checkout is on it, and may have secrets or a database beside the code.
+    # Not all of sys.path: a checkout is on it, and may have secrets or a database beside the code.
     python = (
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
-        *site.getsitepackages(),
-        site.getusersitepackages(),
+        *(path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")),
         f"{sys.base_prefix}/lib",
         str(Path(__file__).parents[1]),
     )

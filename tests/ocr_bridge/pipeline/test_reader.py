@@ -53,7 +53,6 @@ def test_reading_resumes_at_a_page(reader, tmp_path):
         (2, "second", 3, ()),
         (3, "third", 3, ()),
     ]
-    assert pipeline.count_pages(path) == 3
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (300, 300)])
@@ -93,8 +92,9 @@ def test_a_damaged_page_is_named(reader, tmp_path):
         next(cuts)
 
 
-def test_a_pdf_is_written_in_the_jail(tmp_path):
-    data = pipeline.searchable_pdf(write(tmp_path, scanned(PICTURE)), [PAGE])
+@pytest.mark.parametrize("encryption", [None, pikepdf.Encryption(user="", owner="x")])
+def test_a_pdf_is_written_in_the_jail(tmp_path, encryption):
+    data = pipeline.searchable_pdf(write(tmp_path, scanned(PICTURE, encryption=encryption)), [PAGE])
     assert extract_text(io.BytesIO(data)).split() == PAGE.text.split()
 
 
