@@ -3,7 +3,7 @@
 `load` reads any of them. `writers.FORMATS` lists what can be written.
 """
 
-from ocr_bridge.formats.readers import load
+from ocr_bridge.formats.folders import load
 from ocr_bridge.formats.records import LabelledCrop, LabelledPage, Labels
 
 __all__ = ["LabelledCrop", "LabelledPage", "Labels", "load"]

@@ -11,13 +11,14 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import around, corners, pixels, points_of
 from ocr_bridge.formats.markup import Element, add, points_text, writable
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
+from ocr_bridge.formats.source import Source
 from ocr_bridge.page import Page, Point, Quad, Word, box_of, quad_of
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 PLACE = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 
-def read(root: Element, path: Path) -> Labels:
+def read(root: Element, source: Source) -> Labels:
     name = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
     unit = root.findtext("{*}Description/{*}MeasurementUnit", "mm10").strip()
     labels = Labels()
@@ -33,10 +34,10 @@ def read(root: Element, path: Path) -> Labels:
                 for at, text in _parts(line):
                     words.append(Word(text, corners(_outline(at), along), line=index))
         except ValueError as error:
-            raise BadFile(f"{path.name}, line {at.sourceline}: {error}.") from error
-        image, stated = Path(name or path.stem), size if min(size) > 0 else None
+            raise BadFile(f"{source.where(at.sourceline)}: {error}.") from error
+        image, stated = Path(name or source.stem), size if min(size) > 0 else None
         labels.pages.append(
-            LabelledPage.of(image, words, size=stated, number=number, where=path.name)
+            LabelledPage.of(image, words, size=stated, number=number, where=source.name)
         )
     return labels
 

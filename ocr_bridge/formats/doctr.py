@@ -9,13 +9,14 @@ from msgspec.json import encode
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import pixels
 from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, Labels
-from ocr_bridge.formats.text import clean, parse_json, read_text
+from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import clean, parse_json
 
 
-def read(path: Path) -> Labels:
+def read(source: Source) -> Labels:
     """Recognition labels. Detection labels hold no text."""
-    texts = parse_json(read_text(path), dict[str, str], path.name)
-    crops = [LabelledCrop(Path("images", n), clean(t), where=path.name) for n, t in texts.items()]
+    texts = parse_json(source.text, dict[str, str], source.name)
+    crops = [LabelledCrop(Path("images", n), clean(t), where=source.name) for n, t in texts.items()]
     return Labels(crops=crops)
 
 

@@ -12,7 +12,8 @@ from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import corners, pixels, points_of
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
-from ocr_bridge.formats.text import is_one_line, numbered_lines, read_text
+from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import is_one_line
 from ocr_bridge.page import Word
 
 IGNORED = "###"
@@ -20,14 +21,9 @@ PREFIX = "gt_"
 FIRST_LINE = re.compile(r"(\s*-?[\d.]+\s*,){7}")
 
 
-def image_of(path: Path) -> Path:
-    """The labels do not give the image's extension, so neither does this."""
-    return Path(path.stem.removeprefix(PREFIX))
-
-
-def read(path: Path) -> Labels:
+def read(source: Source) -> Labels:
     words = []
-    for number, line in numbered_lines(read_text(path)):
+    for number, line in source.lines():
         cells = line.split(",", 8)
         try:
             if len(cells) < 8:
@@ -35,17 +31,16 @@ def read(path: Path) -> Labels:
             quad = corners(points_of(cells[:8]))
         except ValueError as error:
             raise BadFile(
-                f"{path.name}, line {number}: expected x1,y1,x2,y2,x3,y3,x4,y4 and then the text."
+                f"{source.where(number)}: expected x1,y1,x2,y2,x3,y3,x4,y4 and then the text."
             ) from error
         text = "".join(cells[8:]).strip()
         if text == IGNORED:
             text = ""
-        elif path.name.startswith(PREFIX) and _is_wrapped(text):
+        elif source.name.startswith(PREFIX) and _is_wrapped(text):
             text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
         words.append(Word(text, quad, line=number))
-    return Labels(
-        pages=[LabelledPage.of(image_of(path), words, marks_unreadable=True, where=path.name)]
-    )
+    image = Path(source.stem.removeprefix(PREFIX))  # The labels do not give its extension.
+    return Labels(pages=[LabelledPage.of(image, words, marks_unreadable=True, where=source.name)])
 
 
 def write(pages: Iterable[ExportPage], bundle: Bundle, inside: str = "") -> None:

@@ -9,7 +9,8 @@ from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import pixels
 from ocr_bridge.formats.records import ExportCrop, LabelledCrop, Labels
-from ocr_bridge.formats.text import clean, numbered_lines, parse_json, read_text
+from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import clean, parse_json
 
 FILE = "labels.jsonl"
 BLANK = "blank"
@@ -73,10 +74,10 @@ def add_crop(labels: Labels, image: str, text: str, flag: str, group: str, where
         labels.crops.append(LabelledCrop(Path(image), clean(text), group, where))
 
 
-def read(path: Path) -> Labels:
+def read(source: Source) -> Labels:
     labels = Labels()
-    for number, text in numbered_lines(read_text(path)):
-        where = f"{path.name}, line {number}"
+    for number, text in source.lines():
+        where = source.where(number)
         line = parse_json(text, _Line, where)
         add_crop(labels, line.image or line.file_name, line.text, line.flag, str(line.group), where)
     return labels

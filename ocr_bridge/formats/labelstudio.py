@@ -13,7 +13,8 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import corners, points_of
 from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import ExportPage, LabelledCrop, LabelledPage, Labels
-from ocr_bridge.formats.text import clean, parse_json, read_text
+from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import clean, parse_json
 from ocr_bridge.page import Page, Quad, Word
 
 FILE = "tasks.json"
@@ -56,11 +57,11 @@ class _Task(msgspec.Struct):
     annotations: list[_Annotation] = []
 
 
-def read(path: Path) -> Labels:
+def read(source: Source) -> Labels:
     """Of a task's annotations, the one marked as ground truth counts, or else the last."""
     labels = Labels()
-    for number, task in enumerate(parse_json(read_text(path), list[_Task], path.name), 1):
-        where = f"{path.name}, task {number}"
+    for number, task in enumerate(parse_json(source.text, list[_Task], source.name), 1):
+        where = f"{source.name}, task {number}"
         if task.data is None:
             raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
         done = [each for each in task.annotations if not each.was_cancelled and each.result]

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 from lxml import etree
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.geometry import direction, pixels, points_of
-from ocr_bridge.formats.text import MAX_MARKUP_BYTES, read_bytes
+from ocr_bridge.formats.source import Source
 from ocr_bridge.page import Point
 
 Element: TypeAlias = etree._Element
@@ -18,15 +17,15 @@ SOFTWARE = "DropTurk"
 FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def parse(path: Path) -> Element:
+def parse(source: Source) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     try:
-        root = etree.fromstring(read_bytes(path, MAX_MARKUP_BYTES).lstrip(), parser)
+        root = etree.fromstring(source.data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise BadFile(f"{path.name} is not well-formed XML: {error.msg}.") from error
+        raise BadFile(f"{source.name} is not well-formed XML: {error.msg}.") from error
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
-        raise BadFile(f"{path.name} declares XML entities, which are not loaded. Write them out.")
+        raise BadFile(f"{source.name} declares XML entities, which are not loaded. Write them out.")
     return root
 
 

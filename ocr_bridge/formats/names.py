@@ -1,9 +1,10 @@
 """Finding the image that a label means, though its path was written on another machine."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Generic, TypeVar
 
 from ocr_bridge.errors import BadFile
@@ -11,7 +12,9 @@ from ocr_bridge.formats.text import clean
 
 T = TypeVar("T")
 
-IMAGE_SUFFIX = re.compile(r"(\.bin|\.nrm)?\.(png|jpe?g|tiff?|webp|bmp|gif|hei[cf]|jp2|pdf)$", re.I)
+IMAGE_SUFFIX = re.compile(
+    r"(\.bin|\.nrm)?\.(png|jpe?g|tiff?|webp|bmp|gif|hei[cf]|avif|jp2|pdf)$", re.I
+)
 # Label Studio puts eight random digits before the name of an upload.
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
@@ -20,36 +23,53 @@ def is_image(path: PurePath) -> bool:
     return bool(IMAGE_SUFFIX.search(path.name))
 
 
+def files_under(folder: Path) -> list[Path]:
+    """In a fixed order, without hidden files or what macOS and Excel leave behind."""
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        files += [Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))]
+    return files
+
+
 class ImageIndex(Generic[T]):
     """Things known by a path. The name decides first, then the folders, then the extension."""
 
     def __init__(self, images: Iterable[tuple[str | PurePath, T]]) -> None:
-        self._by_stem: dict[str, list[tuple[list[str], T]]] = defaultdict(list)
+        # By a stem, and where several images share one, by it and the folders above.
+        self._at: dict[tuple[str, ...], list[tuple[list[str], T]]] = defaultdict(list)
         for path, thing in images:
             parts = _parts(path)
-            self._by_stem[_stem(parts[0])].append((parts, thing))
+            self._at[(_stem(parts[0]),)].append((parts, thing))
+        for (stem,), rivals in [item for item in self._at.items() if len(item[1]) > 1]:
+            for parts, thing in rivals:
+                for end in range(2, len(parts) + 1):
+                    self._at[stem, *parts[1:end]].append((parts, thing))
 
     def find(self, path: str | PurePath, near: str | PurePath = "") -> T:
         """`near` is the folder of the label file. Raises `BadFile` for no match or a tie."""
-        wanted = _parts(path)
-        stem = _stem(wanted[0])
-        rivals = self._by_stem.get(stem) or self._by_stem.get(UPLOAD_PREFIX.sub("", stem))
-        if not rivals:
-            raise BadFile(f"there is no image named {wanted[0]}")
-        if len(rivals) == 1:
+        name, *folders = _parts(path)
+        stem = _stem(name)
+        if (stem,) not in self._at:
+            stem = UPLOAD_PREFIX.sub("", stem)
+        if (stem,) not in self._at:
+            raise BadFile(f"there is no image named {name}")
+        folders += _parts(near)
+        place: tuple[str, ...] = (stem,)
+        for folder in folders:
+            if (*place, folder) not in self._at:
+                break
+            place += (folder,)
+        if len(rivals := self._at[place]) == 1:
             return rivals[0][1]
-        folders = [*wanted[1:], *_parts(near)]
 
-        def likeness(parts: list[str]) -> tuple[int, bool, int, bool]:
-            shared = [a == b for a, b in zip(parts[1:], folders, strict=False)]
-            depth = [*shared, False].index(False)
-            beside = len(set(parts[1:]) & set(folders))
-            return depth, parts[0] == wanted[0], beside, depth == len(parts) - 1
+        def likeness(parts: list[str]) -> tuple[bool, int, bool]:
+            return parts[0] == name, len(set(parts[1:]) & set(folders)), len(parts) == len(place)
 
         best, second, *_ = sorted(rivals, key=lambda rival: likeness(rival[0]), reverse=True)
         if likeness(best[0]) == likeness(second[0]):
             one, other = ("/".join(reversed(parts)) for parts, _ in (best, second))
-            raise BadFile(f"{wanted[0]} could be {one} or {other}")
+            raise BadFile(f"{name} could be {one} or {other}")
         return best[1]
 
 

@@ -11,7 +11,8 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import corners, pixels, points_of
 from ocr_bridge.formats.icdar import IGNORED
 from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, LabelledPage, Labels
-from ocr_bridge.formats.text import clean, numbered_lines, parse_json, read_text
+from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import clean, parse_json
 from ocr_bridge.page import Word
 
 FIRST_LINE = re.compile(r"[^\t]+\.\w{3,4}\t")
@@ -24,10 +25,8 @@ class _Box(msgspec.Struct):
     difficult: bool = False
 
 
-def read(path: Path) -> Labels:
-    lines = [
-        (f"{path.name}, line {n}", *s.partition("\t")) for n, s in numbered_lines(read_text(path))
-    ]
+def read(source: Source) -> Labels:
+    lines = [(source.where(n), *s.partition("\t")) for n, s in source.lines()]
     detection = any(BOXES.match(label) for *_, label in lines)
     labels = Labels()
     for where, image, tab, label in lines:
@@ -39,7 +38,8 @@ def read(path: Path) -> Labels:
                 LabelledPage.of(Path(image), words, marks_unreadable=True, where=where)
             )
         else:
-            labels.crops.append(LabelledCrop(Path(image), clean(label), where=where))
+            text = label.partition("\t")[0]  # Multi-scale training adds a width and a height.
+            labels.crops.append(LabelledCrop(Path(image), clean(text), where=where))
     return labels
 
 
@@ -70,8 +70,10 @@ def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
 
 def write_detection(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
-        path = f"{out.folder}/{out.name}"
         boxes = [_Box(word.text or IGNORED, [*pixels(word.quad)]) for word in out.page.words]
-        bundle.add(path, out.image)
-        line = f"{path}\t".encode() + msgspec.json.encode(boxes) + b"\n"
-        bundle.open(f"{out.folder}/Label.txt").write(line)
+        bundle.add(f"{out.folder}/{out.name}", out.image)
+        # PPOCRLabel knows an image by its own folder and its name.
+        key = f"{out.split}/{out.name}\t".encode()
+        bundle.open(f"{out.folder}/Label.txt").write(key + msgspec.json.encode(boxes) + b"\n")
+        # It saves only the pages listed here, and so would erase the labels of the others.
+        bundle.open(f"{out.folder}/fileState.txt").write(key + b"1\n")

@@ -11,6 +11,7 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import around, corners, points_of
 from ocr_bridge.formats.markup import Element, add, points_text, writable
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
+from ocr_bridge.formats.source import Source
 from ocr_bridge.page import Page, Point, Word
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -18,11 +19,11 @@ NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 NO_DATE = "1980-01-01T00:00:00Z"
 
 
-def read(root: Element, path: Path) -> Labels:
+def read(root: Element, source: Source) -> Labels:
     """Words where a line's words have text, else the line, else the region as one to ignore."""
     page = at = root.find("{*}Page")
     if page is None:
-        raise BadFile(f"{path.name} has no Page element.")
+        raise BadFile(f"{source.name} has no Page element.")
     words = []
     try:
         (size,) = points_of([page.get("imageWidth", 0), page.get("imageHeight", 0)])
@@ -41,10 +42,10 @@ def read(root: Element, path: Path) -> Labels:
                 text = "" if at.tag.endswith("TextRegion") else _text(at)
                 words.append(Word(text, corners(_outline(at), along), line=number))
     except ValueError as error:
-        raise BadFile(f"{path.name}, line {at.sourceline}: {error}.") from error
-    image = Path(page.get("imageFilename") or path.stem)
+        raise BadFile(f"{source.where(at.sourceline)}: {error}.") from error
+    image = Path(page.get("imageFilename") or source.stem)
     stated = size if min(size) > 0 else None
-    return Labels(pages=[LabelledPage.of(image, words, size=stated, where=path.name)])
+    return Labels(pages=[LabelledPage.of(image, words, size=stated, where=source.name)])
 
 
 def _text(element: Element) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ def page_stem(number: int) -> str:
 
 
 def is_partial(image: PurePath) -> bool:
-    return image.parts[-3:-2] == (PARTIAL,)
+    return not {(PARTIAL, "train"), (PARTIAL, "test")}.isdisjoint(pairwise(image.parts[-4:]))
 
 
 @dataclass(frozen=True, slots=True)

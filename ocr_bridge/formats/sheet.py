@@ -9,6 +9,7 @@ from ocr_bridge.formats import jsonl, table
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import ExportCrop, Labels
+from ocr_bridge.formats.source import Source
 
 FILE = "labels.csv"
 COLUMNS = {
@@ -27,12 +28,12 @@ COLUMNS = {
 OPTIONAL = {"group": ["writer", "writer id"], "flag": [], "origin": []}
 
 
-def read(path: Path) -> Labels:
+def read(source: Source) -> Labels:
     labels = Labels()
-    for row in table.read(path, COLUMNS, optional=OPTIONAL, is_data=_names_image):
+    for row in table.read(source, COLUMNS, optional=OPTIONAL, is_data=_names_image):
         # Only our own CSV has an origin, and only there is a leading apostrophe not text.
         text = table.unguard(row["text"]) if "origin" in row.cells else row["text"]
-        where = f"{path.name}, line {row.line}"
+        where = source.where(row.line)
         jsonl.add_crop(labels, row["file"], text, row["flag"], row["group"], where)
     return labels
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats.text import decode, numbered_lines, read_bytes
+from ocr_bridge.formats.source import Source
 
 # Each column's name, with the other headings it goes by, best first. `*` matches anything.
 Columns: TypeAlias = Mapping[str, Sequence[str]]
@@ -45,7 +45,7 @@ class Row:
 
 
 def read(
-    source: Path | bytes,
+    source: Source | Path | bytes,
     columns: Columns,
     *,
     optional: Columns | None = None,
@@ -58,13 +58,17 @@ def read(
     the order given. `name` stands for the file in messages when `source` is bytes.
     """
     if isinstance(source, Path):
-        name, source = source.name, read_bytes(source)
-    wanted = _Wanted(name, columns, optional or {}, is_data)
-    if source.startswith(b"PK\x03\x04"):
-        return _read_workbook(source, wanted)
-    if source.startswith(b"\xd0\xcf\x11\xe0"):
-        raise BadFile(f"{name} is an old or locked Excel file. Save it as .xlsx or CSV UTF-8.")
-    return _read_delimited(decode(source, name), wanted)
+        source = Source.at(source)
+    elif isinstance(source, bytes):
+        source = Source(name, source)
+    wanted = _Wanted(source.name, columns, optional or {}, is_data)
+    if source.data.startswith(b"PK\x03\x04"):
+        return _read_workbook(source.data, wanted)
+    if source.data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BadFile(
+            f"{source.name} is an old or locked Excel file. Save it as .xlsx or CSV UTF-8."
+        )
+    return _read_delimited(source, wanted)
 
 
 def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
@@ -187,14 +191,14 @@ def _read_workbook(data: bytes, wanted: _Wanted) -> list[Row]:
     return rows
 
 
-def _read_delimited(text: str, wanted: _Wanted) -> list[Row]:
-    top = list(islice(numbered_lines(text), HEADER_WITHIN))
+def _read_delimited(source: Source, wanted: _Wanted) -> list[Row]:
+    top = list(islice(source.lines(), HEADER_WITHIN))
     way, header = wanted.find([[(n, _split(line, d)) for n, line in top] for d in DELIMITERS])
     delimiter, width = DELIMITERS[way], len(header.cells)
-    if delimiter == "\t" and _quotes_are_text(text, header):
-        lines: Lines = ((n, line.split("\t")) for n, line in numbered_lines(text))
+    if delimiter == "\t" and _quotes_are_text(source, header):
+        lines: Lines = ((n, line.split("\t")) for n, line in source.lines())
     else:
-        lines = _quoted_lines(text, delimiter, header.line, wanted.name)
+        lines = _quoted_lines(source, delimiter, header.line)
     # Editors trim the tab before an empty last cell.
     least = min(max(header.places[c] for c in wanted.required) + 1, width - (delimiter == "\t"))
     rows = []
@@ -202,7 +206,7 @@ def _read_delimited(text: str, wanted: _Wanted) -> list[Row]:
         if len(cells) < least or any(map(str.strip, cells[width:])):
             hint = f" Put quotes around a cell that holds {delimiter!r}." * (len(cells) > width)
             raise BadFile(
-                f"{wanted.name}, line {line}: {width} cells expected, {len(cells)} found.{hint}"
+                f"{source.where(line)}: {width} cells expected, {len(cells)} found.{hint}"
             )
         rows.append(_row(line, cells, header))
     return rows
@@ -213,8 +217,8 @@ def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
-def _quoted_lines(text: str, delimiter: str, after: int, name: str) -> Lines:
-    below_header = islice(io.StringIO(text, newline=None), after, None)
+def _quoted_lines(source: Source, delimiter: str, after: int) -> Lines:
+    below_header = islice(io.StringIO(source.text, newline=None), after, None)
     reader = csv.reader(below_header, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = after + 1
     try:
@@ -223,16 +227,16 @@ def _quoted_lines(text: str, delimiter: str, after: int, name: str) -> Lines:
             line = after + reader.line_num + 1
     except csv.Error as error:
         raise BadFile(
-            f"{name}, line {line}: a cell opens with a quote that does not close at its end, or is "
-            'too long. Inside quotes, write a quote twice: "a ""b"" c".'
+            f"{source.where(line)}: a cell opens with a quote that does not close at its end, "
+            'or is too long. Inside quotes, write a quote twice: "a ""b"" c".'
         ) from error
 
 
-def _quotes_are_text(text: str, header: _Header) -> bool:
+def _quotes_are_text(source: Source, header: _Header) -> bool:
     """Whether this is plain TSV, where `"tar"` is five characters, not a spreadsheet's quoting."""
-    if '"' not in text:
+    if '"' not in source.text:
         return False
-    rows = [line.split("\t") for n, line in numbered_lines(text) if n > header.line]
+    rows = [line.split("\t") for n, line in source.lines() if n > header.line]
     if not rows or rows[0][0].startswith('"') or any(len(row) != len(header.cells) for row in rows):
         return False
     quoted = (cell for row in rows for cell in row if cell.startswith('"'))

@@ -9,7 +9,7 @@ from typing import Any
 import openpyxl
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats.text import MAX_MARKUP_BYTES
+from ocr_bridge.formats.source import MAX_MARKUP_BYTES
 
 MAX_ROWS = 2**20  # Excel's own limit
 MAX_COLUMNS = 256

@@ -157,7 +157,7 @@ class Cell:
             while isinstance(
                 reply := wire.receive_reply(self._channel, seconds, max_bytes), wire.Item
             ):
-                yield msgspec.msgpack.decode(reply.value, type=yields)
+                yield reply.as_type(yields)
         except TimeoutError as error:
             raise BadFile(f"Reading took longer than the limit of {seconds:g} seconds.") from error
         except wire.TooLong as error:
@@ -169,3 +169,20 @@ class Cell:
                 self.close()
         if isinstance(reply, wire.Failed):
             reply.throw()
+
+
+class SharedCell:
+    """Call it for a child that serves file after file, and is replaced once one has failed."""
+
+    def __init__(self, jail: Jail) -> None:
+        self._jail = jail
+        self._cell: Cell | None = None
+
+    def __call__(self) -> Cell:
+        if self._cell is None or self._cell.closed:
+            self._cell = self._jail.cell()
+        return self._cell
+
+    def close(self) -> None:
+        if self._cell is not None:
+            self._cell.close()

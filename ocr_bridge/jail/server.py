@@ -92,7 +92,7 @@ def _answer(
             }
             result = _call(getattr(service, request.method), request.arguments, **files)
             for item in result if isinstance(result, Iterator) else [result]:
-                wire.send(channel, wire.Item(msgspec.Raw(msgspec.msgpack.encode(item))))
+                wire.send(channel, wire.Item.of(item))
     except MemoryError:
         last = wire.Failed("BadFile", "The file needs more memory than the limit allows.")
     except Exception as error:

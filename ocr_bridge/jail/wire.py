@@ -1,16 +1,20 @@
 """What crosses the wall: length-prefixed MessagePack, checked against a type on arrival."""
 
 import logging
+import os
 import socket
 import struct
 import time
 import traceback
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
 from ocr_bridge.errors import BadFile, NotInstalled, OcrError
+
+T = TypeVar("T")
 
 LENGTH = struct.Struct("!Q")
 MAX_FILES = 4
@@ -28,7 +32,20 @@ class Request(msgspec.Struct):
 
 
 class Item(msgspec.Struct, tag=True):
+    """One result. A path in it crosses as text."""
+
     value: msgspec.Raw
+
+    @classmethod
+    def of(cls, result: object) -> "Item":
+        return cls(msgspec.Raw(msgspec.msgpack.encode(result, enc_hook=os.fspath)))
+
+    def as_type(self, shape: type[T]) -> T:
+        return msgspec.msgpack.decode(self.value, type=shape, dec_hook=_rebuild)
+
+
+def _rebuild(kind: type, value: Any) -> object:
+    return Path(value) if kind is Path else value
 
 
 class Done(msgspec.Struct, tag=True):
@@ -43,7 +60,8 @@ class Failed(msgspec.Struct, tag=True):
     @classmethod
     def of(cls, error: Exception, unexpected: OcrError) -> "Failed":
         if isinstance(error, OcrError):
-            return cls(type(error).__name__, str(error))
+            kind = next(name for name, known in ERRORS.items() if isinstance(error, known))
+            return cls(kind, str(error))
         trace = "".join(traceback.format_exception(error))
         return cls(type(unexpected).__name__, str(unexpected), trace)
 

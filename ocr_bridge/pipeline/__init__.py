@@ -9,14 +9,17 @@ from ocr_bridge.page import Quad
 from ocr_bridge.pipeline.archives import unpack
 from ocr_bridge.pipeline.reader import Reader
 from ocr_bridge.pipeline.results import CutPage, Member
-from ocr_bridge.pipeline.tools import clean_image, count_pages, image_cleaner, searchable_pdf
+from ocr_bridge.pipeline.tools import (
+    clean_image,
+    image_cleaner,
+    searchable_pdf,
+)
 
 __all__ = [
     "CutPage",
     "Member",
     "Reader",
     "clean_image",
-    "count_pages",
     "cut_crops",
     "image_cleaner",
     "searchable_pdf",

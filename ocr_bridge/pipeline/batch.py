@@ -3,15 +3,16 @@
 import math
 import os
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.jail import Cell
+from ocr_bridge.jail import Cell, SharedCell
 from ocr_bridge.limits import MAX_CROP_BYTES, open_file
 from ocr_bridge.page import Page, Reading
 from ocr_bridge.pipeline.reader import CROPS_PER_CALL, start_jail
@@ -20,6 +21,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 PAGES_PER_TASK = 8
+# Each task opens the file anew, which in a TIFF means finding every frame.
+TASKS_PER_LONG_FILE = 100
 TASKS_AHEAD_PER_THREAD = 4
 
 
@@ -48,7 +51,7 @@ class Batch:
         self._jail = start_jail(engine, model, preload=False)
         self._threads = threads or usable_cores()
         self._pool = ThreadPoolExecutor(self._threads)
-        self._cells: dict[int, Cell] = {}
+        self._cells: dict[int, SharedCell] = defaultdict(partial(SharedCell, self._jail))
 
     def __enter__(self) -> Self:
         return self
@@ -61,11 +64,8 @@ class Batch:
             cell.close()
 
     def cell(self) -> Cell:
-        """This thread's child. One that failed is replaced."""
-        thread = threading.get_ident()
-        if thread not in self._cells or self._cells[thread].closed:
-            self._cells[thread] = self._jail.cell()
-        return self._cells[thread]
+        """This thread's child."""
+        return self._cells[threading.get_ident()]()
 
     def read(self, paths: Iterable[Path | str]) -> Iterator[PageResult]:
         failed: set[int] = set()
@@ -99,10 +99,10 @@ class Batch:
             except BadFile as error:
                 yield _Span(index, path, 1, range(0), [error])
                 continue
-            first = 1
+            first, most = 1, max(PAGES_PER_TASK, count // TASKS_PER_LONG_FILE)
             while first <= count and index not in failed:
                 # Spans shrink toward the end, so that the cores finish together.
-                size = min(PAGES_PER_TASK, math.ceil((count + 1 - first) / self._threads / 2))
+                size = min(most, math.ceil((count + 1 - first) / self._threads / 2))
                 yield _Span(index, path, count, range(first, first + size))
                 first += size
 

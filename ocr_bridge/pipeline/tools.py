@@ -2,11 +2,11 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-from ocr_bridge.jail import Cell, Jail
+from ocr_bridge.jail import Cell, Jail, SharedCell
 from ocr_bridge.limits import open_file
 from ocr_bridge.page import Page
 
@@ -20,11 +20,6 @@ def _jail() -> Jail:
     return Jail("ocr_bridge.pipeline.worker:Tools", preload=True)
 
 
-def count_pages(path: Path | str) -> int:
-    with open_file(path) as file, new_cell() as cell:
-        return cell.call("count_pages", int, file=file)
-
-
 def clean_image(path: Path | str) -> bytes:
     """A picture, or a document's first page, encoded again: upright and without metadata."""
     with image_cleaner() as clean:
@@ -33,20 +28,14 @@ def clean_image(path: Path | str) -> bytes:
 
 @contextmanager
 def image_cleaner() -> Iterator[Callable[[Path | str], bytes]]:
-    """`clean_image` for the many pictures of one upload, which share a child until one fails."""
-    cell = new_cell()
+    """`clean_image` for the many pictures of one upload."""
+    with closing(SharedCell(_jail())) as cell:
 
-    def clean(path: Path | str) -> bytes:
-        nonlocal cell
-        if cell.closed:
-            cell = new_cell()
-        with open_file(path) as file:
-            return cell.call("clean_image", bytes, file=file)
+        def clean(path: Path | str) -> bytes:
+            with open_file(path) as file:
+                return cell().call("clean_image", bytes, file=file)
 
-    try:
         yield clean
-    finally:
-        cell.close()
 
 
 def searchable_pdf(path: Path | str, pages: Sequence[Page]) -> bytes:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledPage
-from ocr_bridge.formats.names import is_image
-from ocr_bridge.formats.readers import files_under
+from ocr_bridge.formats.names import files_under, is_image
 from ocr_bridge.page import Page
 from ocr_bridge.pipeline.batch import Batch
 from ocr_bridge.train.finetune import SURE_READING

@@ -154,6 +154,21 @@ def test_a_name_that_fits_two_images_is_never_guessed():
         index.find("a.png")
 
 
+def test_the_deepest_shared_folders_pick_among_images_of_one_name():
+    index = ImageIndex((f"{writer}/crops/0.png", writer) for writer in range(3))
+    assert [index.find("crops/0.png", "1"), index.find("C:/data/2/crops/0.PNG")] == [1, 2]
+
+
+def test_a_paddle_label_ends_at_the_next_tab(folder):
+    root = folder({"a.png": None, "rec_gt.txt": "a.png\tTotal\t100\t50\n"})
+    assert texts(load(root), root) == {"a.png": "Total"}
+
+
+def test_a_damaged_image_does_not_stop_the_other_pages(folder):
+    root = folder({"a.png": "no image", "a.xml": alto(""), "b.png": None, "b.xml": alto("")})
+    assert [page.image.name for page in load(root).pages] == ["a.png", "b.png"]
+
+
 def test_heavy_libraries_wait_until_their_format_is_used():
     code = "import sys, ocr_bridge.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

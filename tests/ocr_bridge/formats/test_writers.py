@@ -22,6 +22,7 @@ from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import alto, hocr, readers
 from ocr_bridge.formats.answers import Answer
 from ocr_bridge.formats.bundle import Bundle
+from ocr_bridge.formats.names import files_under
 from ocr_bridge.formats.records import ExportCrop, ExportPage
 from ocr_bridge.formats.text import clean
 from ocr_bridge.formats.writers import FORMATS
@@ -133,7 +134,7 @@ def test_a_damaged_label_file_is_read_or_refused_but_never_crashes(name, tmp_pat
         else ("crops", crops_of("ab"))
     )
     zipped(name, kind, items).extractall(tmp_path)
-    file = next(filter(readers.holds_labels, readers.files_under(tmp_path)))
+    file = next(filter(readers.holds_labels, files_under(tmp_path)))
     pieces, chance = re.split(rb"(\W)", file.read_bytes()), random.Random(1)
     junk = [
         b"",
@@ -199,6 +200,13 @@ def test_raw_answers_are_exact():
 def test_recognition_formats_list_the_characters_they_need():
     assert zipped("paddle-rec", "crops", crops_of(["b ä"])).read("dict.txt").decode() == "b\nä\n"
     assert zipped("doctr-rec", "crops", crops_of(["b ä"])).read("vocab.txt").decode() == " bä"
+
+
+def test_ppocrlabel_finds_each_page_under_its_own_folder_and_as_confirmed():
+    pages = [replace(page, complete=False) for page in page_of(Word("a", BOX))]
+    archive = zipped("paddle-det", "pages", pages)
+    assert archive.read("partial/train/Label.txt").startswith(b"train/img_1.png\t[")
+    assert archive.read("partial/train/fileState.txt") == b"train/img_1.png\t1\n"
 
 
 def test_doctr_detection_gives_height_first_and_four_points():
