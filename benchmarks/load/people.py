@@ -16,15 +16,19 @@ from benchmarks.load.jobs import drawn_words
 from dropturk.accounts.models import Role, User
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Dataset
+from dropturk.jobs.kinds.protocol import Kind
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
 from dropturk.jobs.simulation import tempting
 from dropturk.quality.typists import Typist
+from dropturk.web.workbench.screen import HEARTBEAT_SECONDS, LULL_SECONDS
 from tests.factories import make_pool, make_user, picture
 
 CSRF_TOKEN = "simulated".ljust(32, "0")
 TYPIST = Typist("careful", 0.97)
-HAND = 20
+HAND = Kind.hand
+# The median, and the sigma of a log-normal: one word in thirty takes over five seconds.
+SECONDS_A_WORD, PACE_SPREAD = 2, 0.5
 # How a form answers when it has accepted what was sent.
 ACCEPTED = httpx.codes.FOUND
 
@@ -55,6 +59,8 @@ class Annotator:
         self.outbox: list[dict[str, Any]] = []
         self.acknowledged: list[dict[str, Any]] = []
         self.supply = "more"
+        # The seconds still needed for the word on show.
+        self.thinking = 0.0
 
     def type(self, words: int) -> None:
         for item in self.hand[:words]:
@@ -63,6 +69,18 @@ class Annotator:
             reply = {"lease": item["lease"], "text": text, "revision": 0, "milliseconds": 2000}
             self.outbox.append(reply)
         del self.hand[:words]
+
+    def type_until_sending(self) -> None:
+        """Answer as the workbench lets a person, until it would send. The clock is simulated."""
+        since_request = 0.0
+        while len(self.hand) > HAND / 2:
+            word = self.thinking or SECONDS_A_WORD * self.rng.lognormvariate(0, PACE_SPREAD)
+            until_sent = HEARTBEAT_SECONDS - since_request
+            if self.outbox and word > (wait := min(LULL_SECONDS, until_sent)):
+                self.thinking = word - wait
+                return
+            since_request, self.thinking = since_request + word, 0
+            self.type(1)
 
     def sync(self, hand: int = HAND) -> None:
         """Hand in replies, renew the hand, and fill it up once it is half empty."""

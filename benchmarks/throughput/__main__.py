@@ -17,11 +17,10 @@ from benchmarks.throughput.timing import Figures
 PARTS = ("postgresql", "peer", "sqlite", "growth")
 # Each row's figure, and the figure of Label Studio's that it is set against.
 ROWS = [
-    ("Answers a second, ten a request", "answers_per_s", "answers_per_s"),
-    ("  one a request, twenty in hand", "paced_per_s", "answers_per_s"),
-    ("  one task per request", "single_per_s", "answers_per_s"),
-    ("Server CPU ms an answer, ten a request", "answers_cpu_ms", "answers_cpu_ms"),
-    ("  one a request, twenty in hand", "paced_cpu_ms", "answers_cpu_ms"),
+    ("Answers a second, as the workbench sends", "answers_per_s", "answers_per_s"),
+    ("  answers in each of those requests", "answers_a_turn", ""),
+    ("Answers a second, one task per request", "single_per_s", "answers_per_s"),
+    ("Server CPU ms an answer, as sent", "answers_cpu_ms", "answers_cpu_ms"),
     ("  one task per request", "single_cpu_ms", "answers_cpu_ms"),
     ("Creating a job, tasks a second", "tasks_created_per_s", "tasks_created_per_s"),
     ("Job dashboard, ms", "dashboard_ms", "dashboard_ms"),
@@ -36,7 +35,7 @@ def show(title: str, *cells: float | str | None) -> None:
 def show_speeds(tasks: int, postgres: Figures, sqlite: Figures, peer: Figures) -> None:
     show(f"{tasks:,} tasks, 8 annotators", "SQLite", "PostgreSQL", "Label Studio", "times better")
     for title, key, peers_key in ROWS:
-        ratio = postgres[key] / peer[peers_key] if postgres and peer else None
+        ratio = postgres[key] / peer[peers_key] if postgres and peers_key in peer else None
         if ratio and key.endswith("_ms"):
             ratio = 1 / ratio
         show(title, sqlite.get(key), postgres.get(key), peer.get(peers_key), ratio)

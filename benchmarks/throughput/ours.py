@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from benchmarks.load.installation import PostgreSQL, analyse, installation
 from benchmarks.load.jobs import dataset_of, work_through
-from benchmarks.load.people import HAND, Annotator, Office, paper
+from benchmarks.load.people import HAND, SECONDS_A_WORD, Annotator, Office, paper
 from benchmarks.throughput import timing
 from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, milliseconds
 from dropturk.base.work import Status
@@ -24,10 +24,7 @@ from dropturk.training.models import Run
 from tests.browser.server import Server
 from tests.factories import make_dataset
 
-# The most tasks in hand, and how many are answered between two requests.
-HABITS = {"answers": (HAND, HAND // 2), "paced": (HAND, 1), "single": (1, 1)}
 CROWD = 50
-SECONDS_A_WORD = 2
 
 
 @dataclass
@@ -55,8 +52,12 @@ def bench(database_url: str, tasks: int, people: int = ANNOTATORS) -> Iterator[B
         assert not job.standings.filter(paused_at__isnull=False), "An honest worker was paused."
 
 
-def take_turn(annotator: Annotator, hand: int, words: int) -> int:
-    annotator.type(words)
+def take_turn(annotator: Annotator, hand: int = HAND, words: int | None = None) -> int:
+    """One request, after this many words or else when the workbench would make it."""
+    if words:
+        annotator.type(words)
+    else:
+        annotator.type_until_sending()
     answers = len(annotator.outbox)
     annotator.sync(hand)
     return answers
@@ -64,7 +65,7 @@ def take_turn(annotator: Annotator, hand: int, words: int) -> int:
 
 def speeds(at: Bench, seconds: float, *other_servers: int) -> Figures:
     figures = {"tasks_created_per_s": at.tasks_created_per_s}
-    for name, habit in HABITS.items():
+    for name, habit in (("answers", ()), ("single", (1, 1))):
         turns = [partial(take_turn, each, *habit) for each in at.annotators[:ANNOTATORS]]
         figures |= flat_out(name, turns, seconds, at.server.process.pid, *other_servers)
         for annotator in at.annotators[:ANNOTATORS]:
@@ -84,7 +85,10 @@ def on_sqlite(tasks: int, seconds: float) -> Figures:
 
 
 def crowded(at: Bench, seconds: float) -> Figures:
-    """Fifty people at a typist's pace, while pages are being cut and a model trained."""
+    """Fifty people at a typist's pace, while pages are being cut and a model trained.
+
+    Each answer is a request of its own, as at the end of a job, which is the harshest case.
+    """
     waits: list[float] = []
     failures: list[httpx.HTTPError] = []
     over = threading.Event()
@@ -92,7 +96,7 @@ def crowded(at: Bench, seconds: float) -> Figures:
     def work(annotator: Annotator) -> None:
         while not over.wait(annotator.rng.uniform(0.5, 1.5) * SECONDS_A_WORD):
             try:
-                waits.append(milliseconds(partial(take_turn, annotator, *HABITS["paced"])))
+                waits.append(milliseconds(partial(take_turn, annotator, words=1)))
             except httpx.HTTPError as failure:
                 failures.append(failure)
 

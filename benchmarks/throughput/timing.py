@@ -16,17 +16,18 @@ Turn = Callable[[], int]
 def flat_out(name: str, turns: Sequence[Turn], seconds: float, *servers: int) -> Figures:
     """Everyone takes turns without a pause. CPU time is that of `servers` and their children."""
 
-    def keep_going(turn: Turn) -> int:
-        answers = 0
+    def keep_going(turn: Turn) -> None:
         while time.perf_counter() < began + seconds:
-            answers += turn()
-        return answers
+            sent.append(turn())
 
+    sent: list[int] = []
     with ThreadPoolExecutor(len(turns)) as people:
         list(people.map(lambda turn: (turn(), turn()), turns))
         began, cpu = time.perf_counter(), cpu_seconds(*servers)
-        answers = sum(people.map(keep_going, turns))
+        list(people.map(keep_going, turns))
+    answers = sum(sent)
     return {
+        f"{name}_a_turn": answers / len(sent),
         f"{name}_per_s": answers / (time.perf_counter() - began),
         f"{name}_cpu_ms": 1000 * (cpu_seconds(*servers) - cpu) / answers,
     }

@@ -11,6 +11,10 @@ from dropturk.jobs.kinds import KINDS, rules
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.models import Template
 
+# The browser sends its answers when it asks for more tasks, which is when its hand is half empty.
+# It sends them sooner after this long without an answer, or this long since its last request.
+LULL_SECONDS, HEARTBEAT_SECONDS = 5, 30
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -52,6 +56,8 @@ def render_workbench(
             "flags": dict(Flag.choices),
             "screen": kind.screen,
             "hand": kind.hand,
+            "lull": LULL_SECONDS,
+            "heartbeat": HEARTBEAT_SECONDS,
             "unit": kind.unit,
         },
     }

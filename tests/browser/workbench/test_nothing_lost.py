@@ -7,11 +7,16 @@ from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
 from dropturk.jobs.leasing import lease
+from dropturk.web.workbench.screen import LULL_SECONDS
 from tests.factories import make_user
 
 SYNC = "**/sync"
 # Offline mode lets through the last request of a page that is closing.
 STOP_SENDING = "() => { window.fetch = () => Promise.reject(new TypeError()); }"
+HIDE = """() => {
+  Object.defineProperty(document, "hidden", { value: true });
+  document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+}"""
 
 
 def test_answers_wait_out_a_dropped_network_and_then_leave_the_browser(make_bench):
@@ -189,3 +194,29 @@ def test_someone_who_is_barred_loses_the_pictures_but_not_their_answer(make_benc
     bench.reaches("barred")
     expect(bench.page.locator("img[src^='data:']")).to_have_count(0)
     assert bench.answers() == [typed]
+
+
+def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidden(make_bench):
+    bench, sent = make_bench([f"word{number}" for number in range(60)]), []
+    page = bench.page
+    page.clock.install()
+    bench.open()
+    page.on("request", lambda request: request.post_data and sent.append(request.post_data_json))
+
+    def type_at_a_persons_pace(words):
+        for _ in range(words):
+            page.clock.run_for(2000)
+            bench.answer()
+
+    type_at_a_persons_pace(9)
+    expect(bench.saved).to_have_text("9 to send")
+    type_at_a_persons_pace(1)
+    assert len(bench.answers()) == 10
+    type_at_a_persons_pace(2)
+    page.clock.run_for(1000 * LULL_SECONDS)
+    assert len(bench.answers()) == 12
+    type_at_a_persons_pace(1)
+    with page.expect_request(SYNC, timeout=1000 * LULL_SECONDS / 2):
+        page.evaluate(HIDE)
+    assert len(bench.answers()) == 13
+    assert [(len(body["replies"]), body["want"]) for body in sent] == [(10, 10), (2, 0), (1, 0)]

@@ -206,7 +206,7 @@ function showStanding(unsaved) {
   showFigure($("#pace"), pace);
   showFigure($("#accuracy"), 100 * (standing?.accuracy ?? NaN), "%");
   write($("#count").previousElementSibling, setup.unit + (count === 1 ? "" : "s"));
-  write($("#saved"), unsaved.length ? `${unsaved.length} not yet saved` : "All saved");
+  write($("#saved"), unsaved.length ? `${unsaved.length} ${trouble === null ? "to send" : "not yet saved"}` : "All saved");
   $("#saved").dataset.tone = !unsaved.length ? "good" : trouble === null ? "" : "warn";
   $("#trouble").hidden = trouble === null;
   write($("#trouble span"), trouble === null ? "" : (TROUBLE[trouble] ?? TROUBLE[0]));

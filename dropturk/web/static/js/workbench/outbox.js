@@ -26,7 +26,7 @@ export class Outbox {
   }
 
   clear() {
-    for (const shelf of [this.replies, this.skips, this.releases]) shelf.keys().forEach((key) => shelf.remove(key));
+    for (const shelf of [this.replies, this.skips, this.releases]) shelf.clear();
   }
 
   // Sends what waits, along with the rest of a request. If it throws, everything still waits.

@@ -3,17 +3,17 @@
 // A task is an item from the server plus `revision`, which an undo raises, `isShown`, and `draft`,
 // which is its answer so far. Leases belong to one tab, so tabs do not fight over them.
 import { Outbox } from "./outbox.js";
-import { Shelf } from "./shelf.js";
+import { Shelf, isDurable } from "./shelf.js";
 
 const SECOND = 1000;
-const SEND_DELAY = 0.6 * SECOND;
+const SOON = 0.6 * SECOND;
 const LONGEST_RETRY = 10 * SECOND;
-const HEARTBEAT = 30 * SECOND;
 // Someone who has walked away stops renewing, so that others can have their tasks.
 const IDLE = 180 * SECOND;
 // A hidden tab's timers run once a minute. A draft untouched for longer has lost its tab.
 const ORPHANED = 90 * SECOND;
 const UNDO_DEPTH = 20;
+const SIGNED_OUT = 401;
 
 export class Session {
   hand = [];
@@ -26,13 +26,14 @@ export class Session {
   trouble = null;
 
   #timer;
+  #lull = null;
   #dueAt = Infinity;
   #isSending = false;
   #fruitless = 0;
   #activeAt = Date.now();
 
-  constructor({ wiring, hand }, { onChange, onReceipt }) {
-    this.handSize = hand;
+  constructor({ wiring, hand, lull, heartbeat }, { onChange, onReceipt }) {
+    Object.assign(this, { handSize: hand, lull: lull * SECOND, heartbeat: heartbeat * SECOND });
     this.outbox = new Outbox(wiring);
     this.drafts = new Shelf("draft", wiring);
     this.onChange = onChange;
@@ -40,6 +41,7 @@ export class Session {
     for (const type of ["keydown", "pointerdown", "input", "focus"]) addEventListener(type, () => this.#wake(), true);
     for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble !== null && this.syncIn(0));
     addEventListener("storage", ({ key }) => key?.startsWith(this.outbox.replies.prefix) && onChange());
+    addEventListener("visibilitychange", () => document.hidden && this.#lull && this.#sync());
     addEventListener("pagehide", () => this.#leave());
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
     this.syncIn(0);
@@ -71,7 +73,7 @@ export class Session {
 
   keepDraft(task, draft) {
     task.draft = draft;
-    if (!task.revision) this.drafts.put(task.lease, { lease: task.lease, draft, seenAt: Date.now() });
+    if (!task.revision) this.#shelve(task, Date.now());
   }
 
   syncIn(delay) {
@@ -99,7 +101,16 @@ export class Session {
     const isUrgent = !this.hand.length || (this.#isLow && this.supply === "more");
     // What the server last said was said before these answers, which may change it.
     if (!this.hand.length) this.supply = "more";
-    if (this.trouble === null) this.syncIn(isUrgent ? 0 : SEND_DELAY);
+    if (this.trouble !== null) return;
+    if (isUrgent) this.syncIn(0);
+    else if (this.supply === "more" && isDurable()) this.#awaitLull();
+    else this.syncIn(SOON);
+  }
+
+  // Answers that are safe in the browser, and that nobody waits for, go with the next lease.
+  #awaitLull() {
+    clearTimeout(this.#lull);
+    this.#lull = setTimeout(() => this.syncIn(0), this.lull);
   }
 
   #wake() {
@@ -109,9 +120,12 @@ export class Session {
   }
 
   async #sync() {
+    if (this.#isSending) return this.syncIn(0);
+    for (const timer of [this.#timer, this.#lull]) clearTimeout(timer);
+    this.#lull = null;
     this.#dueAt = Infinity;
     this.#markDrafts(Date.now());
-    if (this.#isIdle && !this.outbox.replies.keys().length) return this.syncIn(HEARTBEAT);
+    if (this.#isIdle && !this.outbox.replies.keys().length) return this.syncIn(this.heartbeat);
 
     const own = this.#leased.map((task) => task.lease);
     const want = this.#isLow && !this.#isIdle ? this.handSize - own.length : 0;
@@ -125,6 +139,7 @@ export class Session {
     const answer = await this.outbox.send(request).catch((error) => void (this.trouble = error.status ?? 0));
     this.#isSending = false;
     if (answer) this.#receive(request, answer);
+    if (this.trouble === SIGNED_OUT) this.drafts.clear();
     this.#fruitless = answer && (this.hand.length || answer.receipts.length) ? 0 : this.#fruitless + 1;
 
     const asked = this.#dueAt - Date.now();
@@ -135,8 +150,8 @@ export class Session {
 
   #pause({ want }) {
     if (!want && this.#isLow && this.supply === "more") return 0;
-    if (this.outbox.replies.keys().length) return SEND_DELAY;
-    return this.hand.length ? HEARTBEAT : this.#backoff(HEARTBEAT);
+    if (this.outbox.replies.keys().length && !this.#lull) return SOON;
+    return this.hand.length ? this.heartbeat : this.#backoff(this.heartbeat);
   }
 
   #backoff(longest) {
@@ -165,7 +180,12 @@ export class Session {
   }
 
   #markDrafts(seenAt) {
-    for (const { lease, draft } of this.#leased) if (draft) this.drafts.put(lease, { lease, draft, seenAt });
+    for (const task of this.#leased) if (task.draft) this.#shelve(task, seenAt);
+  }
+
+  // Once its owner has signed out, half-typed text lasts only as long as this page.
+  #shelve({ lease, draft }, seenAt) {
+    if (this.trouble !== SIGNED_OUT) this.drafts.put(lease, { lease, draft, seenAt });
   }
 
   // Tasks with a draft stay leased, for the page that comes after a reload.

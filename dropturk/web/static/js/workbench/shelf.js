@@ -36,6 +36,10 @@ export class Shelf {
     if (storedKeys().length) localStorage.removeItem(this.prefix + key);
   }
 
+  clear() {
+    for (const key of this.keys()) this.remove(key);
+  }
+
   keys() {
     const all = [...new Set([...storedKeys(), ...memory.keys()])];
     return all.filter((key) => key.startsWith(this.prefix)).map((key) => key.slice(this.prefix.length));
