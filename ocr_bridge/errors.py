@@ -1,5 +1,8 @@
 """Failures whose message is written for the person who caused or can fix them."""
 
+import shlex
+import sys
+
 
 class OcrError(Exception):
     """Shown as it is, on one line, with no traceback."""
@@ -11,3 +14,8 @@ class BadFile(OcrError):
 
 class NotInstalled(OcrError):
     """An optional part is missing. The message says how to install it."""
+
+
+def pip_install(*packages: str) -> str:
+    """The command that adds packages to this very environment, whichever is active in a shell."""
+    return shlex.join([sys.executable, "-m", "pip", "install", *packages])

@@ -50,7 +50,10 @@ def _score_pages(
         if result.index == scored:  # Labels describe a file's first page.
             continue
         scored, labelled, outcome = result.index, pages[result.index], result.outcome
-        found = _as_it_lay(outcome) if isinstance(outcome, Page) else []
+        found: Sequence[Word] = ()
+        if isinstance(outcome, Page):
+            page = _as_it_lay(outcome)
+            labelled, found = labelled.fitted(page.width, page.height), page.words
         tally.add(labelled.words, found, labelled.ignored, labelled.complete)
         scores.unreadable += isinstance(outcome, BadFile)
         progress(labelled.image, outcome if isinstance(outcome, BadFile) else None)
@@ -68,8 +71,8 @@ def _score_crops(
     return replace(scores, seconds=time.perf_counter() - start, percent=tally.scores())
 
 
-def _as_it_lay(page: Page) -> list[Word]:
-    """The words in the pixels of the page before it was turned, where the labels are."""
+def _as_it_lay(page: Page) -> Page:
+    """The page before it was turned, which is what the labels describe."""
 
     def turn_back(point: Point) -> Point:
         x, y = point
@@ -80,4 +83,5 @@ def _as_it_lay(page: Page) -> list[Word]:
         a, b, c, d = map(turn_back, word.quad)
         return replace(word, quad=(a, b, c, d))
 
-    return list(map(moved, page.words))
+    width, height = (page.height, page.width) if page.rotation % 180 else (page.width, page.height)
+    return Page(width, height, tuple(map(moved, page.words)))

@@ -54,7 +54,7 @@ class Tally:
     words: Matches = field(default_factory=Matches)
 
     def add(self, label: str, reading: str) -> None:
-        label, reading = self._fold(label), self._fold(reading)
+        label, reading = self.fold(label), self.fold(reading)
         self.labels += 1
         self.exact += label == reading
         self.characters += len(label)
@@ -70,7 +70,7 @@ class Tally:
             "cer": percent(self.edits, self.characters),
         }
 
-    def _fold(self, text: str) -> str:
+    def fold(self, text: str) -> str:
         text = unicodedata.normalize("NFC", " ".join(text.split()))
         return text.upper() if self.ignore_case else text
 
@@ -109,7 +109,9 @@ class PageTally:
             self._in_place.add(label.text, " ".join(texts_in[index]))
         self._in_place.edits += sum(map(len, texts_in[None]))
         self._add_bags([label.text for label in labels], [found[index].text for index in counted])
-        self._add_boxed(labels, {index: found[index].text for index in counted}, iou)
+        self._add_boxed(
+            labels, {index: self._whole.fold(found[index].text) for index in counted}, iou
+        )
 
     def scores(self) -> dict[str, float]:
         return self._whole.scores() | {
@@ -136,7 +138,7 @@ class PageTally:
         self._boxed.found += len(unmatched)
         for column, label in enumerate(labels):
             for index in np.flatnonzero(iou[:, column] >= 0.5).tolist():
-                if unmatched.get(index) == label.text:
+                if unmatched.get(index) == self._whole.fold(label.text):
                     del unmatched[index]
                     self._boxed.hits += 1
                     break

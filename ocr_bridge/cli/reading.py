@@ -14,14 +14,27 @@ from ocr_bridge.pipeline.batch import Batch
 from ocr_bridge.scripts import script_of
 
 
+def _with_folders(_context: object, _parameter: object, paths: tuple[str, ...]) -> list[str]:
+    """A folder stands for the images and PDFs in it and below it."""
+    return [file for path in paths for file in (_inside(path) if Path(path).is_dir() else [path])]
+
+
+def _inside(folder: str) -> list[str]:
+    from ocr_bridge.formats.names import files_under, is_image
+
+    if files := [str(file) for file in files_under(Path(folder)) if is_image(file)]:
+        return files
+    raise BadFile(f"{folder}: The folder holds no images or PDFs.")
+
+
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=_with_folders)
 @click.option("--json", "as_json", is_flag=True, help="A JSON line per page, with each word's box.")
 @engine_options
 def read(
-    files: tuple[str, ...], as_json: bool, engine: str, model: Path | None, threads: int | None
+    files: list[str], as_json: bool, engine: str, model: Path | None, threads: int | None
 ) -> None:
-    """Print the text of images and PDFs."""
+    """Print the text of images and PDFs, or of folders of them."""
     with Batch(engine, model, threads) as batch, Console(len(files), "page") as console:
         for file, page, count in console.pages(batch, files):
             if as_json:
@@ -42,9 +55,9 @@ def _plain(page: Page) -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("crops", nargs=-1, required=True, metavar="CROP...")
+@click.argument("crops", nargs=-1, required=True, metavar="CROP...", callback=_with_folders)
 @engine_options
-def recognize(crops: tuple[str, ...], engine: str, model: Path | None, threads: int | None) -> None:
+def recognize(crops: list[str], engine: str, model: Path | None, threads: int | None) -> None:
     """Read images of single words or lines.
 
     Prints a line for each: path, tab, text, tab, confidence.
@@ -59,11 +72,11 @@ def recognize(crops: tuple[str, ...], engine: str, model: Path | None, threads: 
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=_with_folders)
 @click.option("--month-first", is_flag=True, help="Take 03/04/2026 as March 4, not 3 April.")
 @engine_options
 def fields(
-    files: tuple[str, ...], month_first: bool, engine: str, model: Path | None, threads: int | None
+    files: list[str], month_first: bool, engine: str, model: Path | None, threads: int | None
 ) -> None:
     """Find the vendor, date, total and number of receipts and invoices.
 

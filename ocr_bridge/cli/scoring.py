@@ -37,7 +37,7 @@ def evaluate(
     """Score an engine on labelled pages or crops."""
     from ocr_bridge import evaluate, formats
 
-    labels = formats.load(data)
+    labels = formats.load(data, fit=False)  # Images are decoded only in the jail.
     if labels.skipped:
         complain(f"Left out {len(labels.skipped)}. The first: {labels.skipped[0]}")
     total = len(labels.pages) + len(labels.crops)

@@ -20,8 +20,11 @@ from ocr_bridge.pipeline.batch import Batch
 @click.command()
 @click.argument("source", metavar="IN")
 @click.argument("target", metavar="OUT.pdf", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Even if OUT.pdf was not made by this command.")
 @engine_options
-def pdf(source: str, target: Path, engine: str, model: Path | None, threads: int | None) -> None:
+def pdf(
+    source: str, target: Path, overwrite: bool, engine: str, model: Path | None, threads: int | None
+) -> None:
     """Copy an image or PDF to a PDF whose text can be searched and selected."""
     _check_target(Path(source), target)
     with (
@@ -29,6 +32,8 @@ def pdf(source: str, target: Path, engine: str, model: Path | None, threads: int
         Batch(engine, model, threads) as batch,
         Console(1, "page") as console,
     ):
+        if target.exists() and not overwrite:
+            _check_replaceable(batch, target)
         notes: list[str] = []
         for _, pages in console.documents(batch, [source]):
             try:
@@ -44,9 +49,18 @@ def _check_target(source: Path, target: Path) -> None:
         raise OcrError(f"The folder {target.parent} does not exist.")
     if target.exists() and source.exists() and target.samefile(source):
         raise OcrError("The output would overwrite the original. Give it another name.")
-    # `ocr-bridge pdf *.jpg` in a folder of two photos must not destroy the second.
     if target.exists() and not (target.is_file() and target.suffix.lower() == ".pdf"):
         raise OcrError(f"{target} exists and is not a PDF. Give the output another name.")
+
+
+def _check_replaceable(batch: Batch, target: Path) -> None:
+    """`ocr-bridge pdf *.pdf` in a folder of two scans must not destroy the second."""
+    with target.open("rb") as file:
+        if batch.cell().call("is_someone_elses_pdf", bool, file=file):
+            raise OcrError(
+                f"{target} exists and was not made by this command. "
+                "Give the output another name, or add --overwrite."
+            )
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ocr_bridge.engines.turning import read_upright
-from ocr_bridge.errors import NotInstalled, OcrError
+from ocr_bridge.errors import NotInstalled, OcrError, pip_install
 from ocr_bridge.imaging import Pixels
 from ocr_bridge.page import Page, Reading, Word
 
@@ -19,13 +19,14 @@ class PpocrEngine:
     Every file is named to RapidOCR, which would otherwise download what it lacks.
     """
 
+    reads_colour = True
+
     def __init__(self, model: Path | None = None, threads: int = 1) -> None:
         try:
             import rapidocr
         except ImportError as error:
-            raise NotInstalled(
-                "RapidOCR is not installed. Run `pip install 'dropturk[ppocr]'`."
-            ) from error
+            install = pip_install("rapidocr")
+            raise NotInstalled(f"RapidOCR is not installed. Install it with: {install}") from error
         folder = model or Path(rapidocr.__file__).with_name("models")
         recognizer = _only(folder, "*rec*.onnx")
         settings = {

@@ -23,6 +23,8 @@ LINE_ROW, WORD_ROW = "4", "5"
 class TesseractEngine:
     """`model` is a folder of `.traineddata` files, all of which are used. Default: English."""
 
+    reads_colour = True
+
     def __init__(self, model: Path | None = None, threads: int = 1) -> None:
         if not (program := shutil.which("tesseract")):
             raise NotInstalled(

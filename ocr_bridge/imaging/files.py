@@ -19,8 +19,11 @@ THUMBNAIL_OR_MASK = 0b101
 class Document(Protocol):
     def __len__(self) -> int: ...
 
-    def pixels(self, index: int) -> Pixels:
-        """The page as a viewer shows it, with EXIF or `/Rotate` applied."""
+    def pixels(self, index: int, *, colour: bool = True) -> Pixels:
+        """The page as a viewer shows it, with EXIF or `/Rotate` applied.
+
+        Without `colour` it may come in grey, where that is quicker.
+        """
 
 
 class Pictures:
@@ -38,9 +41,12 @@ class Pictures:
         self._picture.seek(self._frames[index])
         return self._picture
 
-    def pixels(self, index: int) -> Pixels:
+    def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         with codec.damage_as_bad_file("image"):
-            return upright_pixels(self.picture(index))
+            picture = self.picture(index)
+            if not colour:
+                picture.draft("L", None)  # A JPEG's brightness alone decodes four times as fast.
+            return upright_pixels(picture)
 
     def _tiff_pages(self) -> list[int]:
         pages = []

@@ -43,7 +43,7 @@ class RenderedPdf:
         self._pages_loaded += 1
         return closing(self._pdf[index])
 
-    def pixels(self, index: int) -> Pixels:
+    def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         with damage_as_bad_file("PDF"), self.page(index) as page:
             scale = _scale(page)
             width, height = (max(1, round(side * scale)) for side in page.get_size())

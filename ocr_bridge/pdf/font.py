@@ -41,6 +41,11 @@ class HiddenFont:
         self._codes = {" ": SPACE_CODE}
         self.reference = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0))
 
+    @property
+    def has_room(self) -> bool:
+        """For another page. Each slanting word takes a code of its own."""
+        return len(self._codes) < MAX_CODE // 2
+
     def encode(self, glyphs: Iterable[str]) -> str:
         """A glyph may stand for more than one character."""
         codes = (self._codes.setdefault(c, min(len(self._codes) + 1, MAX_CODE)) for c in glyphs)

@@ -1,4 +1,4 @@
-"""An image file as a PDF. A JPEG's data goes in untouched, and lossless images stay lossless."""
+"""An image file as a PDF. JPEG and plain PNG data go in untouched, and lossless stays lossless."""
 
 import io
 import math
@@ -23,6 +23,8 @@ JPEG_MARKER = re.compile(rb"\xff([^\x00\xd0-\xd8\xff])")
 # Comments and application segments, except JFIF and Adobe's, which say how to decode colour.
 JPEG_METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}
 END_OF_IMAGE = 0xD9
+# In a PNG's header: 8 bits, grey or RGB, the usual compression and filters, not interlaced.
+PNG_LAYOUT, PLAIN_PNGS = slice(24, 29), (b"\x08\0\0\0\0", b"\x08\2\0\0\0")
 # From the unit square as stored to the same square turned clockwise.
 TURNS = {
     0: Matrix(),
@@ -35,9 +37,7 @@ MIRROR = Matrix(-1, 0, 0, 1, 1, 0)
 
 def add_page(pdf: pikepdf.Pdf, file: BinaryIO, pictures: Pictures, index: int) -> None:
     picture = pictures.picture(index)
-    if picture.format in ("JPEG", "MPO"):
-        file.seek(0)
-        image = _jpeg(pdf, file.read())
+    if (image := _as_stored(pdf, picture, file)) is not None:
         mirrored, degrees = modes.orientation(picture)
         matrix = (MIRROR if mirrored else Matrix()) @ TURNS[degrees]
         size = (picture.height, picture.width) if degrees % 180 else picture.size
@@ -51,6 +51,18 @@ def add_page(pdf: pikepdf.Pdf, file: BinaryIO, pictures: Pictures, index: int) -
     page.obj.Resources = Dictionary(XObject=Dictionary(Scan=image))
     placement = (matrix @ Matrix().scaled(width, height)).encode()
     page.obj.Contents = pdf.make_stream(b"q " + placement + b" cm /Scan Do Q")
+
+
+def _as_stored(pdf: pikepdf.Pdf, picture: Image.Image, file: BinaryIO) -> pikepdf.Stream | None:
+    """The file's own data, if a PDF can hold it."""
+    if picture.format not in ("JPEG", "MPO", "PNG"):
+        return None
+    file.seek(0)
+    data = file.read()
+    if picture.format != "PNG":
+        return _jpeg(pdf, data)
+    plain = data[PNG_LAYOUT] in PLAIN_PNGS and not picture.has_transparency_data
+    return _png(pdf, data, picture) if plain else None
 
 
 def _page_size(pixels: tuple[int, int], dpi: float) -> tuple[float, float]:
@@ -75,9 +87,15 @@ def _from_pixels(pdf: pikepdf.Pdf, pixels: Pixels, lossless: bool) -> pikepdf.St
         return _fax(pdf, pixels)
     if not lossless:
         return _jpeg(pdf, _saved(picture, "JPEG", quality=codec.JPEG_QUALITY))
-    data = b"".join(_png_data(_saved(picture, "PNG", compress_level=2)))
+    return _png(pdf, _saved(picture, "PNG", compress_level=2), picture)
+
+
+def _png(pdf: pikepdf.Pdf, data: bytes, picture: Image.Image) -> pikepdf.Stream:
+    """A PNG's data chunks are what PDF calls Flate with a predictor."""
     rows = Dictionary(Predictor=15, Colors=len(picture.mode), Columns=picture.width)
-    return _image(pdf, data, picture, Filter=Name.FlateDecode, DecodeParms=rows)
+    return _image(
+        pdf, b"".join(_png_data(data)), picture, Filter=Name.FlateDecode, DecodeParms=rows
+    )
 
 
 def _jpeg(pdf: pikepdf.Pdf, data: bytes) -> pikepdf.Stream:
@@ -102,10 +120,11 @@ def _jpeg_without_metadata(data: bytes) -> Iterator[bytes]:
 
 
 def _png_data(png: bytes) -> Iterator[bytes]:
-    """A PNG's data chunks are what PDF calls Flate with a predictor."""
     position = 8
-    while position < len(png):
+    while position + 8 <= len(png):
         length, kind = struct.unpack_from("!I4s", png, position)
+        if kind == b"IEND":
+            return
         if kind == b"IDAT":
             yield png[position + 8 : position + 8 + length]
         position += length + 12

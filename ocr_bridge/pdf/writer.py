@@ -1,6 +1,7 @@
 """Putting the hidden layer on each page of the original."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import BinaryIO
 
 import pikepdf
@@ -15,7 +16,7 @@ from ocr_bridge.pdf import layer, pictures
 from ocr_bridge.pdf.existing import ExistingText, Rectangle
 from ocr_bridge.pdf.font import HiddenFont
 
-LAYER = "/OcrBridgeText"
+LAYER, MARK = "/OcrBridgeText", "/OcrBridge"
 SURE = 0.8
 # The AppendOnly flag, which signing sets.
 HAS_SIGNATURES = 2
@@ -37,12 +38,16 @@ def write(file: BinaryIO, pages: Sequence[Page], out: BinaryIO) -> Iterator[bool
         if isinstance(document, Pictures):
             with codec.damage_as_bad_file("image"):
                 pictures.add_page(pdf, file, document, index)
+        if not font.has_room:
+            font.embed()
+            font = HiddenFont(pdf)
         had_text = False
         if page := read.get(index):
             rendered = document if isinstance(document, RenderedPdf) else None
             had_text = _add_words(pdf, page, rendered, font)
         yield had_text
     font.embed()
+    pdf.Root[MARK] = True
     pdf.save(
         out,
         min_version="1.5",
@@ -52,6 +57,15 @@ def write(file: BinaryIO, pages: Sequence[Page], out: BinaryIO) -> Iterator[bool
         fix_metadata_version=False,
     )
     out.flush()
+
+
+def is_someone_elses(file: BinaryIO) -> bool:
+    """Whether this is a PDF that `write` did not make."""
+    if kind_of(file) != codec.PDF:
+        return False
+    with suppress(pikepdf.PdfError, pikepdf.PasswordError), pikepdf.open(file) as pdf:
+        return MARK not in pdf.Root
+    return True
 
 
 def is_signed(file: BinaryIO) -> bool:

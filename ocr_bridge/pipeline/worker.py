@@ -27,7 +27,12 @@ class Tools:
     def __init__(self, preload: bool) -> None:
         if preload:
             _preload(*DECODERS)
-            importlib.import_module("ocr_bridge.pdf.font").truetype()
+            self.load_pdf_writer()
+
+    def load_pdf_writer(self) -> None:
+        from ocr_bridge.pdf import font
+
+        font.truetype()
 
     def count_pages(self, file: BinaryIO) -> int:
         return len(imaging.open_document(file))
@@ -45,6 +50,11 @@ class Tools:
 
         return pdf.is_signed(file)
 
+    def is_someone_elses_pdf(self, file: BinaryIO) -> bool:
+        from ocr_bridge import pdf
+
+        return pdf.is_someone_elses(file)
+
     def unzipped_size(self, file: BinaryIO) -> int:
         return zips.declared_size(file)
 
@@ -56,6 +66,7 @@ class Worker(Tools):
     def __init__(self, engine: str, model: str | None, preload: bool) -> None:
         self._engine = engines.load(engine, Path(model) if model else None)
         self.jail_needs = getattr(self._engine, "jail_needs", {})
+        self._reads_colour = getattr(self._engine, "reads_colour", False)
         if preload:
             _preload(*DECODERS)
             self._warm_up()
@@ -71,12 +82,12 @@ class Worker(Tools):
     def read(self, file: BinaryIO, numbers: list[int]) -> Iterator[Page]:
         document = imaging.open_document(file)
         for number in numbers:
-            yield self._read_page(document, number)[0]
+            yield self._read_page(document, number, self._reads_colour)[0]
 
     def cut(self, file: BinaryIO, first_page: int, crops: bool) -> Iterator[CutPage]:
         document = imaging.open_document(file)
         for number in range(first_page, len(document) + 1):
-            page, image = self._read_page(document, number)
+            page, image = self._read_page(document, number, colour=True)
             image = imaging.turn(image, page.rotation)
             quads = [word.quad for word in page.words] if crops else []
             cuts = tuple(imaging.encode_crops(image, quads))
@@ -86,9 +97,11 @@ class Worker(Tools):
         readings = self._engine.recognize([imaging.decode(crop) for crop in crops])
         return [Reading(_text(each.text), _confidence(each.confidence)) for each in readings]
 
-    def _read_page(self, document: imaging.Document, number: int) -> tuple[Page, imaging.Pixels]:
+    def _read_page(
+        self, document: imaging.Document, number: int, colour: bool
+    ) -> tuple[Page, imaging.Pixels]:
         try:
-            image = document.pixels(number - 1)
+            image = document.pixels(number - 1, colour=colour)
         except BadFile as error:
             raise BadFile(f"Page {number}: {error}" if len(document) > 1 else str(error)) from error
         page = self._engine.read(image)

@@ -53,3 +53,9 @@ def test_extra_words_count_unless_their_region_is_unlabelled():
 def test_empty_pages_can_be_scored():
     assert page_scores([word("ab", 0)], [])["cer"] == 100
     assert page_scores([], [word("ab", 0)])["precision"] == 0
+
+
+def test_ignoring_case_applies_to_every_score():
+    tally = PageTally(ignore_case=True)
+    tally.add([word("TOTAL", 0)], [word("Total", 0)])
+    assert {name for name, score in tally.scores().items() if score != 100} == {"cer"}

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pikepdf
 import pytest
@@ -9,6 +10,9 @@ from pdfminer.high_level import extract_text
 from pikepdf import Dictionary, Name
 
 from ocr_bridge.cli import main
+from ocr_bridge.formats import alto
+from ocr_bridge.formats.geometry import scaled
+from ocr_bridge.page import Page
 from tests.ocr_bridge.documents import LINES, printed, saved, scanned, write
 
 PICTURE, PAGE = printed()
@@ -54,6 +58,15 @@ def test_read_keeps_order_on_many_cores_and_goes_past_a_bad_file(run, tmp_path):
     assert (status, err) == (1, ["ocr-bridge: broken.png: The image is damaged or incomplete."])
 
 
+def test_a_folder_stands_for_the_images_below_it(run, tmp_path):
+    (tmp_path / "scans/may").mkdir(parents=True)
+    for name in "may/b.JPG", "a.png", "._a.png", "notes.txt":
+        write(tmp_path / "scans", saved(PICTURE.convert("RGB"), "JPEG"), name)
+    status, out, _ = run("read", "--json", "scans")
+    assert status == 0
+    assert [json.loads(line)["file"] for line in out] == ["scans/a.png", "scans/may/b.JPG"]
+
+
 def test_recognize_prints_a_line_for_each_good_crop(run, tmp_path):
     write(tmp_path, crop_of(PAGE.words[0]), "a.png")
     write(tmp_path, b"text", "b.png")
@@ -82,6 +95,17 @@ def test_pdf_twice_holds_each_word_once(run, tmp_path):
     write(tmp_path, PNG, "a.png")
     assert run("pdf", "a.png", "once.pdf") == run("pdf", "once.pdf", "twice.pdf") == (0, [], [])
     assert extract_text(tmp_path / "twice.pdf").split() == PAGE.text.split()
+
+
+def test_pdf_replaces_its_own_output_but_another_pdf_only_when_told(run, tmp_path):
+    write(tmp_path, PNG, "a.png")
+    other = write(tmp_path, scan := scanned(PICTURE), "b.pdf")
+    status, _, (line,) = run("pdf", "a.png", "b.pdf")
+    assert (status, other.read_bytes()) == (1, scan)
+    assert "--overwrite" in line
+    assert (
+        run("pdf", "a.png", "b.pdf", "--overwrite") == run("pdf", "a.png", "b.pdf") == (0, [], [])
+    )
 
 
 def test_pdf_reports_kept_text_and_a_signature(run, tmp_path):
@@ -127,6 +151,17 @@ def test_evaluate_scores_pages_even_when_they_lie_sideways(run, tmp_path):
     status, (line,), _ = run("evaluate", ".", "--json")
     assert status == 0
     assert json.loads(line).items() >= {"pages": 1, "accuracy": 100, "f1": 100, "cer": 0}.items()
+
+
+def test_evaluate_scales_labels_to_their_page_and_goes_past_a_damaged_one(run, tmp_path):
+    write(tmp_path, PNG, "a.png")
+    write(tmp_path, PNG[:900], "b.png")
+    doubled = tuple(replace(word, quad=scaled(word.quad, 2, 2)) for word in PAGE.words)
+    for name in "ab":
+        write(tmp_path, alto.dumps([Page(1280, 800, doubled)], f"{name}.png"), f"{name}.xml")
+    status, (line,), (error,) = run("evaluate", ".", "--json")
+    assert (status, error) == (1, "ocr-bridge: b.png: The image is damaged or incomplete.")
+    assert json.loads(line).items() >= {"pages": 2, "unreadable": 1, "accuracy": 50}.items()
 
 
 def test_evaluate_counts_an_unreadable_crop_as_wrong(run, tmp_path):

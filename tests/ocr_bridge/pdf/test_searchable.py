@@ -255,3 +255,18 @@ def test_an_owners_restrictions_are_kept():
 
 def test_the_same_words_give_the_same_bytes():
     assert searchable(saved(PICTURE, "PNG"), PAGE) == searchable(saved(PICTURE, "PNG"), PAGE)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_plain_png_goes_in_as_it_is_stored(mode):
+    png = saved(PICTURE.convert(mode), "PNG", compress_level=9)
+    data = searchable(png + b"something after the end", PAGE)
+    assert images_in(data)[0] in png
+    assert difference(shown(data), PICTURE) == 0
+
+
+def test_a_long_document_never_runs_out_of_glyphs(monkeypatch):
+    monkeypatch.setattr(pdf.font, "MAX_CODE", 12)
+    texts = "abcde", "fghij", "klmno"
+    pages = (replace(line_of(text), number=number) for number, text in enumerate(texts, 1))
+    assert by_pdfium(searchable(scanned(BLANK, BLANK, BLANK), *pages)).split() == list(texts)
