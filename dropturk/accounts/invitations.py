@@ -1,13 +1,12 @@
 """The only way to an account. A link is enough, so no mail server is needed."""
 
-import re
 from collections.abc import Collection
 from email.utils import parseaddr
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import validate_email
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from dropturk.accounts import tasks
 from dropturk.accounts.actions import add_members, require_managed, role_list
@@ -16,12 +15,12 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.text import UNSTORABLE
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats import table
+from ocr_bridge.pipeline.labels import read_table
 
 MAX_TABLE_ROWS = 1000
 MAX_TABLE_BYTES = 2_000_000
 EMAIL_COLUMN = {"email": ["email address", "mail", "work email", "primary email", "email 1 value"]}
-ADDRESS_CELL = re.compile(r"[^\s,;|]+@[^\s,;|]+|.*<\S+@\S+>")
+ADDRESS_CELL = r"[^\s,;|]+@[^\s,;|]+|.*<\S+@\S+>"
 NAME_COLUMN = {"name": ["full name", "display name"]}
 
 
@@ -56,17 +55,34 @@ def invite(
     if User.objects.filter(email=email).exists():
         raise Refused(f"{email} already has an account.")
     Invitation.objects.visible_to(actor).filter(email=email).delete()
-    Invitation.objects.filter(email=email).exclude(pk__in=Invitation.objects.pending()).delete()
-    fields = {"name": " ".join(UNSTORABLE.sub(" ", name).split())[:100], "roles": role_list(roles)}
-    invitation, is_new = Invitation.objects.get_or_create(
-        email=email, defaults={"invited_by": actor, **fields}
-    )
-    if not is_new:
-        raise Refused(f"{email} has already been invited by {invitation.invited_by}.")
-    invitation.pools.set(pools)
-    granted = {"roles": invitation.roles, "pools": [pool.pk for pool in pools]}
-    record(actor, "invited", invitation, email=email, **granted)
-    return invitation
+    return _send(actor, {email: name}, role_list(roles), pools)[0]
+
+
+def _send(
+    actor: User, names: dict[str, str], roles: list[str], pools: Collection[Pool]
+) -> list[Invitation]:
+    """Invite these addresses, which have no account. The caller has checked the actor's rights."""
+    earlier = Invitation.objects.filter(email__in=names)
+    if rival := earlier.pending().first():
+        raise Refused(f"{rival.email} has already been invited by {rival.invited_by}.")
+    earlier.delete()
+    try:
+        sent = Invitation.objects.bulk_create(
+            Invitation(email=email, name=_tidy(name), roles=roles, invited_by=actor)
+            for email, name in names.items()
+        )
+    except IntegrityError:
+        raise Refused("Somebody else has just invited this address.") from None
+    for pool in pools:
+        pool.invitations.add(*sent)
+    ids = [pool.pk for pool in pools]
+    for invitation in sent:
+        record(actor, "invited", invitation, email=invitation.email, roles=roles, pools=ids)
+    return sent
+
+
+def _tidy(name: str) -> str:
+    return " ".join(UNSTORABLE.sub(" ", name).split())[:100]
 
 
 def mail(invitation: Invitation, site: str) -> None:
@@ -84,16 +100,15 @@ def invite_from_table(
     Returns the new invitations, and how many people had an account and were added at once.
     """
     require_managed(actor, pool)
-    invitations, added = [], 0
-    for email, name in read_people(data, file_name).items():
-        if person := User.objects.filter(email=email).first():
-            add_members(actor, pool, [person])
-            added += 1
-        elif earlier := Invitation.objects.visible_to(actor).pending().filter(email=email).first():
-            add_pool(actor, earlier, pool)
-        else:
-            invitations.append(invite(actor, email, pools=[pool], name=name))
-    return invitations, added
+    people = read_people(data, file_name)
+    members = list(User.objects.filter(email__in=people))
+    add_members(actor, pool, members)
+    pending = list(Invitation.objects.visible_to(actor).pending().filter(email__in=people))
+    for invitation in pending:
+        add_pool(actor, invitation, pool)
+    known = {each.email for each in members} | {each.email for each in pending}
+    new = {email: name for email, name in people.items() if email not in known}
+    return _send(actor, new, role_list([Role.ANNOTATOR]), [pool]), len(members)
 
 
 def add_pool(actor: User, invitation: Invitation, pool: Pool) -> None:
@@ -104,18 +119,12 @@ def add_pool(actor: User, invitation: Invitation, pool: Pool) -> None:
     record(actor, "added to a pool", invitation, pool=pool.pk)
 
 
-def starts_with_address(cells: list[str]) -> bool:
-    return bool(ADDRESS_CELL.fullmatch(cells[0].strip()))
-
-
 def read_people(data: bytes, file_name: str) -> dict[str, str]:
     """Names by e-mail address."""
     if len(data) > MAX_TABLE_BYTES:
         raise Refused(f"{file_name} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
     try:
-        rows = table.read(
-            data, EMAIL_COLUMN, optional=NAME_COLUMN, name=file_name, is_data=starts_with_address
-        )
+        rows = read_table(data, file_name, EMAIL_COLUMN, NAME_COLUMN, ADDRESS_CELL)
     except BadFile as reason:
         raise Refused(str(reason)) from reason
     if not 0 < len(rows) <= MAX_TABLE_ROWS:

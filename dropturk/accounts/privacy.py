@@ -46,8 +46,9 @@ def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
     """The members whom `barrier` lets through, in a few queries however many there are."""
     if barrier(privacy, pool=pool):
         return pool.members.none()
-    rules = _rules(privacy, list(pool.members.all()), pool)
-    return pool.members.exclude(pk__in={pk for stopped, _ in rules for pk in stopped})
+    members = pool.members.all()
+    barred = {pk for stopped, _ in _rules(privacy, list(members), pool) for pk in stopped}
+    return members.exclude(pk__in=barred) if barred else members
 
 
 def _rules(privacy: str, people: list[User], pool: Pool | None) -> Iterator[tuple[set[int], str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -12,7 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from dropturk.api.fields import Id, Input
 
-NEARBY_IDS = 10_000
+FIRST_SPAN = 5000
 
 
 class Paged(Input):
@@ -32,11 +32,14 @@ class Paged(Input):
 
 class Cursor(BasePagination):
     def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
-        ahead = rows.filter(pk__gt=cursor).order_by("pk")
-        # The database may sort all that lies ahead, so first try the ids that come next.
-        found = list(ahead.filter(pk__lte=cursor + NEARBY_IDS)[: limit + 1])
-        if len(found) <= limit:
-            found = list(ahead[: limit + 1])
+        """A database may sort all that lies ahead, so it is given ever wider spans of ids."""
+        last = rows.model._default_manager.aggregate(pk=Max("pk", default=0))["pk"]
+        found: list[Any] = []
+        span = FIRST_SPAN
+        while len(found) <= limit and cursor < last:
+            nearby = rows.filter(pk__gt=cursor, pk__lte=cursor + span).order_by("pk")
+            found += nearby[: limit + 1 - len(found)]
+            cursor, span = cursor + span, 2 * span
         self.mark(request, [row.pk for row in found], limit)
         return found[:limit]
 

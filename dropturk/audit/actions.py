@@ -5,6 +5,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from dropturk.audit.models import Event
+from dropturk.base.rows import insert_rows
 
 
 def record(actor: AbstractBaseUser, action: str, subject: Model, **detail: object) -> None:
@@ -25,4 +26,4 @@ def record_seen(actor: AbstractBaseUser, document_ids: Iterable[int], action: st
         Event(actor_id=actor.pk, action=action, subject_type="document", subject_id=pk, hour=hour)
         for pk in set(document_ids)
     ]
-    Event.objects.bulk_create(sightings, ignore_conflicts=True)
+    insert_rows(sightings, if_taken="skip")

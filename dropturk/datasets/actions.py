@@ -10,7 +10,8 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import require_within_limit, storing
-from dropturk.base.text import file_name
+from dropturk.base.rows import insert_rows
+from dropturk.base.text import file_name, transcription
 from dropturk.base.work import Status
 from dropturk.datasets.file_types import is_zip
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label
@@ -19,6 +20,11 @@ from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label
 def require_given(actor: User, dataset: Dataset) -> None:
     if not Dataset.objects.given_to(actor).contains(dataset):
         raise PermissionDenied("This data set has not been given to you.")
+
+
+def require_unexpired(dataset: Dataset) -> None:
+    if dataset.has_expired:
+        raise Refused(f"“{dataset}” has expired.")
 
 
 def require_steward(actor: User, dataset: Dataset) -> None:
@@ -31,10 +37,10 @@ def require_steward(actor: User, dataset: Dataset) -> None:
 @transaction.atomic
 def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) -> Dataset:
     actor.require(*BROWSING_ROLES)
-    name = " ".join(name.split())
+    name = transcription(name)
     if not name.isprintable() or not 0 < len(name) <= 100:
         raise Refused("A data set needs a name of up to 100 characters.")
-    if Dataset.objects.filter(name__iexact=name).exists():
+    if Dataset.objects.named(name):
         raise Refused(f"There is already a data set named “{name}”.")
     dataset = Dataset.objects.create(name=name, privacy=Privacy(privacy))
     if not actor.is_operator:
@@ -70,13 +76,17 @@ def add_document(
 ) -> tuple[Document, bool]:
     """Store a file and queue it for cutting. Also says whether it was new to the data set."""
     require_given(actor, dataset)
-    if dataset.has_expired:
-        raise Refused("This data set has expired.")
+    require_unexpired(dataset)
     return store_document(actor, dataset, file, kind, owner or actor)
 
 
 def store_document(
-    actor: User, dataset: Dataset, file: File, kind: str, owner: User
+    actor: User,
+    dataset: Dataset,
+    file: File,
+    kind: str,
+    owner: User,
+    archive: Document | None = None,
 ) -> tuple[Document, bool]:
     name = file_name(file.name or "")
     require_within_limit(file)
@@ -91,7 +101,7 @@ def store_document(
             known.restart()
         return known, False
 
-    document = Document(uploader=owner, name=name, kind=kind, **key)
+    document = Document(uploader=owner, name=name, kind=kind, archive=archive, **key)
     try:
         with storing(document.file, file):
             document.save()
@@ -104,9 +114,4 @@ def store_document(
 
 def save_labels(labels: Iterable[Label]) -> None:
     """Write labels over any their crops had. The caller decides whether that is right."""
-    Label.objects.bulk_create(
-        labels,
-        update_conflicts=True,
-        unique_fields=["crop"],
-        update_fields=["text", "flag", "origin", "confidence", "is_gold", "labelled_at"],
-    )
+    insert_rows(list(labels), if_taken="replace")

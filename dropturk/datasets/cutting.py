@@ -9,12 +9,13 @@ from pathlib import Path, PurePosixPath
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from dropturk.base.files import erase_files, local_copy, storing
 from dropturk.base.text import file_name
 from dropturk.datasets.actions import store_document
 from dropturk.datasets.crops import crops_of, store_crops
-from dropturk.datasets.file_types import is_zip, skip_reason
+from dropturk.datasets.file_types import is_zip, members_of, skip_reason
 from dropturk.datasets.models import Crop, Document, Page
 from dropturk.datasets.splits import drawn_split, split_for_page
 from dropturk.registry.models import OcrModel
@@ -26,6 +27,8 @@ from ocr_bridge.scripts import script_of
 
 CROPS_AT_A_TIME = 500
 MOST_SKIPS_LISTED = 50
+
+NamedImage = tuple[str, bytes]
 
 
 def cut(document: Document) -> None:
@@ -71,7 +74,7 @@ def new_page(document: Document, found: FoundPage, image: bytes) -> Iterator[Pag
 
 def unpack_documents(archive: Document, path: Path) -> None:
     files, skips = 0, []
-    for member in pipeline.unpack(path):
+    for member in members_of(path):
         reason = member.skipped or skip_reason(member.name)
         if reason or member.path is None:
             skips.append(f"{member.name}: {reason}")
@@ -79,50 +82,65 @@ def unpack_documents(archive: Document, path: Path) -> None:
         with member.path.open("rb") as content:
             file = File(content, member.name)
             owner = archive.uploader
-            document, _ = store_document(owner, archive.dataset, file, Document.Kind.PAGES, owner)
+            document, _ = store_document(
+                owner, archive.dataset, file, Document.Kind.PAGES, owner, archive
+            )
         if document.name == file_name(member.name):
             files += 1
         else:
             skips.append(f"{member.name}: It is in the data set under another name.")
     # Its members are stored on their own now. A second copy would outlive their withdrawal.
     with transaction.atomic():
-        message = summary(f"Unpacked {files:,} files.", skips)
+        message = summary(f"Unpacked {files:,} file{pluralize(files)}.", skips)
         Document.objects.filter(pk=archive.pk).update(file="", message=message)
         erase_files([archive.file.name])
 
 
 def read_crops(document: Document, path: Path, model: OcrModel) -> None:
     single = [pipeline.Member(document.name, path)]
-    members = pipeline.unpack(path) if is_zip(document.name) else single
+    members = members_of(path) if is_zip(document.name) else single
     skips: list[str] = []
-    cleaned = islice(clean_members(members, skips), document.crops.count(), None)
+    cleaned, found = clean_members(members, skips), 0
     while batch := list(islice(cleaned, CROPS_AT_A_TIME)):
-        images = [image for _, image in batch]
-        crops = [
-            Crop(
-                document=document,
-                name=name,
-                split=drawn_split(hashlib.sha256(group_of(document, name) or image).hexdigest()),
-                reading=reading.text,
-                confidence=reading.confidence,
-                read_by=model,
-                script=script_of(reading.text),
-            )
-            for (name, image), reading in zip(
-                batch, reader_for(model).recognize(images), strict=True
-            )
-        ]
-        with transaction.atomic():
-            document.require_claim()
-            store_crops(crops, images)
-    if not document.crops.exists():
+        found += len(batch)
+        if new := not_yet_stored(document, batch):
+            crops = ready_cut(document, new, model)
+            with transaction.atomic():
+                document.require_claim()
+                store_crops(crops, [image for _, image in new])
+    if not found:
         raise BadFile(summary("It holds no image.", skips))
-    Document.objects.filter(pk=document.pk).update(message=summary("", skips))
+    repeats = found - document.crops.count()
+    headline = f"In the data set already: {repeats:,} of {found:,} images." if repeats > 0 else ""
+    Document.objects.filter(pk=document.pk).update(message=summary(headline, skips))
 
 
-def clean_members(
-    members: Iterable[pipeline.Member], skips: list[str]
-) -> Iterator[tuple[str, bytes]]:
+def not_yet_stored(document: Document, batch: list[NamedImage]) -> list[NamedImage]:
+    """A folder that has grown since its last import is a new file full of known crops."""
+    namesakes = Crop.objects.filter(quad__isnull=True, name__in=[name for name, _ in batch])
+    # The data set is compared here, or the database may read all of its crops for each batch.
+    rows = namesakes.values_list("document__dataset", "name", "image__data")
+    known = {(name, bytes(data)) for dataset, name, data in rows if dataset == document.dataset_id}
+    return [each for each in batch if each not in known]
+
+
+def ready_cut(document: Document, batch: list[NamedImage], model: OcrModel) -> list[Crop]:
+    readings = reader_for(model).recognize([image for _, image in batch])
+    return [
+        Crop(
+            document=document,
+            name=name,
+            split=drawn_split(hashlib.sha256(group_of(document, name) or image).hexdigest()),
+            reading=reading.text,
+            confidence=reading.confidence,
+            read_by=model,
+            script=script_of(reading.text),
+        )
+        for (name, image), reading in zip(batch, readings, strict=True)
+    ]
+
+
+def clean_members(members: Iterable[pipeline.Member], skips: list[str]) -> Iterator[NamedImage]:
     with pipeline.image_cleaner() as clean:
         for member in members:
             try:
@@ -134,9 +152,9 @@ def clean_members(
 
 
 def group_of(document: Document, name: str) -> bytes:
-    if document.kind != Document.Kind.GROUPED_CROPS:
-        return b""
-    return f"{document.dataset_id}/{PurePosixPath(name).parent.name}".encode()
+    """Its folder alone, so that a writer has the same side in every data set."""
+    is_grouped = document.kind == Document.Kind.GROUPED_CROPS
+    return PurePosixPath(name).parent.name.encode() if is_grouped else b""
 
 
 def summary(headline: str, skips: list[str]) -> str:

@@ -1,10 +1,10 @@
 """Importing from the command line, where no worker need be running."""
 
-import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -27,8 +27,15 @@ def owner_of_import(email: str | None) -> User:
     return people.get() if people.count() == 1 else User.objects.operator()
 
 
+def dataset_named(name: str) -> Dataset:
+    if dataset := Dataset.objects.named(name):
+        return dataset
+    known = ", ".join(Dataset.objects.order_by("name").values_list("name", flat=True))
+    raise Refused(f"There is no data set named “{name}”. There are: {known or 'none'}.")
+
+
 def dataset_for_import(name: str, privacy: str | None, owner: User) -> Dataset:
-    dataset = Dataset.objects.filter(name__iexact=" ".join(name.split())).first()
+    dataset = Dataset.objects.named(name)
     if dataset is None:
         dataset = create_dataset(User.objects.operator(), name, privacy or Privacy.CONFIDENTIAL)
         if not owner.is_operator:
@@ -41,7 +48,7 @@ def dataset_for_import(name: str, privacy: str | None, owner: User) -> Dataset:
 def cut_here(documents: QuerySet[Document]) -> Iterator[int]:
     """Cut on every core, beside any running worker, and yield how many files are left."""
     unfinished = documents.filter(status__in=UNFINISHED).values_list("pk", flat=True)
-    threads = ThreadPoolExecutor(os.cpu_count())
+    threads = ThreadPoolExecutor(settings.CORES)
     try:
         while waiting := list(unfinished.order_by("pk")):
             for left, _ in enumerate(threads.map(cut_one, waiting), 1):

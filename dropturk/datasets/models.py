@@ -5,6 +5,7 @@ from django.utils import timezone
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy, cleared_classes
 from dropturk.base.files import generated_name
+from dropturk.base.text import transcription
 from dropturk.base.work import Work
 from dropturk.registry.models import OcrModel
 from ocr_bridge.page import Box, box_of
@@ -16,6 +17,14 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
     def visible_to(self, user: User) -> "DatasetQuerySet":
         """Those whose name and counts this person may see. Their contents are asked apart."""
         return self.all() if user.has_role(Role.ADMIN) else self.given_to(user)
+
+    def named(self, typed: str) -> "Dataset | None":
+        """Whatever the case. Compared here, since SQLite folds only ASCII."""
+        wanted = transcription(typed).casefold()
+        return next((each for each in self if each.name.casefold() == wanted), None)
+
+    def expired(self) -> "DatasetQuerySet":
+        return self.filter(expires_at__lte=timezone.now())
 
     def given_to(self, user: User) -> "DatasetQuerySet":
         """Those this person works on."""
@@ -51,7 +60,9 @@ class Dataset(models.Model):
 class DocumentQuerySet(models.QuerySet["Document"]):
     def visible_to(self, user: User) -> "DocumentQuerySet":
         """Those whose name, pixels and text this person may browse."""
-        return self.filter(Q(uploader=user) | Q(dataset__in=Dataset.objects.readable_by(user)))
+        theirs = Q(uploader=user) | Q(dataset__in=Dataset.objects.readable_by(user))
+        # Erasing an expired data set takes time, and needs a running server.
+        return self.filter(theirs).exclude(dataset__in=Dataset.objects.expired())
 
 
 class Document(Work):
@@ -75,6 +86,8 @@ class Document(Work):
     file = models.FileField(upload_to=generated_name, blank=True)
     sha256 = models.CharField(max_length=64)
     page_count = models.PositiveIntegerField(default=0)
+    # The zip that it was unpacked from.
+    archive = models.ForeignKey("self", models.PROTECT, null=True, related_name="members")
 
     objects = DocumentQuerySet.as_manager()
 
@@ -147,6 +160,11 @@ class Crop(models.Model):
     is_retired = models.BooleanField(default=False)
 
     objects = CropQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["name"], condition=Q(quad__isnull=True), name="ready_cut_by_name")
+        ]
 
     def __str__(self) -> str:
         return f"Crop {self.pk}"

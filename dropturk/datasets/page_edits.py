@@ -7,6 +7,7 @@ import msgspec
 from django.db import transaction
 
 from dropturk.base.errors import Refused
+from dropturk.base.rows import update_rows
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import add_boxes
 from dropturk.datasets.models import Crop, Label, Origin, Page
@@ -71,7 +72,7 @@ def apply_edits(page: Page, words: Sequence[EditedWord], origin: Origin) -> list
         crop.position, crop.line, crop.script = position, line, word.script or crop.script
         if not (kept[position] and label_stands(crop, word)):
             labels.append(Label(crop=crop, text=word.text, flag=word.flag, origin=origin))
-    Crop.objects.bulk_update(crops, ["position", "line", "script"], batch_size=200)
+    update_rows(crops, ["position", "line", "script"])
     save_labels(labels)
     retired = {crop.pk for crop in before} - {crop.pk for crop in crops}
     Crop.objects.filter(pk__in=retired).update(is_retired=True)

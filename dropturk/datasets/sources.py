@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from dropturk.base.errors import Refused
 from dropturk.base.text import file_name
 from dropturk.datasets.file_types import skip_reason
+from ocr_bridge.formats import readers
+from ocr_bridge.formats.names import files_under
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,18 +35,22 @@ def sources_at(location: str) -> list[Source]:
         return [local(path.name, path)]
     else:
         raise Refused(f"There is no file or folder at {location}.")
-    return [Source(source.name, source.open, passed_over(source.name)) for source in found]
+    return [Source(source.name, source.open, skip_reason(source.name)) for source in found]
+
+
+def label_files_at(location: Path) -> Source:
+    """A file as it is, or the label files in a folder as one zip."""
+    if location.is_file():
+        return local(location.name, location)
+    files = list(filter(readers.holds_labels, files_under(location)))
+    if not files:
+        raise Refused(f"There are no label files in {location}.")
+    sources = [local(str(file.relative_to(location)), file) for file in files]
+    return zipped(location.absolute().name, sources)
 
 
 def local(name: str, path: Path) -> Source:
     return Source(name, lambda: path.open("rb"))
-
-
-def passed_over(name: str) -> str | None:
-    parts = PurePosixPath(name).parts
-    if any(part.startswith(".") or part in ("__MACOSX", "Thumbs.db") for part in parts):
-        return "It is a hidden file."
-    return skip_reason(name)
 
 
 def s3_objects(url: str) -> list[Source]:

@@ -1,7 +1,6 @@
 """Making, downloading and removing exports."""
 
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -9,20 +8,20 @@ from typing import IO
 import msgspec
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, strictest
 from dropturk.audit.actions import record, record_seen
 from dropturk.base.errors import Refused
-from dropturk.base.files import erase_files
-from dropturk.base.work import Status, perform
-from dropturk.datasets.actions import require_given
+from dropturk.base.work import UNFINISHED
+from dropturk.datasets.actions import require_given, require_unexpired
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Origin
-from dropturk.exports.building import DELETED, Progress, build
+from dropturk.exports.building import Progress, build
 from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export, Holding, LabelImport
+from dropturk.exports.stored import erase, finish_here
 from ocr_bridge.formats import archive
 from ocr_bridge.formats.writers import FORMATS
 
@@ -53,17 +52,7 @@ def freeze(
 ) -> Export:
     """Build an export here and now, for a command or a worker. Raises `Refused` if it is empty."""
     export = _create(actor, datasets, layout, filters, name)
-    row = Export.objects.filter(pk=export.pk)
-    while True:  # A server's sweep may hand it to a worker first.
-        perform(Export, export.pk, partial(build, progress=progress))
-        if not (latest := row.first()):
-            raise Refused(DELETED)
-        if latest.status == Status.DONE:
-            return latest
-        if latest.is_finished:
-            row.delete()
-            raise Refused(latest.message)
-        time.sleep(0.5)
+    return finish_here(export, partial(build, progress=progress))
 
 
 @transaction.atomic
@@ -73,6 +62,7 @@ def _create(
     actor.require(Role.ENGINEER)
     for dataset in datasets:
         require_given(actor, dataset)
+        require_unexpired(dataset)
     _check(layout, filters)
     name = " ".join(name.split()) or _default_name(datasets)
     if len(name) > 100 or not name.isprintable():
@@ -81,6 +71,8 @@ def _create(
     cut = Document.objects.filter(Exists(Crop.objects.filter(document=OuterRef("pk"))))
     documents = cut.filter(dataset__in=datasets)
     if reason := barrier(privacy, user=actor):
+        if documents.visible_to(actor).exclude(uploader=actor).exists():
+            raise Refused(f"{reason} Export the other data sets without the confidential ones.")
         documents = documents.filter(uploader=actor)
     if not (ids := list(documents.values_list("pk", flat=True))):
         raise Refused(reason or "There are no words to export yet. Upload some documents first.")
@@ -146,21 +138,18 @@ def delete_export(actor: User, export: Export) -> None:
 
 
 @transaction.atomic
-def remove_exports_holding(actor: User, documents: Sequence[Document] | QuerySet[Document]) -> int:
+def remove_exports_holding(actor: User, documents: Sequence[Document]) -> int:
     """Erase every copy kept here of these documents' words. The caller has checked the right to.
 
     That is the exports which hold one, finished or not, and label imports into their data sets.
+    An import that is confirmed goes on, and erases its own files when it is done.
     """
     held = Holding.objects.filter(document__in=documents).values("export")
     exports = list(Export.objects.select_for_update().filter(pk__in=held))
     for export in exports:
         record(actor, "removed", export)
-    datasets = {document.dataset_id for document in documents}
-    erase([*exports, *LabelImport.objects.filter(dataset__in=datasets)])
+    imports = LabelImport.objects.filter(dataset__in={each.dataset_id for each in documents})
+    under_way = Q(is_confirmed=True, status__in=UNFINISHED)
+    imports.filter(under_way).update(report={})
+    erase([*exports, *imports.exclude(under_way)])
     return len(exports)
-
-
-def erase(rows: Iterable[Export | LabelImport]) -> None:
-    for row in rows:
-        erase_files([row.file.name])
-        row.delete()

@@ -20,16 +20,16 @@ from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files, local_copy, storing
 from dropturk.base.text import file_name
 from dropturk.base.work import UNFINISHED, Status
-from dropturk.datasets.actions import require_given
+from dropturk.datasets.actions import require_given, require_unexpired
+from dropturk.datasets.file_types import members_of
 from dropturk.datasets.label_import.applying import apply, samples
 from dropturk.datasets.label_import.matching import Matcher
 from dropturk.datasets.label_import.planning import Plan, Planner
 from dropturk.datasets.label_import.terms import Options, Report
 from dropturk.datasets.models import Dataset, Document
-from dropturk.exports.actions import erase
 from dropturk.exports.models import LabelImport
+from dropturk.exports.stored import erase
 from dropturk.jobs.settling import settle_crops
-from ocr_bridge import pipeline
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 SAMPLES = 24
@@ -98,7 +98,7 @@ def run(upload: LabelImport) -> None:
     except PermissionDenied as error:
         raise Refused(error) from error
     with local_copy(upload.file) as path:
-        matcher.add_files(pipeline.unpack(path))
+        matcher.add_files(members_of(path))
     plans = Planner(options, report).plans(matcher)
     row = LabelImport.objects.filter(pk=upload.pk)
     if not upload.is_confirmed:
@@ -126,6 +126,7 @@ def _preview(plans: Iterable[Plan], report: Report, each: int) -> set[int]:
 
 def _documents(actor: User, dataset: Dataset) -> QuerySet[Document]:
     require_given(actor, dataset)
+    require_unexpired(dataset)
     documents = Document.objects.visible_to(actor).filter(dataset=dataset)
     if not documents.exists():
         barred = barrier(dataset.privacy, user=actor) if dataset.documents.exists() else None

@@ -16,12 +16,13 @@ from dropturk.base.work import Status
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.crops import crops_of, store_crops
 from dropturk.datasets.cutting import new_page
-from dropturk.datasets.models import Document, Flag, Label
+from dropturk.datasets.models import Dataset, Document, Flag, Label
 from dropturk.jobs.actions import add_new_words, create_job
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.scans.actions import require_owner, revising
 from dropturk.scans.models import DOUBTFUL, Donation, DonationProgramme, Scan, ScanPage
 from ocr_bridge import pipeline
+from ocr_bridge.page import Point, Quad
 
 CONSENT = (
     "I may share this document. People who have signed the NDA may see its words and pages, and "
@@ -32,9 +33,11 @@ DRIFT_SHARE = 0.05
 # A label is stamped before its transaction commits, so look back a little.
 LATE_LABELS = timedelta(minutes=2)
 
+Corners = frozenset[Point]
+
 
 def open_programme() -> DonationProgramme | None:
-    programmes = DonationProgramme.objects.exclude(dataset__expires_at__lte=timezone.now())
+    programmes = DonationProgramme.objects.exclude(dataset__in=Dataset.objects.expired())
     return programmes.order_by("pk").last()
 
 
@@ -125,15 +128,27 @@ def return_labels() -> None:
             crop__document__dataset=programme.dataset_id,
             crop__document__donation__isnull=False,
             crop__is_retired=False,
-            crop__read_by__isnull=False,  # A box that somebody drew has no word in the scan.
         )
-        by_page: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
-        for scan_id, number, position, text in newest.values_list(
-            "crop__document__donation__scan", "crop__page__number", "crop__position", "text"
+        by_page: dict[tuple[int, int], dict[Corners, str]] = defaultdict(dict)
+        for scan_id, number, quad, text in newest.values_list(
+            "crop__document__donation__scan", "crop__page__number", "crop__quad", "text"
         ):
-            by_page[scan_id, number][str(position)] = text
+            by_page[scan_id, number][corners(quad)] = text
         for (scan_id, number), texts in by_page.items():
             for page in ScanPage.objects.filter(scan=scan_id, number=number):
-                with revising(page):
-                    page.labels |= texts
+                label_words(page, texts)
         DonationProgramme.objects.filter(pk=programme.pk).update(returned_until=now)
+
+
+def label_words(page: ScanPage, texts: dict[Corners, str]) -> None:
+    """A word is known by its corners: editing the donated page renumbers crops and adds others."""
+    places = {corners(word.quad): str(n) for n, word in enumerate(page.model_words)}
+    labels = {places[at]: text for at, text in texts.items() if at in places}
+    if not labels.items() <= page.labels.items():
+        with revising(page):
+            page.labels |= labels
+
+
+def corners(quad: Quad) -> Corners:
+    """In no order, since turning a crop changes which comes first."""
+    return frozenset((round(x, 1), round(y, 1)) for x, y in quad)

@@ -1,3 +1,6 @@
+from collections.abc import Iterable
+from dataclasses import replace
+
 import msgspec
 from django.db import models
 from django.utils import timezone
@@ -78,14 +81,18 @@ class ScanPage(models.Model):
     def edits(self) -> dict[str, str]:
         return self.labels | self.corrections
 
+    def corrected(self, texts: Iterable[str]) -> dict[int, str]:
+        """What the model's texts now say, by position. One corrected to nothing was never there."""
+        edits = self.edits
+        return {n: text for n, read in enumerate(texts) if (text := edits.get(str(n), read))}
+
     @property
     def corrected_words(self) -> dict[int, Word]:
-        """By position. A word corrected to nothing was never there."""
-        words = dict(enumerate(self.model_words))
-        for position, text in self.edits.items():
-            word = words[int(position)]
-            words[int(position)] = Word(text, word.quad, 1.0, word.line)
-        return {position: word for position, word in words.items() if word.text}
+        words, edits = self.model_words, self.edits
+        return {
+            n: replace(words[n], text=text, confidence=1.0) if str(n) in edits else words[n]
+            for n, text in self.corrected(word.text for word in words).items()
+        }
 
     @property
     def reading(self) -> Page:

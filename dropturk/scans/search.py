@@ -93,14 +93,14 @@ def search(user: User, query: str, *, before: int | None = None, limit: int = 20
     pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
     light = pages.defer("terms", "words").annotate(raw_words=Cast("words", TextField()))
     return [
-        Hit(page, snippet(texts_of(page.raw_words, page.edits), wanted))
+        Hit(page, snippet(texts_of(page, page.raw_words), wanted))
         for page in light.select_related("scan").order_by("-pk")
     ]
 
 
-def texts_of(raw_words: str, edits: dict[str, str]) -> list[str]:
+def texts_of(page: ScanPage, raw_words: str) -> list[str]:
     read = msgspec.json.decode(raw_words, type=list[Spelling])
-    return [text for n, word in enumerate(read) if (text := edits.get(str(n), word.text))]
+    return list(page.corrected(word.text for word in read).values())
 
 
 def snippet(texts: list[str], wanted: list[str]) -> list[tuple[str, bool]]:

@@ -1,11 +1,18 @@
 from celery import shared_task
 
-from dropturk.workflows import retention
+from dropturk.base.work import perform
+from dropturk.workflows import retention, scrubbing
+from dropturk.workflows.models import Scrub
 
 
 @shared_task
 def empty_expired_datasets() -> None:
-    retention.empty_expired_datasets()
+    retention.empty_expired_datasets(seconds=10)  # Mail and payments share this queue.
+
+
+@shared_task
+def scrub(pk: int) -> None:
+    perform(Scrub, pk, scrubbing.scrub)
 
 
 SCHEDULE = {empty_expired_datasets: 15}

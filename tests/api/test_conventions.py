@@ -109,9 +109,9 @@ def test_junk_in_any_field_is_never_a_server_error(api, world, settings):
                 assert response.status_code < 500, (path, name, junk)
 
 
-@pytest.mark.parametrize("nearby", [1, 10_000])
-def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(api, owner, monkeypatch, nearby):
-    monkeypatch.setattr(paging, "NEARBY_IDS", nearby)
+@pytest.mark.parametrize("span", [1, 10_000])
+def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(api, owner, monkeypatch, span):
+    monkeypatch.setattr(paging, "FIRST_SPAN", span)
     dataset = make_dataset(owner)
     make_page(dataset, list("abcde"))
     make_page(make_dataset(owner), ["elsewhere"])

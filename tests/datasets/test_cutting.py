@@ -8,7 +8,7 @@ from dropturk.base.work import Status
 from dropturk.datasets.actions import add_document
 from dropturk.datasets.models import Crop, Document, Page
 from dropturk.registry.serving import live_model
-from tests.factories import picture
+from tests.factories import make_dataset, picture
 from tests.samples import pdf, scan, upload, zip_of
 
 
@@ -54,6 +54,7 @@ def test_one_bad_file_in_a_zip_does_not_sink_the_rest(add, dataset):
     assert broken.message
     assert "Skipped scans/notes.txt" in archive.message
     assert "Skipped scans/copy.png" in archive.message
+    assert "MACOSX" not in archive.message
 
 
 def test_an_unpacked_zip_keeps_no_second_copy(manager, dataset, background):
@@ -103,3 +104,30 @@ def test_ready_cut_crops_keep_their_names_and_a_writer_stays_on_one_side(add):
     assert document.crops.get(name="writer-1/2.png").reading == "1250"
     sides = {(crop.name.split("/")[0], crop.split) for crop in document.crops.all()}
     assert len(sides) == 8
+
+
+def test_a_folder_of_crops_that_has_grown_adds_only_what_is_new(add):
+    members = {"a.png": picture("1250"), "b.png": picture("Total")}
+    add("words.zip", zip_of(members), Document.Kind.CROPS)
+    grown = members | {"b.png": picture("Paid"), "c.png": picture("1250")}
+    again = add("words.zip", zip_of(grown), Document.Kind.CROPS)
+
+    assert readings(again) == ["Paid", "1250"]
+    assert again.message == "In the data set already: 1 of 3 images."
+
+
+def test_interrupted_crops_continue_where_they_stopped(add, background):
+    members = {"a.png": picture("1250"), "b.png": picture("Total")}
+    document = add("words.zip", zip_of(members), Document.Kind.CROPS)
+    document.crops.get(name="b.png").delete()
+    with background():
+        document.restart()
+    assert readings(document) == ["1250", "Total"]
+
+
+def test_a_writer_has_the_same_side_in_every_data_set(manager, background):
+    content = zip_of({f"writer-{n}/word.png": picture("Total") for n in range(20)})
+    with background():
+        for dataset in make_dataset(manager), make_dataset(manager):
+            add_document(manager, dataset, upload("w.zip", content), Document.Kind.GROUPED_CROPS)
+    assert Crop.objects.count() == 2 * Crop.objects.values("name", "split").distinct().count()

@@ -1,8 +1,9 @@
 import pytest
 
-from dropturk.accounts.models import Role, User
+from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
-from dropturk.datasets.actions import adopt_operator_documents, create_dataset
+from dropturk.base.errors import Refused
+from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.models import Dataset, Document
 from tests.factories import make_dataset, make_page, make_user, sign_nda
 
@@ -35,10 +36,8 @@ def test_no_role_opens_a_data_set_that_was_not_given(manager, privacy):
     assert Dataset.objects.visible_to(stranger).exists(), "an admin sees that it exists"
 
 
-def test_the_first_admin_adopts_what_was_imported_before_any_account(db):
-    operator = User.objects.operator()
-    page = make_page(create_dataset(operator, "My scans"), uploader=operator)
-    admin = make_user(*Role)
-    adopt_operator_documents(admin)
-    assert sees(admin, page)
-    assert Dataset.objects.given_to(admin).exists()
+def test_a_name_is_taken_whatever_its_case_or_spelling(manager):
+    first = create_dataset(manager, "Ärzte")
+    assert Dataset.objects.named(" a\u0308RZTE") == first
+    with pytest.raises(Refused, match="already"):
+        create_dataset(manager, "ärzte")

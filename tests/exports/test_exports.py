@@ -246,6 +246,13 @@ class TestPrivacy:
         card = Export.objects.visible_to(engineer).get().card
         assert card["left_out"] == {"documents that need the NDA": 1}
 
+    def test_a_barred_data_set_does_not_quietly_empty_the_others(self, engineer, manager, dataset):
+        secret = make_dataset(engineer, privacy=Privacy.CONFIDENTIAL)
+        labelled_page(secret, "mine", uploader=engineer)
+        labelled_page(dataset, "theirs", uploader=manager)
+        with pytest.raises(Refused, match="without the confidential"):
+            actions.start_export(engineer, [dataset, secret], "jsonl")
+
 
 class TestCommand:
     @pytest.fixture

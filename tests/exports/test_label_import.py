@@ -3,6 +3,7 @@ import zipfile
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
 from django.utils import timezone
@@ -11,12 +12,14 @@ from django.utils.encoding import force_bytes
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
+from dropturk.config.cli import main
 from dropturk.datasets.label_import.terms import Options, Outcome, Use
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Page, Split
-from dropturk.exports import actions, imports
+from dropturk.exports import actions, imports, tasks
 from dropturk.exports.models import LabelImport
 from dropturk.jobs.actions import create_job
 from dropturk.jobs.models import Task, Template
+from dropturk.workflows.retention import withdraw_document
 from tests.exports.helpers import labelled_page
 from tests.factories import make_dataset
 
@@ -175,6 +178,7 @@ def test_each_bad_file_or_row_is_named_and_the_rest_go_in(dataset, bring):
         archive.writestr("../l.tsv", f"a.png\tx\na.png\ty\nb.png\t{'x' * 1001}\nc.png\tfine")
         archive.writestr("scan.png", "pixels")
         archive.writestr("README.md", "About")
+        archive.writestr("__MACOSX/._l.tsv", "litter")
     report = bring(
         {"all.zip": zipped.getvalue(), "scan.txt": "0,0,900,0,900,9,0,9,x", "p.xml": "<a"}
     )
@@ -226,6 +230,45 @@ def test_a_preview_goes_with_age_or_with_a_withdrawn_document(manager, dataset, 
     assert LabelImport.objects.get() == new
     actions.remove_exports_holding(manager, [page.document])
     assert not LabelImport.objects.exists()
+
+
+def test_a_confirmed_import_outlasts_the_withdrawal_of_another_document(manager, dataset, preview):
+    scan(dataset, None)
+    other = scan(dataset, None, name="other.png").document
+    upload = preview({"scan.txt": f"{FIRST},a", "other.txt": f"{FIRST},b"})
+    imports.confirm_import(manager, upload)
+    withdraw_document(manager, other)
+    assert imports.report_of(manager, LabelImport.objects.get()).samples == []
+    tasks.import_labels(upload.pk)
+    assert current() == ["a"]
+
+
+class TestCommand:
+    @pytest.fixture
+    def run(self, dataset, tmp_path, monkeypatch):
+        monkeypatch.setattr("dropturk.config.commands.labels.start_django", lambda: None)
+        ready_cut(dataset, dict.fromkeys(["a.png", "b.png"]))
+        (tmp_path / "a.gt.txt").write_text("0012")
+        (tmp_path / "a.png").write_text("Images beside their labels are passed over.")
+        command = ["labels", str(tmp_path), "--dataset", dataset.name]
+        return lambda *options: CliRunner().invoke(
+            main, [*command, *options], catch_exceptions=False
+        )
+
+    def test_it_imports_a_folder_unless_asked_for_a_preview(self, run):
+        assert run("--preview").stdout == "New\t1\n"
+        assert current() == [None, None]
+        assert run("--use", "gold").stdout == "New\t1\n"
+        assert Label.objects.get(is_gold=True).text == "0012"
+
+    def test_a_problem_stops_it_unless_it_is_told_to_go_on(self, run, tmp_path):
+        (tmp_path / "more.csv").write_text("file,text\nc.png,lost")
+        refused = run()
+        assert (refused.exit_code, refused.stderr.count("\n")) == (1, 1)
+        assert "more.csv, line 2: there is no image named c.png" in refused.stderr
+        assert current() == [None, None]
+        assert run("--skip-problems").exit_code == 0
+        assert current() == ["0012", None]
 
 
 @pytest.mark.privacy

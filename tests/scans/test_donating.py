@@ -4,7 +4,8 @@ from django.core.files.storage import default_storage
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Crop, Document, Page
+from dropturk.datasets.models import Crop, Document, Origin, Page
+from dropturk.datasets.page_edits import EditedWord, apply_edits
 from dropturk.jobs import review
 from dropturk.jobs.leasing import Supply, lease
 from dropturk.scans import donating
@@ -12,6 +13,7 @@ from dropturk.scans.actions import add_scan, correct_word
 from dropturk.scans.search import search
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import withdraw_donation
+from ocr_bridge.page import quad_of
 from tests.factories import make_pool, make_user, sign_nda
 from tests.samples import scan, upload
 
@@ -98,3 +100,11 @@ def test_withdrawing_removes_the_copy_and_keeps_the_scan(owner, donated, program
 def test_not_even_an_admin_can_loosen_donations(programme):
     with pytest.raises(Refused, match="Donors"):
         reclassify(make_user(Role.ADMIN), programme.dataset, Privacy.PUBLIC, "Cheaper.")
+
+
+def test_labels_find_their_words_after_the_donated_page_is_edited(donated):
+    before, crop = donated.readings()[0].text, Crop.objects.get()
+    words = [EditedWord(crop.quad, "Bakehouse"), EditedWord(quad_of(400, 10, 500, 40), "Drawn")]
+    apply_edits(crop.page, words, Origin.REVIEWED)
+    donating.return_labels()
+    assert donated.readings()[0].text == before.replace("Bakery", "Bakehouse")

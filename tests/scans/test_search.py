@@ -1,23 +1,9 @@
-import msgspec
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dropturk.scans.models import Scan, ScanPage
-from dropturk.scans.search import index_terms, query_terms, search
-from ocr_bridge.page import Word, quad_of
-
-
-def add_page(owner, text):
-    words = [Word(word, quad_of(0, 0, 1, 1)) for word in text.split()]
-    return ScanPage.objects.create(
-        scan=Scan.objects.create(owner=owner, name="scan"),
-        number=1,
-        width=1,
-        height=1,
-        words=msgspec.to_builtins(words),
-        terms=index_terms(owner.pk, words),
-    )
+from dropturk.scans.search import query_terms, search
+from tests.scans.pages import add_page
 
 
 @pytest.mark.parametrize(

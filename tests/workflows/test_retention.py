@@ -7,8 +7,12 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
+from dropturk.accounts.models import User
 from dropturk.audit.models import Event
-from dropturk.exports.actions import start_export
+from dropturk.base.errors import Refused
+from dropturk.datasets.actions import add_document
+from dropturk.datasets.models import Document
+from dropturk.exports.actions import download, freeze, start_export
 from dropturk.exports.models import Export
 from dropturk.jobs.actions import create_job
 from dropturk.jobs.answering import submit
@@ -17,6 +21,7 @@ from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.leasing import lease
 from dropturk.workflows.retention import empty_expired_datasets, set_expiry, withdraw_document
 from tests.factories import make_page, make_pool
+from tests.samples import scan, upload, zip_of
 
 pytestmark = pytest.mark.privacy
 
@@ -77,4 +82,29 @@ def test_a_data_set_is_emptied_at_its_time_and_not_before(manager, dataset, job)
 
     set_expiry(manager, dataset, timezone.now())
     empty_expired_datasets()
+    assert "Hush" not in everything_stored()
+
+
+def test_an_expired_data_set_is_closed_before_it_is_emptied(manager, engineer, dataset, page, job):
+    export = freeze(engineer, [dataset], "jsonl")
+    set_expiry(manager, dataset, timezone.now())
+    dataset.refresh_from_db()
+    empty_expired_datasets(seconds=0)
+
+    assert dataset.documents.exists()
+    assert not Document.objects.visible_to(manager).exists()
+    with pytest.raises(PermissionDenied):
+        download(engineer, export)
+    with pytest.raises(Refused, match="expired"):
+        freeze(User.objects.operator(), [dataset], "jsonl")
+
+
+def test_a_withdrawn_zip_takes_the_files_that_came_only_in_it(manager, dataset, background):
+    with background():
+        earlier, _ = add_document(manager, dataset, upload("a.png", scan("Payment")))
+        content = zip_of({"a.png": scan("Payment"), "b.png": scan("Hush")})
+        archive, _ = add_document(manager, dataset, upload("batch.zip", content))
+    assert "Hush" in everything_stored()
+    withdraw_document(manager, archive)
+    assert list(dataset.documents.all()) == [earlier]
     assert "Hush" not in everything_stored()

@@ -52,7 +52,7 @@ class JobQuery(Paged):
 
 
 class Steering(Input):
-    priority = serializers.IntegerField(min_value=-100, max_value=100, required=False)
+    priority = column(Job, "priority")
     budget = column(Job, "budget")
 
 
@@ -67,12 +67,10 @@ class NewJob(Steering):
     template = Row(
         lambda _: templates_on_offer(), required=False, help_text="Word transcription by default."
     )
-    overlap = serializers.IntegerField(
-        allow_null=True, required=False, help_text="Answers a word, in place of a target."
-    )
+    overlap = column(Job, "overlap", help_text="Answers a word, in place of a target.")
     target = Number(required=False, help_text="The accuracy to reach, 0.99 by default.")
     limit = Id(required=False, help_text="The most words to ask about.")
-    qualification = serializers.IntegerField(required=False, help_text="Gold questions first.")
+    qualification = column(Job, "qualification", help_text="Gold questions first.")
     lets_model_pass = serializers.BooleanField(required=False)
     doubtful_first = serializers.BooleanField(required=False)
     pauses_workers = serializers.BooleanField(required=False)

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.files import File
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -149,6 +149,7 @@ class Pools(Resource):
         invited, added = invitations.invite_from_table(self.user, pool, data, str(file.name))
         for invitation in invited:
             invitations.mail(invitation, site_of(self.request))
+        prefetch_related_objects(invited, "pools")
         return {"invitations": invited, "added": added}
 
 

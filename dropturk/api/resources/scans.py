@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, Http404, HttpResponse
 from rest_framework import serializers
 
@@ -22,19 +22,21 @@ from dropturk.api.shapes import WORK, Derived, shape
 from dropturk.base.work import Status
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.scans import actions, donating, results, search
-from dropturk.scans.models import DonationProgramme, Scan, ScanPage
+from dropturk.scans.models import Donation, DonationProgramme, Scan, ScanPage
 from dropturk.workflows import retention
+from ocr_bridge.page import Word
 
 
 class ScanWord(serializers.Serializer):
     position = serializers.IntegerField()
-    text = serializers.CharField(source="word.text")
-    box = serializers.ListField(source="word.box", child=serializers.IntegerField())
-    confidence = serializers.FloatField(source="word.confidence")
+    text = serializers.CharField()
+    box = serializers.ListField(child=serializers.IntegerField())
+    confidence = serializers.FloatField()
 
-
-def numbered_words(page: ScanPage) -> list[dict[str, Any]]:
-    return [{"position": n, "word": word} for n, word in page.corrected_words.items()]
+    def to_representation(self, instance: tuple[int, Word]) -> dict[str, Any]:
+        """By hand, since a list of pages has tens of thousands."""
+        at, word = instance
+        return {"position": at, "text": word.text, "box": word.box, "confidence": word.confidence}
 
 
 def matching_words(hit: search.Hit) -> list[str]:
@@ -44,12 +46,12 @@ def matching_words(hit: search.Hit) -> list[str]:
 SCAN = shape(
     Scan,
     f"{WORK} name model page_count fields",
-    is_donated=Derived(lambda scan: scan.donation is not None, serializers.BooleanField()),
+    is_donated=Derived(lambda scan: getattr(scan, "is_donated", False), serializers.BooleanField()),
 )
 SCAN_PAGE = shape(
     ScanPage,
     "id scan number width height rotation",
-    words=Derived(numbered_words, ScanWord(many=True)),
+    words=Derived(lambda page: page.corrected_words.items(), ScanWord(many=True)),
 )
 HIT = shape(
     search.Hit,
@@ -101,7 +103,9 @@ class Scans(Resource):
     """Your own scans. `fields` has the vendor, date, total and number, with box and confidence."""
 
     roles = [Role.SCAN_USER]
-    queryset = Scan.objects.all()
+    queryset = Scan.objects.annotate(
+        is_donated=Exists(Donation.objects.filter(scan=OuterRef("pk")))
+    )
     shape, filters = SCAN, ScanQuery
 
     @creates(NewScan, SCAN, is_upload=True)

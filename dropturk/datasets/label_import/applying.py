@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from dropturk.base.rows import update_rows
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import crops_of, data_url, store_crops
 from dropturk.datasets.label_import.planning import Entry, Plan
@@ -32,9 +33,7 @@ def apply(plan: Plan, use: Use) -> list[int]:
         if use == Use.SUGGESTIONS:
             for crop, entry in told:
                 crop.reading, crop.confidence, crop.read_by = entry.text, 0, None
-            Crop.objects.bulk_update(
-                [crop for crop, _ in told], ["reading", "confidence", "read_by"]
-            )
+            update_rows([crop for crop, _ in told], ["reading", "confidence", "read_by"])
             return retired
         save_labels(
             Label(

@@ -1,11 +1,8 @@
 """Which crop or page each label in the files is about."""
 
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from django.db.models import QuerySet
 
@@ -14,11 +11,12 @@ from dropturk.base.text import file_name, transcription
 from dropturk.datasets.label_import.terms import Report
 from dropturk.datasets.models import Crop, Document, Page
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats import LabelledCrop, LabelledPage, readers
+from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels, readers
 from ocr_bridge.formats.names import ImageIndex, is_image
 from ocr_bridge.formats.records import is_partial
 from ocr_bridge.page import Quad, Word, quad_of
 from ocr_bridge.pipeline import Member
+from ocr_bridge.pipeline.labels import label_reader
 
 # A "page" no taller than this is a word or a line that was uploaded as a document.
 TALLEST_CROP = 400
@@ -44,28 +42,28 @@ class Matcher:
         )
 
     def add_files(self, members: Iterable[Member]) -> None:
-        for member in members:
-            path = Path(member.name)
-            if is_image(path) or readers.is_companion(path):
-                continue
-            if member.path is None:
-                self.report.problem(f"{member.name}: {member.skipped}")
-                continue
-            try:
-                with _named(member.path, member.name) as file:
-                    labels = readers.read(file)
-            except BadFile as error:
-                self.report.problem(error)
-                continue
-            for reason in labels.skipped:
-                self.report.problem(reason)
-            records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
-            for record in records:
+        with label_reader() as read:
+            for member in members:
+                path = Path(member.name)
+                if is_image(path) or readers.is_companion(path):
+                    continue
                 try:
-                    self._add(record, path.parent)
-                except (BadFile, Refused) as error:
-                    reason = str(error).removeprefix(f"{record.where}: ").removesuffix(".")
-                    self.report.problem(f"{record.where}: {reason}.")
+                    if member.path is None:
+                        raise BadFile(f"{member.name}: {member.skipped}")
+                    self._add_all(read(member.path, file_name(path.name)), path.parent)
+                except BadFile as error:
+                    self.report.problem(error)
+
+    def _add_all(self, labels: Labels, folder: Path) -> None:
+        for reason in labels.skipped:
+            self.report.problem(reason)
+        records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
+        for record in records:
+            try:
+                self._add(record, folder)
+            except (BadFile, Refused) as error:
+                reason = str(error).removeprefix(f"{record.where}: ").removesuffix(".")
+                self.report.problem(f"{record.where}: {reason}.")
 
     def _add(self, record: LabelledCrop | LabelledPage, folder: Path) -> None:
         kind, pk = self._index.find(record.image, folder)
@@ -104,15 +102,6 @@ class Matcher:
         if not words and not ignored:
             raise Refused("it has no boxes")
         self.pages[page.pk] = replace(record, words=tuple(words), ignored=ignored)
-
-
-@contextmanager
-def _named(path: Path, name: str) -> Iterator[Path]:
-    """Readers go by a file's name, so give them a copy under its own."""
-    own = file_name(PurePosixPath(name.replace("\\", "/")).name).lstrip(".") or "unnamed"
-    with tempfile.TemporaryDirectory() as folder:
-        short = own.encode()[-255:].decode(errors="ignore")
-        yield shutil.copyfile(path, Path(folder, short))
 
 
 def _page(document: int, number: int, image: Path) -> Page:

@@ -6,7 +6,7 @@ from django.contrib.auth.hashers import make_password
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from dropturk.accounts.actions import add_members, create_pool, publish_nda, sign_nda
+from dropturk.accounts.actions import add_members, create_pool, publish_nda, set_roles, sign_nda
 from dropturk.accounts.models import Role, User
 from dropturk.base.errors import Refused
 from dropturk.base.work import perform
@@ -60,7 +60,9 @@ def seed() -> None:
     for role in (Role.ANNOTATOR, Role.MANAGER, Role.ENGINEER):
         sign_nda(people[role], nda, people[role].name)
     pool = create_pool(manager, "Contractors under NDA", pay_per_answer=Decimal("0.01"))
-    add_members(manager, pool, [people[Role.ANNOTATOR]])
+    # So that a visitor who came in as the manager can try the workbench.
+    set_roles(people[Role.ADMIN], manager, [Role.MANAGER, Role.ANNOTATOR])
+    add_members(manager, pool, [people[Role.ANNOTATOR], manager])
 
     dataset = create_dataset(manager, "Sample receipts")
     give_dataset(manager, dataset, [manager, people[Role.ENGINEER]])
