@@ -1,13 +1,12 @@
 """Time of the search page over one person's scans.
 
-    python -m benchmarks.search DATA [--pages 100000]
+    python -m benchmarks.search DATA [--pages 100000] [--database-url URL]
 
 DATA is a folder of labelled pages whose words are drawn into new pages.
-Set DROPTURK_DATABASE_URL to an empty PostgreSQL database to measure that.
+URL is that of an empty PostgreSQL database.
 """
 
 import json
-import os
 import statistics
 import tempfile
 import time
@@ -15,37 +14,20 @@ from pathlib import Path
 from random import Random
 
 import click
-import msgspec
-from tqdm import trange
 
-from dropturk.config.startup import start_django
+from benchmarks.growth.home import start_in
 from ocr_bridge import formats
-from ocr_bridge.page import Word, quad_of
 
-WORDS_A_PAGE, PAGES_A_SCAN, QUERIES = 150, 500, 100
+QUERIES = 100
 
 
 def fill(vocabulary: list[str], pages: int, rng: Random) -> None:
-    from django.db import connection
-
+    from benchmarks.growth import filling
     from dropturk.accounts.models import Role, User
-    from dropturk.base.work import Status
-    from dropturk.scans.models import Scan, ScanPage
-    from dropturk.scans.search import index_terms
 
     owner = User.objects.create(email="owner@example.com", roles=[Role.SCAN_USER])
-    for _ in trange(pages // PAGES_A_SCAN, desc="Filling", disable=None):
-        scan = Scan.objects.create(owner=owner, name="scan.pdf", status=Status.DONE, due_at=None)
-        rows = []
-        for number in range(1, PAGES_A_SCAN + 1):
-            # Every real page has a number or two that no other has.
-            texts = [*rng.choices(vocabulary, k=WORDS_A_PAGE), str(rng.randrange(10**8))]
-            words = [Word(text, quad_of(0, 0, 40, 12)) for text in texts]
-            stored = {"words": msgspec.to_builtins(words), "terms": index_terms(owner.pk, words)}
-            rows.append(ScanPage(scan=scan, number=number, width=800, height=1000, **stored))
-        ScanPage.objects.bulk_create(rows)
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
+    filling.add_scanned_pages(owner, pages, vocabulary, rng)
+    filling.analyse()
 
 
 def measure(vocabulary: list[str], rng: Random) -> dict[str, list[float]]:
@@ -79,13 +61,13 @@ def p95(times: list[float]) -> float:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--pages", default=100_000)
-def main(data: Path, pages: int) -> None:
+@click.option("--database-url", help="By default, SQLite.")
+def main(data: Path, pages: int, database_url: str | None) -> None:
     labelled = formats.load(data).pages
     vocabulary = [text for page in labelled for word in page.words for text in word.text.split()]
     rng = Random(0)
     with tempfile.TemporaryDirectory() as home:
-        os.environ |= {"DROPTURK_HOME": home, "DJANGO_SETTINGS_MODULE": "dropturk.config.settings"}
-        start_django()
+        start_in(home, database_url)
         fill(vocabulary, pages, rng)
         times = measure(vocabulary, rng)
     print(f"{'Query':<16}{'p50 ms':>8}{'p95 ms':>8}")
