@@ -19,6 +19,8 @@ from django.template import TemplateDoesNotExist, TemplateSyntaxError
 from django.utils.functional import SimpleLazyObject
 from kombu.exceptions import OperationalError as BrokerError
 
+from dropturk.base.metrics import REQUEST_SECONDS
+
 logger = logging.getLogger("dropturk.requests")
 
 # Their messages speak of code and services, not of data.
@@ -106,16 +108,20 @@ class Formatter(logging.Formatter):
         )
 
 
-def log_requests(get_response: Handler) -> Handler:
+def observe_requests(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         started = time.perf_counter()
         response = get_response(request)
+        seconds = time.perf_counter() - started
+        REQUEST_SECONDS.labels(route_of(request), f"{response.status_code // 100}xx").observe(
+            seconds
+        )
         if logger.isEnabledFor(logging.INFO):
             fields = {
                 "method": request.method,
                 "route": route_of(request),
                 "status": response.status_code,
-                "ms": round(1000 * (time.perf_counter() - started), 1),
+                "ms": round(1000 * seconds, 1),
                 "user": user_id(request),
             }
             logger.info("request", extra={"fields": fields})

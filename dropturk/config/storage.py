@@ -17,3 +17,10 @@ class Bucket(S3Storage):
                 retries={"mode": "standard", "total_max_attempts": 3},
             ),
         }
+
+    def delete(self, name: str) -> None:
+        """A bucket with versioning on would only hide the file, and keep its bytes."""
+        if self.bucket.Object(name).delete().get("DeleteMarker"):
+            for version in self.bucket.object_versions.filter(Prefix=name):
+                if version.object_key == name:
+                    version.delete()

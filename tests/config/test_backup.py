@@ -81,6 +81,19 @@ def test_a_document_withdrawn_during_a_backup_leaves_no_row_without_its_file(
     assert not Document.objects.exists()
 
 
+@pytest.mark.privacy
+def test_a_restore_does_not_quietly_bring_back_what_was_withdrawn(transactional_db, tmp_path):
+    manager, page = seed()
+    archive.back_up(tmp_path / "backup.zip")
+    record(manager, "withdrew", page.document)
+    Document.objects.all().delete()
+    with pytest.raises(Refused, match="1 withdrew"):
+        archive.restore(tmp_path / "backup.zip", replace=True)
+    assert not Document.objects.exists()
+    archive.restore(tmp_path / "backup.zip", replace=True, undo_removals=True)
+    assert Document.objects.exists()
+
+
 def test_a_backup_names_files_that_the_storage_has_lost(transactional_db, tmp_path):
     _, page = seed()
     page.image.storage.delete(page.image.name)
@@ -127,7 +140,10 @@ def test_an_embedded_installation_moves_to_postgresql_redis_and_s3_and_back(
             with cluster, cluster.database(), httpx.Client(cookies=cookies, timeout=60) as web:
                 assert everything() == before
                 assert all(web.get(f"{cluster.url}/readyz").json().values())
-                wait_until(lambda: "heartbeat" in web.get(f"{cluster.url}/metrics").text)
+                scrape = {"url": f"{cluster.url}/metrics", "cookies": cookies, "timeout": 60}
+                wait_until(lambda: "heartbeat" in httpx.get(**scrape).text)
+                timed = 'dropturk_request_seconds_count{route="/readyz",status="2xx"} 1.0'
+                assert all(timed in httpx.get(**scrape).text for _ in range(5))
                 assert Dataset.objects.create(name="Next").pk == 3
                 with pytest.raises(IntegrityError, match="append-only"):
                     Event.objects.update(action="")

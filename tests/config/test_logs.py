@@ -7,7 +7,7 @@ from celery import shared_task
 from django.http import HttpResponse
 
 from dropturk.accounts import invitations
-from dropturk.config.logs import Formatter, log_requests
+from dropturk.config.logs import Formatter, observe_requests
 
 pytestmark = pytest.mark.privacy
 
@@ -60,5 +60,5 @@ def test_a_request_signed_by_a_token_is_logged_with_its_user(rf, admin, log):
         request.user = admin
         return HttpResponse()
 
-    log_requests(api_view)(rf.get("/"))
+    observe_requests(api_view)(rf.get("/"))
     assert json.loads(log.getvalue())["user"] == admin.pk

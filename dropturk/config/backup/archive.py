@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,17 +14,22 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Max
 from tqdm import tqdm
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
+from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
 from dropturk.config.backup import rows
 from dropturk.config.backup.rows import DATABASE_FILE, LIVE, SNAPSHOT
+from dropturk.config.disk import sync
 from dropturk.datasets.models import Dataset
 
 KEY_FILE = "secret-key"
+# The audit log's actions that take data or access away.
+REMOVALS = "^(withdrew|deleted|revoked|removed|reclassified|switched off|changed (roles|password))"
 
 
 @contextmanager
@@ -50,6 +56,7 @@ def back_up(out: Path) -> set[str]:
                 archive.writestr(KEY_FILE, settings.SECRET_KEY)
             os.fsync(file.fileno())
         draft.rename(out)
+        sync(out.parent)
     return lost
 
 
@@ -79,7 +86,7 @@ def add(archive: ZipFile, name: str) -> bool:
     return True
 
 
-def restore(path: Path, replace: bool) -> str:
+def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
     """Files go first and rows in one transaction, so a server sees all or nothing.
 
     Returns the secret key that the backup was made under.
@@ -89,6 +96,8 @@ def restore(path: Path, replace: bool) -> str:
     with checked(path) as archive, scratch_home(settings.HOME) as scratch:
         archive.extract(DATABASE_FILE, scratch)
         rows.migrate_snapshot(scratch)
+        if not undo_removals:
+            refuse_to_undo_removals()
         wanted, members = rows.file_names(SNAPSHOT), set(archive.namelist())
         for name in tqdm(sorted(wanted), unit="file", disable=None):
             if f"files/{name}" in members:
@@ -100,6 +109,17 @@ def restore(path: Path, replace: bool) -> str:
             operator = User.objects.operator()
             record(operator, "restored a backup", operator)
         return archive.read(KEY_FILE).decode()
+
+
+def refuse_to_undo_removals() -> None:
+    taken_at = Event.objects.using(SNAPSHOT).aggregate(last=Max("at"))["last"]
+    since = Event.objects.filter(at__gt=taken_at, action__regex=REMOVALS)
+    if counts := Counter(since.values_list("action", flat=True)):
+        listed = ", ".join(f"{count} {action}" for action, count in sorted(counts.items()))
+        raise Refused(
+            f"This would bring back data or access taken away since the backup ({listed}). "
+            "Download the audit log, restore with --undo-removals, and then repeat those steps."
+        )
 
 
 def put_back(archive: ZipFile, name: str) -> None:

@@ -9,12 +9,17 @@ from dropturk.config.startup import start_django
 @click.command()
 @click.argument("backup", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Erase what this installation holds now.")
-def restore(backup: Path, replace: bool) -> None:
+@click.option(
+    "--undo-removals",
+    is_flag=True,
+    help="Go on even if that brings back documents or access taken away since the backup.",
+)
+def restore(backup: Path, replace: bool, undo_removals: bool) -> None:
     """Load a backup into whichever database and storage are configured."""
     start_django()
     from dropturk.config.backup import archive
 
-    key = archive.restore(backup, replace)
+    key = archive.restore(backup, replace, undo_removals)
     click.echo(f"Restored {backup}.")
     if key == settings.SECRET_KEY:
         return

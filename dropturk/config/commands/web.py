@@ -1,5 +1,9 @@
 import gc
 import logging
+import os
+import shutil
+import socket
+from pathlib import Path
 
 import click
 from django.conf import settings
@@ -34,16 +38,24 @@ class Server(BaseApplication):
         return application
 
 
+def share_counts(folder: Path) -> None:
+    """The Prometheus client reads this when it is imported, so Django must not have started."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+
+
 @click.command()
 @port_option
 @host_option
 @click.option("--fd", type=int, hidden=True, help="A socket that is already listening.")
 def web(port: int, host: str, fd: int | None) -> None:
     """Run the web server alone, as one part of a larger installation."""
-    fd = fd or listen(host, port).detach()
+    listener = socket.socket(fileno=fd) if fd else listen(host, port)
+    share_counts(settings.HOME / "counts" / f"{socket.gethostname()}-{listener.getsockname()[1]}")
     start_django()
     Server(
-        bind=f"fd://{fd}",
+        bind=f"fd://{listener.detach()}",
         workers=settings.WEB_PROCESSES,
         worker_class="gthread",
         threads=THREADS,

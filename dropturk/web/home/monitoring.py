@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from celery import current_app
 from django.apps import apps
@@ -11,20 +11,21 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.db.models import Count, Max, Min
+from django.db.models import F, Max, Min
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
 from dropturk.accounts.models import Role
+from dropturk.base.metrics import own_counts
 from dropturk.base.work import UNFINISHED, Status, Work
 from dropturk.datasets.models import Page
-from dropturk.jobs.models import Answer, Task
+from dropturk.jobs.models import Answer, Progress
 from dropturk.web.tasks import HEARTBEAT
 
 logger = logging.getLogger(__name__)
-
-Sample = tuple[dict[str, str], float]
-Metric = tuple[str, str, str, list[Sample]]
 
 
 def ask_database() -> None:
@@ -70,13 +71,8 @@ def readiness(request: HttpRequest) -> HttpResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     if not may_scrape(request):
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
-    lines = []
-    for name, kind, meaning, samples in measure():
-        lines += [f"# HELP dropturk_{name} {meaning}", f"# TYPE dropturk_{name} {kind}"]
-        for labels, value in samples:
-            pairs = ",".join(f'{label}="{text}"' for label, text in labels.items())
-            lines.append(f"dropturk_{name}{{{pairs}}} {value}")
-    return HttpResponse("\n".join([*lines, ""]), content_type="text/plain; version=0.0.4")
+    text = generate_latest(Installation()) + generate_latest(own_counts())
+    return HttpResponse(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def may_scrape(request: HttpRequest) -> bool:
@@ -88,34 +84,41 @@ def may_scrape(request: HttpRequest) -> bool:
     return request.user.is_authenticated and request.user.has_role(Role.ADMIN)
 
 
-def measure() -> Iterator[Metric]:
-    """Everything comes from the database, so any web process gives the same answer."""
-    up = [({"service": name}, float(answers(probe))) for name, probe in PROBES.items()]
-    yield "up", "gauge", "Whether a service answers.", up
-    for name, model in (("answers", Answer), ("pages", Page)):
-        newest = model._default_manager.aggregate(id=Max("pk"))["id"] or 0
-        yield f"{name}_total", "counter", f"The newest id among {name}.", [({}, newest)]
-    by_state = (
-        Task.objects.exclude(state=Task.State.DONE).values_list("state").annotate(Count("pk"))
-    )
-    unfinished = [({"state": state}, count) for state, count in by_state]
-    yield "tasks", "gauge", "Tasks that are not done.", unfinished
-    yield from measure_work()
-    if beat := cache.get(HEARTBEAT):
-        meaning = "When a worker last did scheduled work."
-        yield "heartbeat_timestamp_seconds", "gauge", meaning, [({}, beat)]
+class Installation(Collector):
+    """Everything here comes from the database, so every web server gives the same answer."""
+
+    def collect(self) -> Iterator[Metric]:
+        up = {name: answers(probe) for name, probe in PROBES.items()}
+        yield gauge("up", "Whether a service answers.", "service", up)
+        for name, model in (("answers", Answer), ("pages", Page)):
+            newest = model._default_manager.aggregate(id=Max("pk"))["id"] or 0
+            yield CounterMetricFamily(f"dropturk_{name}", f"The newest id among {name}.", newest)
+        jobs = list(Progress.objects.filter(done__lt=F("tasks")))
+        states = {"open": "open", "review": "in_review", "held": "held"}
+        unfinished = {state: sum(getattr(job, n) for job in jobs) for state, n in states.items()}
+        yield gauge("tasks", "Tasks that are not done.", "state", unfinished)
+        yield from background_work()
+        if beat := cache.get(HEARTBEAT):
+            meaning = "When a worker last did scheduled work."
+            yield GaugeMetricFamily("dropturk_heartbeat_timestamp_seconds", meaning, beat)
 
 
-def measure_work() -> Iterator[Metric]:
-    counts: list[Sample] = []
-    ages: list[Sample] = []
-    now = timezone.now()
+def background_work() -> Iterator[Metric]:
+    meaning = "Background work that is waiting, running or has failed."
+    counts = GaugeMetricFamily("dropturk_work", meaning, labels=["kind", "status"])
+    ages, now = {}, timezone.now()
     for model in (model for model in apps.get_models() if issubclass(model, Work)):
-        kind = {"kind": model._meta.label_lower}
-        rows = model._default_manager
+        kind, rows = model._meta.label_lower, model._default_manager
         for status in (*UNFINISHED, Status.FAILED):
-            counts.append(({**kind, "status": status}, rows.filter(status=status).count()))
+            counts.add_metric([kind, status], rows.filter(status=status).count())
         oldest = rows.filter(due_at__lte=now).aggregate(due=Min("due_at"))["due"] or now
-        ages.append((kind, round((now - oldest).total_seconds())))
-    yield "work", "gauge", "Background work that is waiting, running or has failed.", counts
-    yield "work_delay_seconds", "gauge", "How long the oldest work has waited for a worker.", ages
+        ages[kind] = round((now - oldest).total_seconds())
+    yield counts
+    yield gauge("work_delay_seconds", "How long the oldest work has waited.", "kind", ages)
+
+
+def gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"dropturk_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family

@@ -26,6 +26,8 @@ class Wiring:
     # Credentials, sent with each request. After a 403, a GET of `sync_url` renews them.
     headers: dict[str, str] = field(default_factory=dict)
     leave_url: str = ""
+    # Offered in its place to someone who works alone: their job's page, with the next step.
+    next_url: str = ""
     # Opened once nothing is left and every answer is saved.
     finished_url: str = ""
     sign_in_url: str = ""

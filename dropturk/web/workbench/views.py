@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
@@ -18,11 +20,12 @@ from dropturk.web.workbench.screen import Wiring, render_workbench
 
 # A manager may start a job with no pool and label it alone.
 WORKING_ROLES = (Role.ANNOTATOR, Role.MANAGER)
+WITH_A_JOB = ("dataset", "template", "pool", "progress")
 
 
 @requires(*WORKING_ROLES)
 def job_list(request: Request) -> HttpResponse:
-    jobs = Job.objects.offered_to(request.user).select_related("dataset", "template", "pool")
+    jobs = Job.objects.offered_to(request.user).select_related(*WITH_A_JOB)
     offers = [offer(request.user, job) for job in jobs.order_by("-priority", "pk")]
     offers.sort(key=lambda offer: offer["supply"] not in (Supply.MORE, Supply.HELD))
     context = {
@@ -60,6 +63,8 @@ def work(request: Request, pk: int) -> HttpResponse:
     wiring = signed_in_wiring(
         request, reverse("workbench:sync", args=[pk]), reverse("workbench:list")
     )
+    if job.pool_id is None and request.user.has_role(Role.MANAGER):
+        wiring = replace(wiring, next_url=reverse("jobs:detail", args=[pk]))
     return render_workbench(request, job.template, wiring, job.name, job.dataset.privacy)
 
 
@@ -82,7 +87,7 @@ def job_to_sync(worker: User, pk: int) -> QuerySet[Job]:
     """Someone who has left the pool may still hand in what they answered before."""
     has_leased = Exists(Lease.objects.filter(task__job=OuterRef("pk"), worker=worker))
     is_offered = Q(pk__in=Job.objects.offered_to(worker))
-    jobs = Job.objects.select_related("dataset", "template", "pool")
+    jobs = Job.objects.select_related(*WITH_A_JOB)
     return jobs.filter(is_offered | has_leased, pk=pk)
 
 
@@ -97,4 +102,6 @@ def sync(request: Request, pk: int) -> HttpResponse:
     asked = protocol.parse(request.body)
     if asked.worker not in ("", str(request.user.pk)):
         return JsonResponse({"error": "Sign in again with the account you were using."}, status=401)
-    return JsonResponse(protocol.exchange(request.user, job, asked))
+    answer = protocol.exchange(request.user, job, asked)
+    answer["standing"]["left"] = job.progress.open
+    return JsonResponse(answer)

@@ -203,6 +203,7 @@ function showStanding(unsaved) {
   const pace = (period * recent.length) / recent.reduce((sum, one) => sum + one, 0);
   const count = standing?.answers + unsaved.filter((reply) => !reply.revision).length;
   showFigure($("#count"), count);
+  showFigure($("#left"), standing?.left);
   showFigure($("#pace"), pace);
   showFigure($("#accuracy"), 100 * (standing?.accuracy ?? NaN), "%");
   write($("#count").previousElementSibling, setup.unit + (count === 1 ? "" : "s"));
