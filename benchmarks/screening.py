@@ -1,34 +1,30 @@
 """How much the screening for outside crowds loses by working on the model's readings.
 
-    python -m benchmarks.screening PAGES
+    python -m benchmarks.screening PAGES [--fields FILE]
 
 PAGES is a folder of upright, labelled pages. The details are those that the same screening finds in
 the labels, so this measures the harm of misreading, not whether the shapes are the right ones.
+FILE gives each page's `address` by its name, in JSON, and does test the shapes of addresses.
 """
 
 import json
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from pathlib import Path
+from statistics import mean
 
 import click
+from rapidfuzz import fuzz
 
 from dropturk.jobs.sensitive import Detail, details_in
+from ocr_bridge import formats
 from ocr_bridge.page import Box, Word, quad_of
 
-IMAGES = (".jpg", ".png")
 
-
-def labelled(image: Path) -> list[Word]:
-    """The boxes of an ICDAR text file: eight coordinates, then the text."""
-    rows = [line.split(",", 8) for line in image.with_suffix(".txt").read_text().splitlines()]
-    corners = [(list(map(int, row[:8])), row[8]) for row in rows if len(row) == 9]
-    return [Word(text, quad_of(*at[:2], *at[4:6])) for at, text in corners]
-
-
-def in_lines(words: list[Word]) -> list[list[str]]:
+def in_lines(words: Sequence[Word]) -> list[list[str]]:
     """A new line begins where a word lies under the one before it."""
     line, numbered = 0, []
     for before, word in zip([*words[:1], *words], words, strict=False):
@@ -42,28 +38,48 @@ def lies_in(inner: Box, outer: Box) -> bool:
     return outer[0] <= x <= outer[2] and outer[1] <= y <= outer[3]
 
 
+def share_held(address: str, read: list[Word], held: Collection[int]) -> float:
+    """Of the words that were read where the address best matches the page."""
+    text = " ".join(word.text for word in read).upper()
+    match = fuzz.partial_ratio_alignment(address.upper(), text)
+    assert match
+    first, last = (text.count(" ", 0, at) for at in (match.dest_start + 1, match.dest_end - 1))
+    return mean(at in held for at in range(first, last + 1))
+
+
 @click.command(help=__doc__)
 @click.argument("pages", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(pages: Path) -> None:
-    images = sorted(path for path in pages.iterdir() if path.suffix in IMAGES)
-    command = [sys.executable, "-m", "ocr_bridge.cli", "read", "--json", *map(str, images)]
+@click.option("--fields", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def main(pages: Path, fields: Path | None) -> None:
+    labelled = formats.load(pages).pages
+    known = json.loads(fields.read_text()) if fields else {}
+    images = [str(page.image) for page in labelled]
+    command = [sys.executable, "-m", "ocr_bridge.cli", "read", "--json", *images]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     present: Counter[Detail] = Counter()
     caught: Counter[Detail] = Counter()
-    words = held = 0
-    for image, page in zip(images, map(json.loads, output.splitlines()), strict=True):
-        read = [Word(word["text"], quad_of(*word["box"])) for word in page["words"]]
-        boxes = [read[at].box for at in details_in(in_lines(read))]
-        words, held = words + len(read), held + len(boxes)
-        truth = labelled(image)
-        for at, detail in details_in(in_lines(truth)).items():
+    held: Counter[Detail] = Counter()
+    words, addresses = 0, []
+    for page, reading in zip(labelled, map(json.loads, output.splitlines()), strict=True):
+        read = [Word(word["text"], quad_of(*word["box"])) for word in reading["words"]]
+        found = details_in(in_lines(read))
+        words += len(read)
+        held.update(found.values())
+        for at, detail in details_in(in_lines(page.words)).items():
             present[detail] += 1
-            caught[detail] += any(lies_in(box, truth[at].box) for box in boxes)
-    for detail, count in present.most_common():
-        print(f"{detail.label:<16}{caught[detail]:>4} of {count} labelled boxes have a held word")
-    print(f"{held:,} of {words:,} words are held")
-    totals = {"caught": caught.total(), "present": present.total(), "held": held, "words": words}
-    print(json.dumps({"pages": len(images)} | totals))
+            caught[detail] += any(lies_in(read[n].box, page.words[at].box) for n in found)
+        if address := known.get(page.image.name, {}).get("address"):
+            addresses.append(share_held(address, read, found))
+    print(f"{'':<16}{'Labelled boxes':>16}{'With a held word':>18}{'Words held':>12}")
+    for detail in present | held:
+        print(f"{detail.label:<16}{present[detail]:>16}{caught[detail]:>18}{held[detail]:>12}")
+    print(f"{held.total():,} of {words:,} words are held")
+    totals = {"caught": caught.total(), "present": present.total(), "held": held.total()}
+    if addresses:
+        touched, share = sum(map(bool, addresses)), mean(addresses)
+        print(f"{touched} of {len(addresses)} addresses have a held word; {share:.0%} of the words")
+        totals |= {"addresses": len(addresses), "addresses_caught": touched}
+    print(json.dumps({"pages": len(labelled), "words": words} | totals))
 
 
 if __name__ == "__main__":

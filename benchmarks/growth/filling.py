@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
+from typing import Any
 
 import msgspec
 from django.core.files.base import ContentFile
@@ -71,7 +72,7 @@ def answer_everything(job: Job, worker: User) -> None:
     """A lease and an answer for each place. The job's totals are left as they were."""
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
     places = Place.objects.filter(job=job).annotate(key=key)
-    shared = {"task": F("task"), "place": F("pk"), "worker": worker.pk}
+    shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker.pk}
     insert_from(places, Lease, id=F("key"), **shared)
     insert_from(places, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
 
@@ -100,7 +101,7 @@ def add_scanned_pages(owner: User, count: int, vocabulary: Sequence[str], rng: R
 def add_events(dataset: Dataset, actor: User) -> None:
     """One for each word, which makes a log as large as the data set."""
     crops = Crop.objects.filter(document__dataset=dataset)
-    about = {"subject_type": "crop", "subject_id": F("pk")}
+    about: dict[str, Any] = {"subject_type": "crop", "subject_id": F("pk")}
     insert_from(crops, Event, actor=actor.pk, action="corrected", **about)
 
 

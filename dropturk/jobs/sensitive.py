@@ -20,12 +20,36 @@ class Detail(models.TextChoices):
     EMAIL = "email", "E-mail address"
     PHONE = "phone", "Phone number"
     NUMBER = "number", "Long number"
+    NAME = "name", "Person's name"
+    ADDRESS = "address", "Street address"
     UNREAD = "unread", "Not read by the model"
 
 
 PUNCTUATION = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 DIGITS_MISREAD = str.maketrans("OoIl|SB", "0011158")
 IBAN = r"\b[A-Z]{2}\d\d\s?[A-Z\d]{4}(?:\s?(?=[A-Z]{0,3}\d)[A-Z\d]{4}){1,6}(?:\s?\d[A-Z\d]{0,2})?\b"
+
+# Names and streets have no shape of their own, so they are known by the words around them.
+CAPITALISED = r"[^\W\d_a-z][\w'’-]{0,30}"
+NAME = rf"(?:(?:van|von|der?|da|bin|binti) |{CAPITALISED}\b(?! ?:)\.? ?){{1,5}}"
+TITLES = "mr|mrs|ms|miss|messrs|dr|prof|herr|frau|mme|sra?|dear"
+NAME_CUES = (
+    "(?<!brand )(?<!product )(?<!project )(?<!company )(?<!firm )name|surname|attn|attention|cc|to"
+    "|from|by|signed|contact|customer|patient|guest|cashier|server|salesperson"
+)
+STREET_LAST = "street|st|road|rd|avenue|ave|boulevard|blvd|lane|drive|way|place|square|court|close"
+STREET_FIRST = "rue|avenue|boulevard|calle|avenida|rua|viale|piazza|jalan|jln|lorong|ул"
+STREET_ENDING = "stra(?:ss|ß)e|str|weg|gasse|platz|allee|straat|laan|gatan|vej"
+HOUSE = r"\d{1,5}[A-Za-z]?\b"
+POSTCODE = r"\b(?:\d{5}(?:- ?\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})\b"
+# If a postcode follows soon, all up to it and the town after it belong to the address.
+TOWN = rf"(?:(?s:.{{0,60}}?){POSTCODE}(?:,? {CAPITALISED}){{0,2}})?"
+STREETS = [
+    rf"{HOUSE},?(?: (?:{CAPITALISED}|\d+(?:st|nd|rd|th))\.?){{1,4}} (?i:{STREET_LAST})\b",
+    rf"(?:{HOUSE}[ ,]{{0,3}})?(?i:{STREET_FIRST})\b\.?(?: \S+){{1,3}}",
+    rf"[\w-]{{2,30}} ?(?i:{STREET_ENDING})\.? {HOUSE}",
+    r"(?i:p\.? ?o\.? box) \d+",
+]
 
 
 def _after(cues: str) -> str:
@@ -57,6 +81,11 @@ SHAPES = [
         (Detail.NATIONAL_ID, 4, r"\b[A-Z]{5}\d{4}[A-Z]\b"),  # Indian
         (Detail.NATIONAL_ID, 7, r"\b[A-Z]{6} ?\d\d[A-Z]\d\d ?[A-Z]\d{3}[A-Z]\b"),  # Italian
         (Detail.PHONE, 7, r"(?<![\w/-])\d{3,4}-\d{4}(?![\w/-])"),
+        *((Detail.ADDRESS, 0, rf"\b{street}{TOWN}") for street in STREETS),
+        (Detail.NAME, 0, rf"\b(?i:{TITLES})(?:\. ?| )(?P<it>{NAME})"),
+        (Detail.NAME, 0, rf"\b(?i:{NAME_CUES}) ?: ?(?P<it>{NAME})"),
+        # With initials: "A. B. Name" and "Name B. Name".
+        (Detail.NAME, 0, r"\b(?:[A-Z]\. ?|[A-Z][a-z]{1,20} )(?:[A-Z]\. ?){1,2}[A-Z][\w'’-]{2,}"),
     ]
 ]
 # Side by side, these would pass for one long number.

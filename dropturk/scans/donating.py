@@ -3,6 +3,7 @@
 import hashlib
 import random
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
@@ -22,7 +23,7 @@ from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.scans.actions import require_owner, revising
 from dropturk.scans.models import DOUBTFUL, Donation, DonationProgramme, Scan, ScanPage
 from ocr_bridge import pipeline
-from ocr_bridge.page import Point, Quad
+from ocr_bridge.page import Point
 
 CONSENT = (
     "I may share this document. People who have signed the NDA may see its words and pages, and "
@@ -133,7 +134,7 @@ def return_labels() -> None:
         for scan_id, number, quad, text in newest.values_list(
             "crop__document__donation__scan", "crop__page__number", "crop__quad", "text"
         ):
-            by_page[scan_id, number][corners(quad)] = text
+            by_page[scan_id, number][corners(quad or ())] = text
         for (scan_id, number), texts in by_page.items():
             for page in ScanPage.objects.filter(scan=scan_id, number=number):
                 label_words(page, texts)
@@ -149,6 +150,6 @@ def label_words(page: ScanPage, texts: dict[Corners, str]) -> None:
             page.labels |= labels
 
 
-def corners(quad: Quad) -> Corners:
+def corners(quad: Iterable[Point]) -> Corners:
     """In no order, since turning a crop changes which comes first."""
     return frozenset((round(x, 1), round(y, 1)) for x, y in quad)

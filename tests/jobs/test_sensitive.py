@@ -40,6 +40,15 @@ def found(text):
         ("Call", "01.99.00.12.34", "phone"),
         ("TEL:", "5550 0143", "phone"),
         ("Member", "1 2 3 4 5 6 7 8 9 1 2", "number"),
+        ("Ask Dr.", "Sample Person", "name"),
+        ("CASHIER :", "SAMPLE", "name"),
+        ("Name:", "Émile van Exemple", "name"),
+        ("seen by", "A. B. Sample", "name"),
+        ("lives at", "12 Mill Lane", "address"),
+        ("lives at", "420 East 3rd Street\nExampletown, NC 27405", "address"),
+        ("lives at", "8, JALAN CONTOH 7/4,\n56000 KUALA LUMPUR", "address"),
+        ("lives at", "Musterstraße 7a", "address"),
+        ("write to", "P. O. Box 21688", "address"),
     ],
 )
 def test_a_detail_is_found_with_all_its_words_and_no_others(before, secret, kind):
@@ -53,6 +62,9 @@ def test_a_detail_is_found_with_all_its_words_and_no_others(before, secret, kind
         "14/03/2026 12:30:45 0012",
         "2026-03-14 09:15 Till 4",
         "2 @ 3.50 7.00",
+        "Name: Date: Total:",
+        "Product name: Flat White",
+        "Valid from: 14/03/2026 to: 2027",
         "Invoice 20260314\n12345\n678",
     ],
 )
