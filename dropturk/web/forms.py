@@ -5,9 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import Model, QuerySet
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
+from django.utils.html import format_html
 
 from dropturk.base.errors import Refused
 
@@ -29,6 +33,41 @@ def refusals(form: forms.BaseForm) -> Iterator[None]:
         yield
     except Refused as reason:
         form.add_error(None, str(reason))
+
+
+@contextmanager
+def file_refusals(request: HttpRequest, file: UploadedFile) -> Iterator[None]:
+    """Say why one file of an upload was refused, so that the others can go on."""
+    try:
+        yield
+    except Refused as reason:
+        messages.error(request, f"{file.name}: {reason}")
+
+
+def offer(form: forms.BaseForm, name: str, choices: QuerySet | list[tuple[Any, str]]) -> None:
+    """Set the choices of a field, where they depend on who is asking."""
+    setattr(form.fields[name], "queryset" if isinstance(choices, QuerySet) else "choices", choices)
+
+
+def described(label: object, description: str) -> str:
+    """A choice's label, with a quieter note after it."""
+    return format_html('{} <span class="help">{}</span>', label, description)
+
+
+def number_field(model: type[Model], name: str, **options: Any) -> forms.Field:
+    """A field with the bounds and the default that the model states."""
+    column: Any = model._meta.get_field(name)
+    bounds = {
+        check.code: check.limit_value
+        for check in column.validators
+        if isinstance(check, MinValueValidator | MaxValueValidator)
+    }
+    return column.formfield(**bounds | options)
+
+
+def day_field(label: str, **options: Any) -> forms.DateField:
+    widget = forms.DateInput({"type": "date"})
+    return forms.DateField(label=label, required=False, widget=widget, **options)
 
 
 class FilesInput(forms.FileInput):

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from dropturk.base.errors import Refused
 from dropturk.web.access import View
+from dropturk.web.redirects import origin_of
 
 
 def is_from_script(request: HttpRequest) -> bool:
@@ -35,11 +35,10 @@ class ShowRefusals(MiddlewareMixin):
             return None
         if is_from_script(request):
             return JsonResponse({"error": str(exception)}, status=400)
-        back = request.headers.get("Referer")
         # Only after a POST: going back from a refused GET could be refused again, for ever.
-        if request.method == "POST" and url_has_allowed_host_and_scheme(back, request.get_host()):
+        if request.method == "POST" and (back := origin_of(request)):
             messages.error(request, str(exception))
-            return redirect(str(back))
+            return redirect(back)
         return render(request, "400.html", {"reason": exception}, status=400)
 
 

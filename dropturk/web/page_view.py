@@ -1,4 +1,4 @@
-"""A page's image with its words laid over it, as the `page_view/page.html` template draws it."""
+"""A page's image with its words laid over it, as the `page_view.html` component draws it."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Mark:
     key: int
     text: str
     quad: Quad
-    # A class of `page_view.css`: "hit", "doubtful", "labelled" or none.
+    # A class of `page_view.css`: "hit", "doubtful", "labelled", "read", "field-found" or none.
     tone: str = ""
 
     @property

@@ -45,7 +45,7 @@ def create_pool(page, name):
     follow(page, "Pools", "New pool")
     page.get_by_label("Name").fill(name)
     page.get_by_label("Require two-factor sign-in").select_option("never")
-    press(page, "Create pool")
+    press(page, "Create the pool")
 
 
 def publish_nda(page):

@@ -51,7 +51,7 @@ def test_an_annotator_is_cleared_for_confidential_work_and_recovers_a_lost_passw
     press(visitor, "Change Password")
     visitor.goto("/")
     check_page(visitor, "sign-in")
-    visitor.get_by_label("Email").fill("careful@example.com")
+    visitor.get_by_label("E-mail address").fill("careful@example.com")
     visitor.get_by_label("Password").fill("another long password")
     press(visitor, "Sign in")
     visitor.get_by_label("Code").fill(recovery_code)

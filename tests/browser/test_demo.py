@@ -15,7 +15,7 @@ def test_the_demo_prints_a_working_sign_in_for_each_role(chromium, tmp_path, ope
         def signed_in(role):
             page = open_page(demo)
             page.goto("/")
-            page.get_by_label("Email").fill(f"{role}@example.com")
+            page.get_by_label("E-mail address").fill(f"{role}@example.com")
             page.get_by_label("Password").fill(sign_ins[role])
             press(page, "Sign in")
             return page

@@ -25,6 +25,14 @@ def test_on_a_phone_the_menu_opens_from_a_button(server, open_page, check_page):
     check_page(page, "audit")
 
 
+def test_on_a_phone_a_wide_table_shows_every_column_without_panning(server, open_page):
+    page = open_page(server, make_user(Role.ADMIN), viewport={"width": 390, "height": 800})
+    page.goto("/people/")
+    table = page.get_by_role("group", name="People")
+    expect(table.locator("td").last).to_have_attribute("data-name", "Last sign-in")
+    assert table.evaluate("(frame) => frame.scrollWidth <= frame.clientWidth")
+
+
 def test_a_chart_of_each_type_draws_itself_when_it_arrives(server, open_page):
     page = open_page(server, make_user(Role.ADMIN))
     page.goto("/account/")

@@ -114,7 +114,8 @@ def test_a_new_job_fills_in_by_itself_as_answers_arrive(server, open_page, check
     answer(worker, Job.objects.get(dataset=dataset), count=2, milliseconds=2000)
 
     expect(page.get_by_text("2 of 2 words done")).to_be_visible()
-    expect(page.locator("#stage")).to_have_text("Finished")
+    expect(page.locator("#lede")).to_contain_text("Finished")
+    expect(page.get_by_role("button", name="Pause", exact=True)).to_be_hidden()
     expect(page.locator("data-chart canvas").first).to_be_visible()
 
 

@@ -7,12 +7,9 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event, EventQuerySet
+from dropturk.web.forms import day_field
 
 LARGEST_ID = 2**63 - 1
-
-
-def day_field(label: str) -> forms.DateField:
-    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
 
 
 class SearchForm(forms.Form):

@@ -1,5 +1,7 @@
 import json
+from collections.abc import Iterator
 
+from django.apps import apps
 from django.db.models import Max, Min
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -21,9 +23,18 @@ COLUMNS = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"
 def log(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
     page = paginate(request, form.events().prefetch_related("actor"), per_page=100)
-    people = User.objects.in_bulk([e.subject_id for e in page if e.subject_type == "user"])
-    rows = [(e, people.get(e.subject_id) if e.subject_type == "user" else None) for e in page]
-    return render(request, "audit/log.html", {"form": form, "page": page, "rows": rows})
+    context = {"form": form, "page": page, "rows": list(with_subjects(list(page)))}
+    return render(request, "audit/log.html", context)
+
+
+def with_subjects(events: list[Event]) -> Iterator[tuple[Event, object]]:
+    """A person is named. Anything else is given by its kind and number."""
+    people = User.objects.in_bulk([e.subject_id for e in events if e.subject_type == "user"])
+    kinds = {model._meta.model_name: model._meta.verbose_name for model in apps.get_models()}
+    for event in events:
+        kind, number = event.subject_type, event.subject_id
+        person = people.get(number) if kind == "user" else None
+        yield event, person or f"{kinds.get(kind, kind)} {number}"
 
 
 @requires(Role.ADMIN)

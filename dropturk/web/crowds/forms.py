@@ -8,7 +8,10 @@ from django.conf import settings
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
 from dropturk.marketplaces.actions import LONGEST_REASON
+from dropturk.marketplaces.models import Campaign
 from dropturk.marketplaces.services.interface import Service
+from dropturk.web.forms import number_field
+from dropturk.web.jobs.forms import budget_field
 
 # What is proposed: by kind of task, a batch's size and the seconds that each task takes.
 BATCHES = {"transcribe": (100, 4), "verify": (240, 2), "classify": (200, 2), "page": (1, 900)}
@@ -18,29 +21,21 @@ HOURLY_PAY = 12
 class LaunchForm(forms.Form):
     title = forms.CharField(max_length=128, help_text="Anyone may read this and the description.")
     description = forms.CharField(max_length=2000, widget=forms.Textarea({"rows": 3}))
-    size = forms.IntegerField(label="Answers in a batch", min_value=1, max_value=2000)
-    minutes = forms.IntegerField(
+    size = number_field(Campaign, "size", label="Answers in a batch")
+    minutes = number_field(
+        Campaign,
+        "minutes",
         label="Minutes that a batch takes",
-        min_value=1,
-        max_value=240,
         help_text="Include reading the instructions. People get three times this, and ten more.",
     )
-    reward = forms.DecimalField(
-        label=f"Pay for a batch ({settings.CURRENCY})", min_value=0, max_digits=5, decimal_places=2
+    reward = number_field(Campaign, "reward", label=f"Pay for a batch ({settings.CURRENCY})")
+    budget = budget_field(
+        "For the whole job, fees included. No more batches are offered than it pays for."
     )
-    budget = forms.DecimalField(
-        label=f"Budget cap ({settings.CURRENCY})",
-        required=False,
-        min_value=0,
-        max_digits=12,
-        decimal_places=2,
-        help_text="For the whole job, fees included. No more batches are offered than it pays for.",
-    )
-    starts_an_hour = forms.IntegerField(
+    starts_an_hour = number_field(
+        Campaign,
+        "starts_an_hour",
         label="Most batches begun in an hour from one network",
-        min_value=1,
-        max_value=100_000,
-        initial=120,
         help_text="Raise it for a vendor whose whole office shares an address.",
     )
 

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
@@ -34,7 +35,7 @@ def held(request: Request, job: int) -> HttpResponse:
             except forms.ValidationError:
                 raise Refused("Tick the words to release, from those still held.") from None
         count = actions.release(request.user, found, holds)
-        messages.success(request, f"Released {count:,} word{'s' * (count != 1)}.")
+        messages.success(request, f"Released {count:,} word{pluralize(count)}.")
         return redirect(request.get_full_path())
     in_order = holds.order_by("crop__page", "crop__line", "crop__position", "pk")
     page = paginate(request, in_order.select_related("crop__image", "crop__label"), 100)

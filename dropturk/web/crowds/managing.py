@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Case, When
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Role
 from dropturk.jobs.models import Job
 from dropturk.jobs.stats.progress import followed_jobs, stage
@@ -21,7 +21,6 @@ from dropturk.web.crowds.forms import LaunchForm, RejectionForm
 from dropturk.web.downloads import csv_download
 from dropturk.web.forms import posted, refusals
 from dropturk.web.jobs.pages import job_or_404, render_tab
-from dropturk.web.links import site_of
 from dropturk.web.paging import paginate
 
 BATCH_COLUMNS = ["reference", "worker", "started", "answers", "whole", "status", "pay", "cost"]
@@ -83,7 +82,6 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
         form=form,
         quote=quote,
         campaign=latest,
-        is_local=not settings.SITE_URL,
         is_barred=Campaign(job=found).must_withdraw,
         committed=latest and money.committed(latest) * latest.cost,
         measured=latest and money.measured_hourly_pay(latest),

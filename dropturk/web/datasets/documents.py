@@ -4,7 +4,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Document, Page
 from dropturk.scans.models import DOUBTFUL
@@ -21,7 +20,7 @@ def detail(request: Request, document: int) -> HttpResponse:
     found = get_object_or_404(Document.objects.visible_to(request.user), pk=document)
     record_seen(request.user, [found.pk])
     crops = found.crops.current().select_related("label", "image").order_by("position", "pk")
-    context = {"document": found, "is_manager": request.user.has_role(Role.MANAGER)}
+    context: dict[str, object] = {"document": found}
     if found.pages.exists():
         pages = paginate(request, found.pages.order_by("number"), per_page=1)
         on_page = list(crops.filter(page=pages[0]))

@@ -5,12 +5,12 @@ from django import forms
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import BROWSING_ROLES, Document
-from dropturk.web.forms import FilesField
+from dropturk.web.forms import FilesField, described, offer
 
 PRIVACY_CHOICES = [
-    (Privacy.CONFIDENTIAL, "Confidential: only pool members who have signed the NDA"),
-    (Privacy.INTERNAL, "Internal: members of the pools you give it to"),
-    (Privacy.PUBLIC, "Public: any workforce, marketplaces included"),
+    (Privacy.CONFIDENTIAL, described("Confidential", "only for those who have signed the NDA")),
+    (Privacy.INTERNAL, described("Internal", "for the members of your pools")),
+    (Privacy.PUBLIC, described("Public", "for any workforce, marketplaces included")),
 ]
 
 
@@ -34,7 +34,7 @@ class UploadForm(forms.Form):
         label="Files", help_text="JPEG, PNG, WebP, HEIC, TIFF, PDF, or a zip of them."
     )
     kind = forms.ChoiceField(
-        label="They hold",
+        label="What the files hold",
         choices=[
             (Document.Kind.PAGES, "Whole pages"),
             (Document.Kind.CROPS, "Ready-cut words or lines"),
@@ -46,7 +46,9 @@ class UploadForm(forms.Form):
 class ReclassifyForm(forms.Form):
     privacy = privacy_field()
     reason = forms.CharField(
-        required=False, max_length=500, help_text="Loosening takes an admin and a reason."
+        required=False,
+        max_length=500,
+        help_text="Only an admin can make it less strict, and must say why.",
     )
 
 
@@ -61,9 +63,7 @@ class StaffForm(forms.Form):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        people = User.objects.people().order_by("name")
-        eligible = [person.pk for person in people if person.has_role(*BROWSING_ROLES)]
-        self.fields["staff"].queryset = people.filter(pk__in=eligible)  # type: ignore[attr-defined]
+        offer(self, "staff", User.objects.with_role(*BROWSING_ROLES).order_by("name"))
 
 
 class ExpiryForm(forms.Form):

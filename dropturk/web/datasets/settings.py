@@ -3,13 +3,14 @@ from collections.abc import Callable
 from django.contrib import messages
 from django.forms import Form
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.actions import give_dataset
 from dropturk.datasets.models import Dataset
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.forms import ExpiryForm, ReclassifyForm, StaffForm
+from dropturk.web.datasets.pages import render_tab
 from dropturk.web.forms import posted, refusals
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import set_expiry
@@ -33,5 +34,6 @@ def edit(request: Request, dataset: int) -> HttpResponse:
             with refusals(form):
                 action(request.user, found, **form.cleaned_data)
                 messages.success(request, "Saved.")
-                return redirect("datasets:list")
-    return render(request, "datasets/settings.html", {"dataset": found, "forms": forms})
+                is_kept = Dataset.objects.visible_to(request.user).contains(found)
+                return redirect(request.path if is_kept else "datasets:list")
+    return render_tab(request, "datasets/settings.html", found, forms=forms)

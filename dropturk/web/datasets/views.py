@@ -6,18 +6,20 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
-from dropturk.accounts.privacy import barrier
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.datasets import actions
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset
 from dropturk.datasets.stats import counts_of
+from dropturk.jobs.stats.progress import followed_jobs, stage
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.forms import DatasetForm, UploadForm
-from dropturk.web.forms import posted, refusals
+from dropturk.web.datasets.pages import given_or_404, render_tab
+from dropturk.web.forms import file_refusals, posted, refusals
 from dropturk.web.paging import paginate
 
 ROLES = [*BROWSING_ROLES, Role.ADMIN]
+JOBS_SHOWN = 5
 
 
 @requires(*ROLES)
@@ -47,36 +49,32 @@ def detail(request: Request, dataset: int) -> HttpResponse:
         documents = documents.filter(status=Status.FAILED)
     words = Crop.objects.current().filter(document=OuterRef("pk")).values("document")
     counted = documents.annotate(words=Subquery(words.annotate(n=Count("pk")).values("n")))
-    is_given = Dataset.objects.given_to(user).contains(found)
-    context = {
-        "dataset": found,
-        "counts": counts_of(found),
-        "page": paginate(request, counted),
-        "form": UploadForm(),
-        "is_given": is_given,
-        "is_manager": is_given and user.has_role(Role.MANAGER),
-        "is_engineer": is_given and user.has_role(Role.ENGINEER),
-        "jobs": found.jobs.visible_to(user).order_by("-pk")[:10],
-        "barrier": found.documents.exclude(uploader=user).exists()
-        and barrier(found.privacy, user=user),
-    }
-    return render(request, "datasets/detail.html", context)
+    jobs = followed_jobs(user).filter(dataset=found).order_by("-pk")[:JOBS_SHOWN]
+    counts = counts_of(found)
+    return render_tab(
+        request,
+        "datasets/detail.html",
+        found,
+        counts=counts,
+        is_cut=not counts.unfinished,
+        page=paginate(request, counted),
+        form=UploadForm(),
+        rows=[(job, stage(job)) for job in jobs] if user.has_role(Role.MANAGER) else [],
+    )
 
 
 @require_POST
 @requires(*BROWSING_ROLES)
 def upload(request: Request, dataset: int) -> HttpResponse:
-    found = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    found = given_or_404(request, dataset)
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Refused("Choose at least one file.")
     repeats = 0
     for file in form.cleaned_data["uploads"]:
-        try:
+        with file_refusals(request, file):
             _, is_new = actions.add_document(request.user, found, file, form.cleaned_data["kind"])
             repeats += not is_new
-        except Refused as reason:
-            messages.error(request, f"{file.name}: {reason}")
     if repeats:
         messages.info(
             request, f"{repeats} {pluralize(repeats, 'file was,files were')} here already."

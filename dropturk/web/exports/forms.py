@@ -2,19 +2,25 @@ from django import forms
 
 from dropturk.datasets.models import Flag, Origin
 from dropturk.exports.filters import Filters
+from dropturk.web.forms import day_field, described
 from ocr_bridge.formats.writers import FORMATS
 
 DEFAULT = Filters()
 
 
-def day_field(label: str) -> forms.DateField:
-    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+def format_choices() -> dict[str, dict[str, str]]:
+    groups: dict[str, dict[str, str]] = {}
+    for key, each in FORMATS.items():
+        if each.is_table:
+            heading = "Tables"
+        else:
+            heading = "Crops, to train a recogniser" if each.crops else "Pages with their boxes"
+        groups.setdefault(heading, {})[key] = described(each.title, each.summary)
+    return groups
 
 
 class ExportForm(forms.Form):
-    format = forms.ChoiceField(
-        choices=[(key, each.title) for key, each in FORMATS.items()], initial="jsonl"
-    )
+    format = forms.ChoiceField(choices=format_choices(), initial="jsonl")
     name = forms.CharField(
         max_length=100, required=False, help_text="By default, the data set and the time."
     )

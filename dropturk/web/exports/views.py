@@ -10,23 +10,13 @@ from dropturk.exports import actions
 from dropturk.exports.card import counts_of
 from dropturk.exports.models import Export
 from dropturk.web.access import Request, requires
+from dropturk.web.datasets.pages import barred_because, given_or_404
 from dropturk.web.exports.forms import ExportForm
 from dropturk.web.forms import posted, refusals
 from dropturk.web.paging import paginate
-from ocr_bridge.formats.writers import FORMATS
-
-FORMAT_GROUPS = {
-    "Tables": {key: each for key, each in FORMATS.items() if each.is_table},
-    "Crops, to train a recogniser": {
-        k: f for k, f in FORMATS.items() if f.crops and not f.is_table
-    },
-    "Pages with their boxes": {
-        key: each for key, each in FORMATS.items() if each.pages and not each.crops
-    },
-}
 
 
-def fetch(request: Request, pk: int) -> Export:
+def export_or_404(request: Request, pk: int) -> Export:
     return get_object_or_404(Export.objects.visible_to(request.user), pk=pk)
 
 
@@ -36,7 +26,7 @@ def index(request: Request) -> HttpResponse:
     page = paginate(request, exports.prefetch_related("datasets").order_by("-pk"))
     context = {
         "page": page,
-        "building": not all(export.is_finished for export in page),
+        "is_built": all(export.is_finished for export in page),
         "datasets": Dataset.objects.given_to(request.user).order_by("name"),
     }
     return render(request, "exports/list.html", context)
@@ -44,20 +34,24 @@ def index(request: Request) -> HttpResponse:
 
 @requires(Role.ENGINEER)
 def new(request: Request, dataset: int) -> HttpResponse:
-    source = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    source = given_or_404(request, dataset)
     form = ExportForm(**posted(request))
     if form.is_valid():
         with refusals(form):
             layout, name = form.cleaned_data["format"], form.cleaned_data["name"]
             export = actions.start_export(request.user, [source], layout, form.filters(), name)
             return redirect("exports:detail", export.pk)
-    context = {"form": form, "dataset": source, "groups": FORMAT_GROUPS}
+    context = {
+        "form": form,
+        "dataset": source,
+        "barred_because": barred_because(request.user, source),
+    }
     return render(request, "exports/new.html", context)
 
 
 @requires(Role.ENGINEER)
 def detail(request: Request, export: int) -> HttpResponse:
-    found = fetch(request, export)
+    found = export_or_404(request, export)
     counts = counts_of(found.card) if found.card else {}
     context = {"export": found, "counts": counts, "words": sum(counts.get("Words", {}).values())}
     return render(request, "exports/detail.html", context)
@@ -65,7 +59,7 @@ def detail(request: Request, export: int) -> HttpResponse:
 
 @requires(Role.ENGINEER)
 def download(request: Request, export: int) -> FileResponse:
-    found = fetch(request, export)
+    found = export_or_404(request, export)
     name = f"{slugify(found.name, allow_unicode=True) or 'export'}-{found.format}.zip"
     return FileResponse(actions.download(request.user, found), as_attachment=True, filename=name)
 
@@ -73,6 +67,6 @@ def download(request: Request, export: int) -> FileResponse:
 @requires(Role.ENGINEER)
 @require_POST
 def delete(request: Request, export: int) -> HttpResponse:
-    actions.delete_export(request.user, fetch(request, export))
+    actions.delete_export(request.user, export_or_404(request, export))
     messages.success(request, "The export is deleted.")
     return redirect("exports:list")

@@ -177,6 +177,9 @@ def next_step(user: User) -> Prompt | None:
         return Prompt(text, "Open your data sets", "datasets:list")
     if is_manager and disputes(user).exists():
         return Prompt("Some words need your decision.", "Review them", "review:list")
+    if user.has_role(Role.ENGINEER) and not datasets.exists():
+        text = "Ask a manager to give you a data set, or bring your own documents and labels."
+        return Prompt(text, "Make a data set", "datasets:new")
     if user.has_role(Role.ENGINEER) and not Run.objects.visible_to(user).exists():
         labels = Label.objects.filter(crop__document__dataset__in=datasets)
         if labels.exists():

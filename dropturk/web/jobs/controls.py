@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
@@ -12,9 +13,11 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Job
 from dropturk.jobs.stats.progress import has_new_words
 from dropturk.web.access import Request, requires
+from dropturk.web.datasets.pages import given_or_404
 from dropturk.web.forms import posted, refusals
 from dropturk.web.jobs.forms import NewJobForm, SteeringForm
-from dropturk.web.jobs.pages import go_back, job_or_404, render_tab
+from dropturk.web.jobs.pages import job_or_404, render_tab
+from dropturk.web.redirects import go_back
 
 
 @requires(Role.MANAGER)
@@ -27,7 +30,7 @@ def choose_dataset(request: Request) -> HttpResponse:
 
 @requires(Role.MANAGER)
 def new(request: Request, dataset: int) -> HttpResponse:
-    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    data = given_or_404(request, dataset)
     form = NewJobForm(request.user, data, **posted(request))
     if form.is_valid():
         with refusals(form):
@@ -59,11 +62,11 @@ def new_words(request: Request, job: int) -> HttpResponse:
     unit = KINDS[found.template.kind].unit
     if request.method == "POST":
         added = actions.add_new_words(request.user, found)
-        messages.success(request, f"Added {added:,} {unit}{'s' * (added != 1)}.")
+        messages.success(request, f"Added {added:,} {unit}{pluralize(added)}.")
         return redirect("jobs:detail", job)
     is_worth_counting = "latest" not in request.GET or has_new_words(found)
     count = actions.count_new_words(found) if is_worth_counting else 0
-    return render(request, "jobs/new_words.html", {"job": found, "count": count, "unit": unit})
+    return render(request, "jobs/_new_words.html", {"job": found, "count": count, "unit": unit})
 
 
 @require_POST

@@ -10,16 +10,21 @@ from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import count_new_words
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
-from dropturk.jobs.models.jobs import MOST_OVERLAP
 from dropturk.jobs.stats.workforces import Workforce, workforces
 from dropturk.jobs.templating import templates_on_offer
 from dropturk.marketplaces.crowds import prepare_pools
+from dropturk.web.forms import number_field, offer
 
 ALONE = "me"
 
 
 def key_of(option: Workforce) -> str:
     return str(option.pool.pk) if option.pool else ALONE
+
+
+def budget_field(help_text: str) -> forms.Field:
+    label = f"Budget cap ({settings.CURRENCY})"
+    return number_field(Job, "budget", label=label, help_text=help_text)
 
 
 class SteeringForm(forms.Form):
@@ -31,14 +36,7 @@ class SteeringForm(forms.Form):
         initial=0,
         help_text="Annotators are offered the job with the highest number first.",
     )
-    budget = forms.DecimalField(
-        label=f"Budget cap ({settings.CURRENCY})",
-        required=False,
-        min_value=0,
-        max_digits=12,
-        decimal_places=2,
-        help_text="No more work is handed out than this pays for.",
-    )
+    budget = budget_field("No more work is handed out than this pays for.")
 
 
 class NewJobForm(SteeringForm):
@@ -61,9 +59,7 @@ class NewJobForm(SteeringForm):
         help_text="A word gets another person while in doubt, and then goes to review. "
         "A whole page always goes to one person.",
     )
-    overlap = forms.IntegerField(
-        label="Answers for each word", min_value=1, max_value=MOST_OVERLAP, initial=3
-    )
+    overlap = number_field(Job, "overlap", label="Answers for each word", required=True, initial=3)
     lets_model_pass = forms.BooleanField(
         label="Let very confident words through",
         required=False,
@@ -78,11 +74,11 @@ class NewJobForm(SteeringForm):
     limit = forms.IntegerField(
         label="Most words to ask about", required=False, min_value=1, max_value=10**9
     )
-    qualification = forms.IntegerField(
+    qualification = number_field(
+        Job,
+        "qualification",
         label="Qualification questions",
         required=False,
-        min_value=0,
-        max_value=100,
         help_text="Each worker first answers this many gold words, with feedback.",
     )
     pauses_workers = forms.BooleanField(
@@ -99,12 +95,13 @@ class NewJobForm(SteeringForm):
         self.barred = [option for option in everyone if option.barred_because]
         self.allowed = {key_of(o): o for o in everyone if not o.barred_because}
         proposed = next(iter(self.allowed), None)
-        self.fields["workforce"].choices = [  # type: ignore[attr-defined]
-            (key, render_to_string("jobs/workforce.html", {"o": o, "proposed": key == proposed}))
+        cards = [
+            (key, render_to_string("jobs/_workforce.html", {"o": o, "proposed": key == proposed}))
             for key, o in self.allowed.items()
         ]
+        offer(self, "workforce", cards)
         templates = templates_on_offer()
-        self.fields["template"].queryset = templates  # type: ignore[attr-defined]
+        offer(self, "template", templates)
         self.initial = {"name": dataset.name, "template": templates.first(), "workforce": proposed}
         self.draft = Job(dataset=dataset, owner=manager, pool=everyone[0].pool)
 

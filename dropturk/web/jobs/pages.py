@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import get_object_or_404, render
 
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
@@ -25,11 +24,3 @@ def render_tab(request: Request, template: str, job: Job, **context: Any) -> Htt
         "can_work": Job.objects.offered_to(request.user).contains(job),
     }
     return render(request, template, shared | context)
-
-
-def go_back(request: Request, otherwise: str, *args: object) -> HttpResponse:
-    """Return to the page that a button was on."""
-    origin = request.headers.get("Referer", "")
-    if url_has_allowed_host_and_scheme(origin, request.get_host()):
-        return redirect(origin)
-    return redirect(otherwise, *args)

@@ -115,7 +115,6 @@ def detail(request: Request, job: int) -> HttpResponseBase:
         flags=flags,
         records=records[:WORKERS_SHOWN],
         headings=headings("-answers"),
-        may_export=request.user.has_role(Role.ENGINEER),
         worker_count=len(records),
         history=history,
         throughput=charts.throughput(history),

@@ -23,7 +23,9 @@ KINDS = {
 
 @requires(Role.ENGINEER)
 def index(request: Request) -> HttpResponse:
-    initial = {"challenger": request.GET.get("model"), "datasets": request.GET.getlist("dataset")}
+    initial: dict[str, object] = {"datasets": request.GET.getlist("dataset")}
+    if model := request.GET.get("model"):
+        initial["challenger"] = model
     form = ComparisonForm(request.user, initial=initial, **posted(request))
     if form.is_valid():
         with refusals(form):

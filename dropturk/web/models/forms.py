@@ -8,8 +8,14 @@ from dropturk.web.training.forms import DatasetsForm
 NEWEST_FIRST = OcrModel.objects.order_by("-pk")
 
 
+def newest_challenger() -> OcrModel | None:
+    return NEWEST_FIRST.exclude(stage=Stage.LIVE).first()
+
+
 class ComparisonForm(DatasetsForm):
-    challenger = forms.ModelChoiceField(NEWEST_FIRST, label="Model", empty_label=None)
+    challenger = forms.ModelChoiceField(
+        NEWEST_FIRST, label="Model", initial=newest_challenger, empty_label=None
+    )
     incumbent = forms.ModelChoiceField(
         NEWEST_FIRST, label="Against", initial=live_model, empty_label=None
     )

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from dropturk.accounts.models import Role
-from dropturk.web.models import comparisons, views
+from dropturk.web.models import comparisons, production, views
 from dropturk.web.navigation import NavItem
 
 app_name = "models"
@@ -9,7 +9,7 @@ urlpatterns = [
     path("models/", views.index, name="list"),
     path("models/upload/", views.upload, name="upload"),
     path("models/engines/", views.add_engine, name="add_engine"),
-    path("models/production/", views.production, name="production"),
+    path("models/production/", production.by_week, name="production"),
     path("models/<int:pk>/", views.detail, name="detail"),
     path("models/<int:pk>/promote/", views.promote, name="promote"),
     path("models/<int:pk>/roll-back/", views.roll_back, name="roll_back"),

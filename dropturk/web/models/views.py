@@ -1,38 +1,25 @@
-from typing import Any
-
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from dropturk.accounts.models import Role, User
+from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Dataset
 from dropturk.registry import folders
 from dropturk.registry.models import SERVING, OcrModel, Stage
 from dropturk.registry.serving import live_model
 from dropturk.training import drift, provenance, rollout
-from dropturk.training.models import Comparison, Run
+from dropturk.training.models import Run
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
 from dropturk.web.models.forms import PromotionForm, UploadForm
+from dropturk.web.models.standing import standing
 from dropturk.web.paging import paginate
 from ocr_bridge.engines import ENGINES
 
 SHADOW_DAYS = 30
-
-
-def standing(user: User, model: OcrModel) -> dict[str, Any]:
-    """What the score and rollout cards show."""
-    live = live_model()
-    own = Comparison.objects.visible_to(user).filter(challenger=model).order_by("-pk")
-    return {
-        "model": model,
-        "live": live,
-        "comparison": own.filter(incumbent=live).first() or own.first(),
-        "objections": [] if model == live else rollout.objections(model),
-    }
 
 
 @requires(Role.ENGINEER)
@@ -121,30 +108,3 @@ def upload(request: Request) -> HttpResponse:
 def add_engine(request: Request) -> HttpResponse:
     model = folders.add_engine(request.user, request.POST.get("engine", ""))
     return redirect("models:detail", model.pk)
-
-
-@requires(Role.ENGINEER)
-def production(request: Request) -> HttpResponse:
-    history = drift.days()
-    weeks = drift.weeks(history)
-    series = [
-        {
-            "label": name,
-            "points": [[f"{week}T12:00", t.right / t.judged] for week, t in own.items()],
-        }
-        for name, own in weeks.items()
-    ]
-    rows = [(week, name, tally) for name, own in weeks.items() for week, tally in own.items()]
-    context = {
-        "alert": drift.alert(history),
-        "rows": [
-            (week, name, t, t.right / t.judged) for week, name, t in sorted(rows, reverse=True)
-        ],
-        "chart": {
-            "type": "line",
-            "series": series,
-            "x": {"format": "time"},
-            "y": {"label": "Words right", "format": "percent", "max": 1},
-        },
-    }
-    return render(request, "models/production.html", context)

@@ -3,10 +3,9 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
-from django.db.models import QuerySet
-from django.utils.html import format_html
 
 from dropturk.accounts.models import Invitation, Nda, Pool, Role, Script, User
+from dropturk.web.forms import described, number_field, offer
 
 DUTIES = {
     Role.ANNOTATOR: "types the words",
@@ -27,14 +26,6 @@ class PeopleField(forms.ModelMultipleChoiceField):
         return described(person, person.email if person.name else "")
 
 
-def described(label: object, description: str) -> str:
-    return format_html('{} <span class="help">{}</span>', label, description)
-
-
-def offer(form: forms.BaseForm, name: str, choices: QuerySet) -> None:
-    form.fields[name].queryset = choices  # type: ignore[attr-defined]
-
-
 class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(
         choices=[(role, described(role.label, duty)) for role, duty in DUTIES.items()],
@@ -47,7 +38,10 @@ class RolesForm(forms.Form):
 class InvitationForm(RolesForm):
     email = forms.EmailField(label="E-mail address", widget=forms.EmailInput({"autofocus": True}))
     pools = forms.ModelMultipleChoiceField(
-        Pool.objects.none(), required=False, widget=forms.CheckboxSelectMultiple
+        Pool.objects.none(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="An annotator gets work only as a member of a pool.",
     )
     field_order = ["email", "roles", "pools"]
 
@@ -79,7 +73,7 @@ class JoinForm(forms.Form):
 
 
 class PoolForm(forms.Form):
-    name = forms.CharField(max_length=100)
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
     scripts = forms.MultipleChoiceField(
         label="Scripts its members read",
         choices=Script,
@@ -88,24 +82,15 @@ class PoolForm(forms.Form):
         widget=forms.CheckboxSelectMultiple({"class": "columns"}),
         help_text="Words flagged as non-English can go to a pool that reads their script.",
     )
-    pay_per_answer = forms.DecimalField(
-        label=f"Pay per answer ({settings.CURRENCY})",
-        min_value=0,
-        max_digits=8,
-        decimal_places=4,
-        initial=0,
+    pay_per_answer = number_field(
+        Pool, "pay_per_answer", label=f"Pay per answer ({settings.CURRENCY})"
     )
-    pay_per_hour = forms.DecimalField(
-        label=f"Pay per hour ({settings.CURRENCY})",
-        min_value=0,
-        max_digits=8,
-        decimal_places=2,
-        initial=0,
-    )
+    pay_per_hour = number_field(Pool, "pay_per_hour", label=f"Pay per hour ({settings.CURRENCY})")
     mfa = forms.ChoiceField(
         label="Require two-factor sign-in",
         choices=Pool.Mfa,
         initial=Pool.Mfa.CONFIDENTIAL,
+        help_text="Members then need an authenticator app on their phone.",
     )
 
 
@@ -115,7 +100,7 @@ class PoolChangeForm(PoolForm):
     def __init__(self, pool: Pool, **options: Any) -> None:
         fields = {name: getattr(pool, name) for name in PoolForm.base_fields}
         super().__init__(initial={**fields, "managers": pool.managers.all()}, **options)
-        managers = User.objects.with_role(Role.MANAGER) | User.objects.with_role(Role.ADMIN)
+        managers = User.objects.with_role(Role.MANAGER, Role.ADMIN)
         offer(self, "managers", managers.order_by("name"))
 
 
@@ -137,11 +122,10 @@ class TableForm(forms.Form):
 
 class PublishForm(forms.Form):
     text = forms.CharField(max_length=100_000, widget=forms.Textarea({"rows": 18}))
-    valid_days = forms.IntegerField(
+    valid_days = number_field(
+        Nda,
+        "valid_days",
         label="Days that a signature lasts",
-        min_value=1,
-        max_value=3650,
-        required=False,
         help_text="Left empty, it lasts until the next version.",
     )
 

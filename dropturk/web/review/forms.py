@@ -9,6 +9,7 @@ from dropturk.datasets.models import Flag, Label, Origin
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.kinds.rules import clean_detail
 from dropturk.jobs.stats import search
+from dropturk.web.forms import offer
 
 VERBATIM = {
     "class": "mono",
@@ -89,4 +90,4 @@ class GoldForm(forms.Form):
 
     def __init__(self, found: QuerySet[Label], data: Any) -> None:
         super().__init__(data)
-        self.fields["crops"].queryset = found  # type: ignore[attr-defined]
+        offer(self, "crops", found)

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
-from dropturk.accounts.privacy import barrier
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Label
@@ -15,10 +14,11 @@ from dropturk.datasets.page_edits import FINAL_ORIGINS
 from dropturk.jobs import review
 from dropturk.jobs.stats.disputes import Candidate, decisions, lines_around, trace
 from dropturk.web.access import Request, requires
+from dropturk.web.datasets.pages import given_or_404, render_tab
 from dropturk.web.downloads import csv_download
 from dropturk.web.forms import posted, refusals
-from dropturk.web.jobs.pages import go_back
 from dropturk.web.paging import paginate
+from dropturk.web.redirects import go_back
 from dropturk.web.review.forms import GoldForm, LabelFilter, VerdictForm
 
 LABELS_A_PAGE = 60
@@ -46,7 +46,7 @@ def results(search: LabelFilter) -> QuerySet[Label]:
 
 @requires(*BROWSING_ROLES)
 def search(request: Request, dataset: int) -> HttpResponseBase:
-    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    data = given_or_404(request, dataset)
     query = searched(request, data)
     found = results(query)
     if "csv" in request.GET:
@@ -57,22 +57,21 @@ def search(request: Request, dataset: int) -> HttpResponseBase:
     page = paginate(request, found.select_related("crop"), LABELS_A_PAGE)
     record_seen(request.user, (label.crop.document_id for label in page))
     images = CropImage.objects.in_bulk([label.pk for label in page])
-    context = {
-        "dataset": data,
-        "form": query.form,
-        "page": page,
-        "labels": [(label, images.get(label.pk)) for label in page],
-        "gold_origins": FINAL_ORIGINS,
-        "is_manager": request.user.has_role(Role.MANAGER),
-        "barred_because": barrier(data.privacy, user=request.user),
-    }
-    return render(request, "review/search.html", context)
+    return render_tab(
+        request,
+        "review/search.html",
+        data,
+        form=query.form,
+        page=page,
+        labels=[(label, images.get(label.pk)) for label in page],
+        gold_origins=FINAL_ORIGINS,
+    )
 
 
 @require_POST
 @requires(Role.MANAGER)
 def set_gold(request: Request, dataset: int) -> HttpResponse:
-    data = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    data = given_or_404(request, dataset)
     found = results(searched(request, data))
     form = GoldForm(found, request.POST)
     if not form.is_valid():
@@ -112,6 +111,5 @@ def detail(request: Request, crop: int) -> HttpResponse:
         "decisions": decisions(found),
         "form": form,
         "gold_origins": FINAL_ORIGINS,
-        "is_manager": request.user.has_role(Role.MANAGER),
     }
     return render(request, "review/label.html", context)

@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
-from dropturk.accounts.privacy import barrier
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import CropImage, Dataset, Document, Flag
@@ -16,10 +15,12 @@ from dropturk.jobs.models import Gold, Job
 from dropturk.jobs.stats.disputes import disputes, gold_of, in_review, visible_tasks
 from dropturk.jobs.stats.progress import followed_jobs
 from dropturk.web.access import Request, requires
+from dropturk.web.datasets.pages import barred_because
 from dropturk.web.downloads import csv_download
-from dropturk.web.jobs.pages import go_back, job_or_404, render_tab
+from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.middleware import is_from_script
 from dropturk.web.paging import paginate
+from dropturk.web.redirects import go_back
 from dropturk.web.review.forms import VerdictForm
 
 BATCH = 25
@@ -39,13 +40,11 @@ def index(request: Request) -> HttpResponse:
 def queue(request: Request, job: int) -> HttpResponse:
     """A batch of disputes. `?after=` moves past those that the reviewer skipped."""
     found = job_or_404(request, job)
-    barred_because = barrier(found.dataset.privacy, user=request.user)
+    barred = barred_because(request.user, found.dataset)
     waiting = in_review(request.user, found)
     if not KINDS[found.template.kind].is_voted:
         page = paginate(request, waiting.select_related("page__document"))
-        return render_tab(
-            request, "review/pages.html", found, page=page, barred_because=barred_because
-        )
+        return render_tab(request, "review/pages.html", found, page=page, barred_because=barred)
     after = request.GET.get("after", "")
     passed = int(after) if after.isdecimal() and len(after) < 19 else 0
     batch = disputes(found, waiting.filter(pk__gt=passed)[:BATCH])
@@ -58,7 +57,7 @@ def queue(request: Request, job: int) -> HttpResponse:
         passed=passed,
         last=batch[-1].task.pk if batch else passed,
         flags=Flag,
-        barred_because=barred_because,
+        barred_because=barred,
     )
 
 
@@ -109,7 +108,7 @@ def gold(request: Request, job: int) -> HttpResponseBase:
         found,
         page=page,
         rows=[(question, images.get(question.task.crop_id)) for question in page],
-        barred_because=barrier(found.dataset.privacy, user=request.user),
+        barred_because=barred_because(request.user, found.dataset),
     )
 
 

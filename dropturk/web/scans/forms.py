@@ -14,7 +14,7 @@ class UploadForm(forms.Form):
         OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED]),
         label="Read with",
         required=False,
-        empty_label="The serving model",
+        empty_label="The live model",
     )
 
     def __init__(self, **options: Any) -> None:
@@ -40,5 +40,6 @@ class ConsentForm(forms.Form):
 class ProgrammeForm(forms.Form):
     pool = forms.ModelChoiceField(
         Pool.objects.filter(is_outside=False),
+        empty_label=None,
         help_text="Only its members who have signed the current NDA get the words.",
     )

@@ -10,7 +10,7 @@ from dropturk.scans import actions, results, search
 from dropturk.scans.donating import open_programme
 from dropturk.scans.models import DOUBTFUL, Scan, ScanPage
 from dropturk.web.access import Request, requires
-from dropturk.web.forms import posted
+from dropturk.web.forms import file_refusals, posted
 from dropturk.web.page_view import Mark, image_response
 from dropturk.web.paging import paginate
 from dropturk.web.scans.forms import ConsentForm, CorrectionForm, SearchForm, UploadForm
@@ -30,14 +30,12 @@ def index(request: Request) -> HttpResponse:
     if form.is_valid():
         scans = []
         for file in form.cleaned_data["uploads"]:
-            try:
+            with file_refusals(request, file):
                 scans.append(actions.add_scan(request.user, file, form.cleaned_data.get("model")))
-            except Refused as reason:
-                messages.error(request, f"{file.name}: {reason}")
         return redirect("scans:detail", scans[0].pk) if len(scans) == 1 else redirect("scans:list")
     page = paginate(request, Scan.objects.visible_to(request.user).order_by("-pk"))
-    is_busy = any(not scan.is_finished for scan in page)
-    return render(request, "scans/list.html", {"form": form, "page": page, "is_busy": is_busy})
+    is_read = all(scan.is_finished for scan in page)
+    return render(request, "scans/list.html", {"form": form, "page": page, "is_read": is_read})
 
 
 @requires(Role.SCAN_USER)
@@ -45,9 +43,7 @@ def detail(request: Request, scan: int) -> HttpResponse:
     found = own_scan(request, scan)
     pages = paginate(request, found.pages.order_by("number"), per_page=1)
     context = {"scan": found, "pages": pages, "results": results.RESULTS}
-    if not found.pdf:
-        response = render(request, "scans/waiting.html", context)
-    else:
+    if found.pdf:
         marks = marks_on(pages[0], found, search.query_terms(request.GET.get("q", "")))
         context |= {
             "page": pages[0],
@@ -55,10 +51,7 @@ def detail(request: Request, scan: int) -> HttpResponse:
             "doubtful": [mark for mark in marks if mark.tone == "doubtful"],
             "consent_form": ConsentForm() if open_programme() else None,
         }
-        response = render(request, "scans/viewer.html", context)
-    if request.headers.get("HX-Request") and found.is_finished:
-        response["HX-Refresh"] = "true"
-    return response
+    return render(request, "scans/detail.html", context)
 
 
 def marks_on(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
@@ -73,7 +66,7 @@ def marks_on(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
             return "doubtful"
         x, y = (sum(axis) / 4 for axis in zip(*word.quad, strict=True))
         in_field = any(left < x < right and top < y < low for left, top, right, low in boxes)
-        return "field" if in_field else ""
+        return "field-found" if in_field else ""
 
     return [
         Mark(position, word.text, word.quad, tone(word))

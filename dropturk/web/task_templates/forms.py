@@ -8,7 +8,7 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.models import Example, Template
 from dropturk.jobs.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
-from dropturk.web.forms import FilesField
+from dropturk.web.forms import FilesField, offer
 
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}
 SETTINGS = ("allowed_characters", "pattern", "shows_suggestion", "shows_context")
@@ -53,7 +53,7 @@ class TemplateForm(forms.Form):
         kind = KINDS[source.kind]
         for name in {*SETTINGS} - {*kind.settings} | (set() if asks_name else {"name"}):
             del self.fields[name]
-        self.fields["flags"].choices = [(flag, Flag(flag).label) for flag in kind.flags]  # type: ignore[attr-defined]
+        offer(self, "flags", [(flag, Flag(flag).label) for flag in kind.flags])
 
     def clean_instructions(self) -> str:
         return self.cleaned_data["instructions"].replace("\r\n", "\n")

@@ -1,6 +1,5 @@
 """The pieces pages are built from. Every template has them without a `load`."""
 
-import base64
 import json
 from typing import Any
 
@@ -11,9 +10,12 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.forms import BaseForm
 from django.template.loader_tags import BLOCK_CONTEXT_KEY
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 from django.utils.text import capfirst
 
+from dropturk.datasets.crops import data_url
 from dropturk.web.navigation import current_item, items_for
 
 register = template.Library()
@@ -83,24 +85,60 @@ def progress(done: float | None, total: float | None, label: str = "Progress") -
     return format_html(markup + "{0}%</span>", percent, label)
 
 
+@register.simple_tag
+def busy(label: str) -> str:
+    """A bar for work whose end is not known."""
+    return format_html('<span class="progress"><progress aria-label="{}"></progress></span>', label)
+
+
 @register.simple_block_tag
 def empty_state(content: str, title: str, symbol: str = "folder") -> str:
     return format_html('<div class="empty">{}<h2>{}</h2>{}</div>', icon(symbol), title, content)
 
 
+@register.simple_block_tag(takes_context=True)
+def live(
+    context: template.RequestContext,
+    content: str,
+    seconds: float,
+    until: object = False,
+    name: str = "live",
+) -> str:
+    """A region that reloads itself and the page's header, until its work is done."""
+    polling = format_html(
+        'hx-get="{}" hx-select="#{}" hx-select-oob="#lede,#actions" hx-trigger="every {}s" '
+        'hx-swap="outerHTML"',
+        context["request"].get_full_path(),
+        name,
+        seconds,
+    )
+    markup = '<div id="{}" class="stack" {}>{}</div>'
+    return format_html(markup, name, "" if until else polling, content)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, label: str, url_name: str, *args: object) -> str:
+    url = reverse(url_name, args=args)
+    return format_html(
+        '<a href="{}"{}>{}</a>',
+        url,
+        mark_safe(' aria-current="page"') if url == context["request"].path else "",
+        label,
+    )
+
+
 @register.simple_block_tag
 def table(content: str, label: str) -> str:
-    """A wide table scrolls inside its frame, which the keyboard must then be able to reach."""
+    """It may scroll inside its frame, which the keyboard must then be able to reach."""
     markup = '<div class="table" role="group" aria-label="{}" tabindex="0"><table>{}</table></div>'
     return format_html(markup, label, content)
 
 
 @register.simple_tag
 def crop(image: bytes | memoryview | str, alt: str = "Word crop", style: str = "") -> str:
-    """A thumbnail from a URL, or from the image's own bytes, whose type the browser works out."""
-    if not isinstance(image, str):
-        image = f"data:image/png;base64,{base64.b64encode(image).decode()}"
-    return format_html('<img class="crop {}" src="{}" alt="{}">', style, image, alt)
+    """A thumbnail from a URL, or from the image's own bytes."""
+    source = image if isinstance(image, str) else data_url(image)
+    return format_html('<img class="crop {}" src="{}" alt="{}">', style, source, alt)
 
 
 @register.simple_tag

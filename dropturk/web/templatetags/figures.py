@@ -19,10 +19,11 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 @register.filter
-def money(amount: Decimal | float | None, digits: int = 2) -> str:
+def money(amount: Decimal | float | None, most_digits: int = 2) -> str:
     if amount is None or amount == "":
         return MISSING
-    return f"{amount:,.{digits}f}\N{NO-BREAK SPACE}{settings.CURRENCY}"
+    whole, _, fraction = f"{amount:,.{most_digits}f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0'):0<2}\N{NO-BREAK SPACE}{settings.CURRENCY}"
 
 
 @register.filter

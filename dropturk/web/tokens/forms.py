@@ -4,6 +4,7 @@ from django import forms
 
 from dropturk.accounts.models import Role, User
 from dropturk.tokens.actions import roles_on_offer
+from dropturk.web.forms import offer
 
 
 class TokenForm(forms.Form):
@@ -22,5 +23,5 @@ class TokenForm(forms.Form):
     def __init__(self, owner: User, **options: Any) -> None:
         super().__init__(**options)
         offered = roles_on_offer(owner)
-        self.fields["roles"].choices = [(role, role.label) for role in offered]  # type: ignore[attr-defined]
+        offer(self, "roles", [(role, role.label) for role in offered])
         self.initial["roles"] = [role for role in offered if role != Role.ADMIN]

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from dropturk.accounts.links import site_of
 from dropturk.tokens import actions
 from dropturk.tokens.models import TOKEN_ROLES, Token
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
-from dropturk.web.links import site_of
 from dropturk.web.tokens.forms import TokenForm
 
 

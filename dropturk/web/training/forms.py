@@ -1,26 +1,51 @@
+from collections import Counter
+from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.db.models import Count
 
 from dropturk.accounts.models import User
-from dropturk.datasets.models import Dataset
+from dropturk.datasets.models import Dataset, Label, Split
 from dropturk.registry.models import OcrModel
 from dropturk.training.actions import LEAST_MINUTES, MOST_MINUTES, default_parent
+from dropturk.training.gate import LEAST_WORDS
+from dropturk.training.labels import with_text
+from dropturk.web.forms import described, offer
 
 
 class DatasetsForm(forms.Form):
     """Chooses among the data sets that a person was given. An only one is ticked for them."""
 
     datasets = forms.ModelMultipleChoiceField(
-        Dataset.objects.none(), label="Data sets", widget=forms.CheckboxSelectMultiple
+        Dataset.objects.none(),
+        label="Data sets",
+        widget=forms.CheckboxSelectMultiple,
+        help_text=f"The gate needs {LEAST_WORDS} held-out words to judge a model.",
+        error_messages={"required": "Tick at least one data set."},
     )
 
     def __init__(self, user: User, **options: Any) -> None:
         super().__init__(**options)
+        self.user = user
         self.given = Dataset.objects.given_to(user).order_by("name")
-        self.fields["datasets"].queryset = self.given  # type: ignore[attr-defined]
+        offer(self, "datasets", self.given)
+        self.fields["datasets"].label_from_instance = self.with_counts  # type: ignore[attr-defined]
         if len(self.given) == 1:
             self.initial["datasets"] = list(self.given)
+
+    @cached_property
+    def counts(self) -> Counter[tuple[int, str]]:
+        """The labels that this person may use, by data set and split."""
+        labels = with_text(Label.objects.visible_to(self.user))
+        rows = labels.values_list("crop__document__dataset", "crop__split").annotate(Count("pk"))
+        return Counter({(dataset, split): count for dataset, split, count in rows})
+
+    def with_counts(self, dataset: Dataset) -> str:
+        train, test = (self.counts[dataset.pk, split] for split in (Split.TRAIN, Split.TEST))
+        if not train + test:
+            return described(dataset, "no labels that you may see")
+        return described(dataset, f"{train:,} labels to learn from, {test:,} held out")
 
 
 class TimedForm(DatasetsForm):

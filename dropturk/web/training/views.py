@@ -10,12 +10,16 @@ from dropturk.training import actions, automation
 from dropturk.training.models import Rule, Run
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
-from dropturk.web.models.views import standing
+from dropturk.web.models.standing import standing
 from dropturk.web.paging import paginate
 from dropturk.web.training.forms import RuleForm, RunForm
 
 
-def _setup() -> dict[str, str]:
+def run_or_404(request: Request, pk: int) -> Run:
+    return get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+
+
+def install_hint() -> dict[str, str]:
     return {"install": "" if actions.can_train() else actions.INSTALL}
 
 
@@ -28,7 +32,7 @@ def index(request: Request) -> HttpResponse:
         "page": paginate(request, runs),
         "rules": [(rule, automation.new_labels(rule)) for rule in rules],
     }
-    return render(request, "training/list.html", context | _setup())
+    return render(request, "training/list.html", context | install_hint())
 
 
 @requires(Role.ENGINEER)
@@ -40,26 +44,26 @@ def new(request: Request) -> HttpResponse:
         with refusals(form):
             run = actions.start_run(request.user, **form.cleaned_data)
             return redirect("training:detail", run.pk)
-    return render(request, "training/new.html", {"form": form, **_setup()})
+    return render(request, "training/new.html", {"form": form, **install_hint()})
 
 
 @requires(Role.ENGINEER)
 def detail(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = run_or_404(request, pk)
+    scores = standing(request.user, run.model) if run.model else {}
+    done, seconds = run.curve[-1]["progress"] if run.curve else 0, 60 * run.minutes
     context = {
         "run": run,
-        "chart": _loss_chart(run.curve),
-        "done": run.curve[-1]["progress"] if run.curve else 0,
-        "seconds": 60 * run.minutes,
+        "is_settled": run.is_finished and scores.get("is_scored", True),
+        "chart": loss_chart(run.curve),
+        "done": done,
+        "seconds": seconds,
+        "seconds_left": seconds * (1 - done),
     }
-    return render(
-        request,
-        "training/detail.html",
-        context | (standing(request.user, run.model) if run.model else {}),
-    )
+    return render(request, "training/detail.html", context | scores)
 
 
-def _loss_chart(curve: list[dict[str, Any]]) -> dict[str, Any]:
+def loss_chart(curve: list[dict[str, Any]]) -> dict[str, Any]:
     names = {"loss": "Recogniser", "detector_loss": "Detector"}
     series = [
         {"label": label, "points": points}
@@ -77,14 +81,14 @@ def _loss_chart(curve: list[dict[str, Any]]) -> dict[str, Any]:
 @require_POST
 @requires(Role.ENGINEER)
 def cancel(request: Request, pk: int) -> HttpResponse:
-    actions.cancel_run(request.user, get_object_or_404(Run.objects.visible_to(request.user), pk=pk))
+    actions.cancel_run(request.user, run_or_404(request, pk))
     return redirect("training:detail", pk)
 
 
 @require_POST
 @requires(Role.ENGINEER)
 def repeat(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.visible_to(request.user), pk=pk)
+    run = run_or_404(request, pk)
     return redirect("training:detail", actions.repeat_run(request.user, run).pk)
 
 
@@ -96,7 +100,7 @@ def new_rule(request: Request) -> HttpResponse:
             actions.create_rule(request.user, **form.cleaned_data)
             messages.success(request, "The rule is on.")
             return redirect("training:list")
-    return render(request, "training/new_rule.html", {"form": form, **_setup()})
+    return render(request, "training/new_rule.html", {"form": form, **install_hint()})
 
 
 @require_POST

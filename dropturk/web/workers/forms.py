@@ -6,27 +6,24 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 
 from dropturk.jobs.models import Job
+from dropturk.web.forms import day_field, offer
 from dropturk.web.workers.table import DEFAULT_ORDER, ORDERS
 
-
-def day_field(label: str) -> forms.DateField:
-    # Dates at the very ends of the calendar overflow when moved to another time zone.
-    sane = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(9000, 1, 1))]
-    widget = forms.DateInput({"type": "date"})
-    return forms.DateField(label=label, required=False, widget=widget, validators=sane)
+# Dates at the very ends of the calendar overflow when moved to another time zone.
+IN_RANGE = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(9000, 1, 1))]
 
 
 class PeriodForm(forms.Form):
     job: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All my jobs")
-    first = day_field("From")
-    last = day_field("To")
+    first = day_field("From", validators=IN_RANGE)
+    last = day_field("To", validators=IN_RANGE)
     order = forms.ChoiceField(
         choices=[(order, order) for order in ORDERS], required=False, widget=forms.HiddenInput
     )
 
     def __init__(self, jobs: QuerySet[Job], data: Any) -> None:
         super().__init__(data)
-        self.fields["job"].queryset = jobs.order_by("-pk")  # type: ignore[attr-defined]
+        offer(self, "job", jobs.order_by("-pk"))
 
     def clean_order(self) -> str:
         return self.cleaned_data["order"] or DEFAULT_ORDER

@@ -16,8 +16,8 @@ from dropturk.jobs.stats.timeline import timeline
 from dropturk.web.access import Request, requires
 from dropturk.web.downloads import csv_download
 from dropturk.web.jobs import charts
-from dropturk.web.jobs.pages import go_back
 from dropturk.web.paging import paginate
+from dropturk.web.redirects import go_back
 from dropturk.web.workers import table
 from dropturk.web.workers.forms import PeriodForm, usual_periods
 

@@ -78,7 +78,7 @@ def test_answers_survive_an_expired_sign_in(make_bench):
 
     other = bench.another_tab().page
     other.goto("/")
-    other.get_by_label("Email").fill(bench.worker.email)
+    other.get_by_label("E-mail address").fill(bench.worker.email)
     other.get_by_label("Password").fill("a long pass phrase")
     other.keyboard.press("Enter")
 

@@ -153,7 +153,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
         url("review:list"): 4,
         url("review:queue", disputed): 10,
         url("review:gold", job): 9,
-        url("review:search", dataset): 8,
+        url("review:search", dataset): 9,
         url("review:label", mistake.task.crop): 8,
     }
 

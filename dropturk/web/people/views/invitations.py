@@ -1,18 +1,17 @@
 from allauth.account.utils import perform_login
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts import invitations
-from dropturk.accounts.models import Invitation, Role, User
-from dropturk.datasets.actions import adopt_operator_documents
+from dropturk.accounts.links import site_of
+from dropturk.accounts.models import Invitation, Role
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
-from dropturk.web.links import site_of
 from dropturk.web.people.forms import InvitationForm, JoinForm
+from dropturk.workflows import joining
 
 
 @requires(Role.ADMIN, Role.MANAGER)
@@ -50,10 +49,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "people/join_closed.html", status=404)
     form = JoinForm(invitation, **posted(request))
     if form.is_valid():
-        with refusals(form), transaction.atomic():
-            person = invitations.accept(invitation, **form.cleaned_data)
-            if list(User.objects.with_role(Role.ADMIN)) == [person]:
-                adopt_operator_documents(person)
-        if not form.errors:
-            return perform_login(request, person)
+        with refusals(form):
+            return perform_login(request, joining.join(invitation, **form.cleaned_data))
     return render(request, "people/join.html", {"form": form, "invitation": invitation})

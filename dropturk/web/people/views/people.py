@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts import actions
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Role, Signature, User
 from dropturk.accounts.privacy import second_factors
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
-from dropturk.web.links import site_of
-from dropturk.web.paging import paginate
+from dropturk.web.paging import newest, paginate
 from dropturk.web.people.forms import RolesForm
 
 CHANGES: dict[str, tuple[Callable[[User, User], None], str]] = {
@@ -49,13 +49,13 @@ def account(request: Request) -> HttpResponse:
 def index(request: Request) -> HttpResponse:
     is_admin = request.user.has_role(Role.ADMIN)
     people = User.objects.people() if is_admin else User.objects.with_role(Role.ANNOTATOR)
-    invitations = Invitation.objects.visible_to(request.user).order_by("-pk")
+    invitations = Invitation.objects.visible_to(request.user)
     if query := request.GET.get("q", "").replace("\0", "").strip():
         matching = Q(name__icontains=query) | Q(email__icontains=query)
         people, invitations = people.filter(matching), invitations.filter(matching)
     context = {
         "page": paginate(request, with_standing(people).prefetch_related("pools")),
-        "invitations": invitations,
+        "invitations": newest(invitations),
         "query": query,
     }
     return render(request, "people/index.html", context)

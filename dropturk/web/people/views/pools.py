@@ -5,13 +5,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts import actions, invitations
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Pool, Role, Signature
 from dropturk.accounts.privacy import Privacy, cleared_members
 from dropturk.web.access import Request, requires
 from dropturk.web.downloads import csv_download
 from dropturk.web.forms import posted, refusals
-from dropturk.web.links import site_of
-from dropturk.web.paging import paginate
+from dropturk.web.paging import newest, paginate
 from dropturk.web.people.forms import MembersForm, PoolChangeForm, PoolForm, TableForm
 from dropturk.web.people.views.people import with_standing
 
@@ -50,7 +50,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "pool": pool,
         "page": paginate(request, with_standing(pool.members.all())),
         "cleared": cleared_members(Privacy.CONFIDENTIAL, pool).count(),
-        "invitations": Invitation.objects.visible_to(request.user).filter(pools=pool),
+        "invitations": newest(Invitation.objects.visible_to(request.user).filter(pools=pool)),
         "may_change": Pool.objects.managed_by(request.user).contains(pool),
     }
     return render(request, "people/pool.html", context)

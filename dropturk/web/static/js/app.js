@@ -1,19 +1,27 @@
 // Behaviour that every page shares, switched on by attributes.
 import "./chart.js";
+import "./page_view.js";
+import "./workbench/sign_out.js";
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 }, { capture: true });
 
-// A large upload keeps the old page on screen for a long while.
+// The old page stays on screen until the server answers, so the button shows that it was heard.
 document.addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
-  const hasFiles = [...target.querySelectorAll("[type=file]")].some(({ files }) => files.length);
-  if (hasFiles && submitter && !defaultPrevented) submitter.textContent = "Uploading…";
+  if (submitter && target.method === "post" && !defaultPrevented) submitter.ariaBusy = true;
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.form?.matches("[data-autosubmit]")) target.form.requestSubmit();
+addEventListener("pageshow", () => {
+  for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
+});
+
+// htmx sends the forms that hold files. The bar has no value while the server stores them.
+document.addEventListener("htmx:xhr:progress", ({ target, detail: { loaded, total } }) => {
+  const bar = target.closest("form")?.querySelector(".sending progress");
+  if (loaded < total) bar?.setAttribute("value", loaded / total);
+  else bar?.removeAttribute("value");
 });
 
 document.addEventListener("click", async ({ target }) => {
@@ -31,23 +39,39 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
   });
 }
 
+// On a phone a wide table's rows become cards, in which each cell names its column.
+function nameCells() {
+  for (const { tHead, tBodies } of document.querySelectorAll(".table table")) {
+    const names = [...tHead.rows[0].cells].map((heading) =>
+      heading.querySelector(".visually-hidden") ? "" : heading.textContent);
+    for (const cell of tBodies[0].querySelectorAll("td")) cell.dataset.name = names[cell.cellIndex];
+  }
+}
+nameCells();
+document.addEventListener("htmx:afterSwap", nameCells);
+
 // A region that refreshes itself waits while somebody is using it, or nobody can see it.
 document.addEventListener("htmx:beforeRequest", (event) => {
-  const { target, requestConfig } = event.detail;
-  if (requestConfig.triggeringEvent) return;
+  const region = event.target;
+  if (!region.matches("[hx-trigger^=every]")) return;
   const selection = getSelection();
   const inUse =
-    target.querySelector(":focus-visible") ||
-    (!selection.isCollapsed && target.contains(selection.anchorNode)) ||
-    [...target.querySelectorAll(".table")].some((table) => table.scrollLeft > 0);
-  const repeats = event.target.getAttribute("hx-trigger")?.includes("every");
-  if (repeats && (document.hidden || inUse)) event.preventDefault();
+    region.querySelector(":focus-visible") ||
+    document.querySelector(".page-header :focus-visible, .htmx-request .sending") ||
+    (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
+    [...region.querySelectorAll(".table")].some((table) => table.scrollLeft > 0);
+  if (document.hidden || inUse) event.preventDefault();
 });
 
-const toast = document.getElementById("toast");
-document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
-  const refused = xhr.getResponseHeader("Content-Type") === "application/json";
+document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, requestConfig } }) => {
+  const toast = document.getElementById("toast");
   toast.hidden = Boolean(successful);
   if (successful) return;
-  toast.textContent = refused ? JSON.parse(xhr.response).error : "This page could not be updated.";
+  if (xhr.getResponseHeader("Content-Type") === "application/json") {
+    toast.textContent = JSON.parse(xhr.response).error;
+  } else if (requestConfig.verb === "post") {
+    toast.textContent = "The upload failed. Check your connection, and zip more than 1,000 files.";
+  } else {
+    toast.textContent = "This page could not be updated.";
+  }
 });

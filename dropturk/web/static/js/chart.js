@@ -35,7 +35,7 @@ class DataChart extends HTMLElement {
   }
 
   draw = () => {
-    const { type, series, x = {}, y = {}, stacked = false } = JSON.parse(this.dataset.spec);
+    const { type, series, x = {}, y = {} } = JSON.parse(this.dataset.spec);
     const toX = x.format === "time" ? Date.parse : (value) => value;
     const xs = series.flatMap(({ points }) => points.map(([value]) => toX(value)));
     const named = typeof xs[0] === "string";
@@ -60,7 +60,7 @@ class DataChart extends HTMLElement {
       };
     });
     const axis = ({ label, min, max }) => ({
-      min, max, stacked,
+      min, max,
       title: { display: Boolean(label), text: label },
       border: { display: false },
       grid: { color: this.colour("line"), drawTicks: false },

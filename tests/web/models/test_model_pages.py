@@ -1,12 +1,10 @@
 import pytest
 
-from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.registry.serving import live_model
-from dropturk.training import actions
-from dropturk.training.models import Misreading, Rule, Run
-from tests.factories import make_dataset, make_user, sign_nda
+from dropturk.training.models import Misreading
+from tests.factories import make_dataset, sign_nda
 from tests.training.helpers import finished_run, labelled_page, scored
 
 
@@ -14,31 +12,6 @@ from tests.training.helpers import finished_run, labelled_page, scored
 def browser(client, engineer):
     client.force_login(engineer)
     return client
-
-
-def test_an_engineer_starts_and_cancels_a_run(browser, dataset):
-    labelled_page(dataset)
-    assert "No runs yet" in browser.get("/training/").text
-    form = {"datasets": dataset.pk, "minutes": 1, "seed": 0, "parent": live_model().pk}
-    page = browser.post("/training/new/", form | {"goal": "<b>Faxes"}, follow=True).text
-    assert "&lt;b&gt;Faxes" in page
-    assert "every 2s" in page
-    page = browser.post(f"/training/{Run.objects.get().pk}/cancel/", follow=True).text
-    assert "Cancelled" in page
-    assert "every 2s" not in page
-
-
-def test_without_pytorch_the_page_says_how_to_install_it(browser, monkeypatch):
-    monkeypatch.setattr(actions, "can_train", lambda: False)
-    assert "dropturk[train]" in browser.get("/training/new/").text
-
-
-def test_a_rule_shows_how_near_its_next_run_is(browser, dataset):
-    labelled_page(dataset)
-    form = {"datasets": dataset.pk, "minutes": 1, "every_labels": 2000, "trial_hours": 1}
-    assert "2 of 2,000" in browser.post("/training/rules/new/", form, follow=True).text
-    browser.post(f"/training/rules/{Rule.objects.get().pk}/delete/")
-    assert not Rule.objects.exists()
 
 
 def test_one_click_makes_a_model_live_and_one_goes_back(browser, engineer, dataset):
@@ -77,10 +50,8 @@ def test_a_comparisons_crops_and_the_model_need_the_nda(browser, manager, engine
     assert browser.get(f"/models/{comparison.challenger_id}/download/").status_code == 200
 
 
-@pytest.mark.privacy
-def test_runs_on_other_peoples_data_sets_are_hidden(client, manager, engineer, dataset):
-    run = finished_run(engineer, dataset)
-    pages = [f"/training/{run.pk}/", f"/models/comparisons/{scored(run).pk}/"]
-    for person, status in ((make_user(Role.ENGINEER), 404), (manager, 403)):
-        client.force_login(person)
-        assert [client.get(page).status_code for page in pages] == [status, status]
+def test_a_comparison_proposes_two_different_models(browser, engineer, dataset):
+    bundled, model = live_model(), finished_run(engineer, dataset).model
+    browser.post(f"/models/{model.pk}/promote/", {"stage": "live", "override": "on"})
+    form = browser.get("/models/comparisons/").context["form"]
+    assert (form["challenger"].value(), form["incumbent"].value()) == (bundled.pk, model.pk)

@@ -44,3 +44,8 @@ def test_tiles_follow_the_roles(annotator):
     assert [tile.step.title for tile in tiles] == ["Type the words"]
     everything = tiles_for(make_user(*Role))
     assert {title: [t.step for t in tiles] for title, tiles in everything.items()} == SECTIONS
+
+
+def test_an_engineer_with_no_data_set_is_told_how_to_get_one(engineer):
+    [prompt] = prompts_for(engineer)
+    assert "Ask a manager" in prompt.text

@@ -1,0 +1,21 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from dropturk.accounts.models import Role
+from tests.factories import make_pool, make_user
+
+
+def test_a_scan_is_watched_until_it_fails_and_then_says_why(db, client, background):
+    client.force_login(make_user(Role.SCAN_USER))
+    with background():
+        address = client.post("/scans/", {"uploads": SimpleUploadedFile("a.png", b"")}).url
+        assert "hx-get" in client.get(address).text
+    page = client.get(address).text
+    assert "The file is empty" in page
+    assert "hx-get" not in page
+
+
+def test_donations_ask_for_a_pool_first(client, manager):
+    client.force_login(manager)
+    assert "Make a pool" in client.get("/donations/").text
+    make_pool()
+    assert "Open donations" in client.get("/donations/").text
