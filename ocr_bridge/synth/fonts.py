@@ -24,10 +24,7 @@ KINDS = {
     "bitmap": (0.12, r"\.pcf|^px_|vt323|dotgothic|glass|terminus"),
     "hand": (
         0.07,
-        r"architects|annie|script|caveat|cursive|covered|damion|delius|gaegu|gloria|gochi|hand"
-        r"|homemade|indie|kalam|mansalva|neucha|oooh|marker|playpen|reenie|rock-salt|sacramento"
-        r"|satisfy|schoolbell|shadows|shantell|short-stack|sue-ellen|swanky|the-girl|yellowtail"
-        r"|madi|becausewe|breip|comic|delphine|dkg|ecolier|humor|kristi|purisa|tomson",
+        r"hand|script|becausewe|breip|comic|delphine|dkg|ecolier|humor|kristi|purisa|tomson",
     ),
     "typewriter": (
         0.16,
@@ -56,6 +53,7 @@ class Font:
     zoom: float = 1.0  # bitmap fonts come in one size only
     dotted: bool = False
     capitals_only: bool = False
+    strokes: dict[str, np.ndarray] = field(default_factory=dict)  # as a pen has traced them
     _glyphs: dict[str, Glyph] = field(default_factory=dict)
 
     @cached_property

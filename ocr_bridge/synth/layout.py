@@ -7,13 +7,15 @@ import numpy as np
 
 from ocr_bridge.synth import marks
 from ocr_bridge.synth.noise import clouds
+from ocr_bridge.synth.pen import Hand
 from ocr_bridge.synth.sheet import ASCENT, BODY, DESCENT, Sheet, Style
 from ocr_bridge.synth.text import Writer
 
 
 class Layout:
-    def __init__(self, sheet: Sheet, writer: Writer, receipt: bool) -> None:
-        self.sheet, self.writer, self.rng, self.receipt = sheet, writer, sheet.rng, receipt
+    def __init__(self, sheet: Sheet, writer: Writer, receipt: bool, by_hand: bool) -> None:
+        self.sheet, self.writer, self.rng = sheet, writer, sheet.rng
+        self.receipt, self.by_hand = receipt, by_hand
         rng = self.rng
         self.left, self.right = rng.uniform(5, 60), sheet.side - rng.uniform(5, 60)
         if rng.random() < 0.25:
@@ -50,10 +52,15 @@ class Layout:
             self.blots()
 
     def _new_style(self, *kinds: str) -> Style:
-        rng = self.rng
+        rng, fonts = self.rng, self.sheet.fonts
         if self.receipt and rng.random() < 0.6:
             kinds = ("bitmap", "mono")
-        return Style.random(rng, self.sheet.fonts.choose(rng, *kinds), rng.uniform(0.88, 1.18))
+        font = fonts.choose(rng, *kinds)
+        if rng.random() < (0.85 if self.by_hand else 0.5 * (font.kind == "hand")):
+            # Without serifs, print traced by a pen is much like writing in block letters.
+            font = fonts.choose(rng, "hand" if rng.random() < 0.85 else "helvetica")
+            return Style.random(rng, font, rng.uniform(0.95, 1.4), Hand.random(rng, fonts))
+        return Style.random(rng, font, rng.uniform(0.88, 1.18))
 
     def _rows(self, most: int) -> range:
         left = (self.sheet.side - self.y) / (BODY * self.style.size * self.pitch)
@@ -95,7 +102,7 @@ class Layout:
     def fields(self) -> None:
         """Printed labels, with answers typed or written on a rule, seldom quite in line."""
         rng, writer = self.rng, self.writer
-        typed = self._new_style(*rng.choice(((), ("typewriter", "mono", "hand"))))
+        typed = self._new_style(*rng.choice(((), ("typewriter", "mono"), ("hand", "mono"))))
         ruled = rng.random() < 0.7
         self.pitch = max(self.pitch, 1.3)
         for _ in self._rows(4):

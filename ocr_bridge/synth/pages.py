@@ -18,6 +18,7 @@ from ocr_bridge.synth.text import Writer
 SIDE = 832
 # Look: (share of the pages, least text height in pixels).
 LOOKS = {"copy": (0.43, 8.0), "scan": (0.18, 9.5), "photo": (0.31, 7.5), "screen": (0.08, 8.5)}
+HANDWRITTEN = 0.1  # of the pages
 
 
 def make_page(
@@ -29,13 +30,15 @@ def make_page(
     other than Latin.
     """
     [look] = rng.choices(list(LOOKS), [share for share, _ in LOOKS.values()])
-    least = LOOKS[look][1]
+    by_hand = rng.random() < HANDWRITTEN
+    look = "scan" if by_hand and rng.random() < 0.5 else look
+    least = LOOKS[look][1] * (1.9 if by_hand else 1)
     text_height = least * (BODY / least) ** (rng.random() ** 1.9)
     side = round(SIDE * text_height / BODY)
 
     sheet = Sheet(rng, fonts, SIDE)
-    receipt = rng.random() < (0.65 if look in ("scan", "photo") else 0.08)
-    layout = Layout(sheet, Writer(rng, vocabulary, foreign), receipt)
+    receipt = not by_hand and rng.random() < (0.65 if look in ("scan", "photo") else 0.08)
+    layout = Layout(sheet, Writer(rng, vocabulary, foreign), receipt, by_hand)
     layout.fill()
     if look != "screen" and rng.random() < (0.6 if look == "copy" else 0.2):
         marks.specks(sheet.ink, rng, int(1500 * rng.random() ** 4) + 10)

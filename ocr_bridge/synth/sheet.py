@@ -7,13 +7,15 @@ import cv2
 import numpy as np
 
 from ocr_bridge.page import Word, quad_of
-from ocr_bridge.synth.fonts import CAP, Font, FontLibrary, Glyph
+from ocr_bridge.synth.fonts import CAP, Font, FontLibrary
 from ocr_bridge.synth.noise import clouds
+from ocr_bridge.synth.pen import Hand
 
 # A word's box spans the type's body, whatever its letters: this far above and below the baseline.
 ASCENT, DESCENT = 1.1 * CAP, 0.3 * CAP
 BODY = ASCENT + DESCENT
 _ROOM, _BASELINE = 3 * CAP, 2 * CAP  # the strip that a line is set on
+_AS_LETTERS = str.maketrans("10", "lO")
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,15 @@ class Style:
     upper: bool = False
     bold: bool = False
     small_capitals: bool = False
+    hand: Hand | None = None
+    # Many typewriters had no key for 1, and typists took O for 0.
+    letters_for_digits: bool = False
 
     @classmethod
-    def random(cls, rng: Random, font: Font, size: float = 1.0) -> "Style":
-        kind = font.kind
+    def random(
+        cls, rng: Random, font: Font, size: float = 1.0, hand: Hand | None = None
+    ) -> "Style":
+        kind = "hand" if hand else font.kind
         stretch = rng.uniform(0.88, 1.12)
         if rng.random() < (0.5 if kind in ("bitmap", "mono", "hand") else 0.15):
             stretch = rng.uniform(0.6, 1.1) if rng.random() < 0.75 else rng.uniform(1.1, 1.7)
@@ -52,6 +59,8 @@ class Style:
             upper=font.capitals_only or rng.random() < (0.15 if kind == "hand" else 0.3),
             bold=rng.random() < 0.09,
             small_capitals=rng.random() < 0.08,
+            hand=hand,
+            letters_for_digits=kind == "typewriter" and rng.random() < 0.2,
         )
 
 
@@ -81,11 +90,16 @@ class Sheet:
         limit = CAP + room / across
         strip = np.zeros((_ROOM, int(max(limit, 0)) + 2 * CAP), np.uint8)
         space = max(style.font.glyph(" ").advance, 0.3 * CAP) * style.spacing
-        space += 2 * max(style.tracking, 0)
+        space += 2 * max(style.tracking, 0) + (0.25 * CAP if style.hand else 0)
         spans, x = [], float(CAP)
         for word in (text.upper().replace("Μ", "µ") if style.upper else text).split():
-            glyphs = self._glyphs(word, style.font)
-            if style.upper and style.small_capitals and word.isascii():
+            typed = word.translate(_AS_LETTERS) if _is_typed_in_letters(word, style) else word
+            fonts = self._fonts_for(typed, style.font)
+            glyphs = [
+                style.hand.write(rng, font, c) if style.hand else font.glyph(c)
+                for font, c in zip(fonts, typed, strict=False)
+            ]
+            if style.upper and style.small_capitals and word.isascii() and not style.hand:
                 glyphs[1:] = [
                     style.font.small_capital(c) if c.isalpha() else glyph
                     for c, glyph in zip(word[1:], glyphs[1:], strict=False)
@@ -105,14 +119,14 @@ class Sheet:
         if not spans:
             return None
         strip = strip[:, : int(x) + CAP]
-        if style.font.kind == "hand" or rng.random() < 0.03:
+        if style.hand or style.font.kind == "hand" or rng.random() < 0.03:
             strip = _by_hand(strip, rng)
         return Run(_shaped(strip, style), spans, style.size)
 
-    def _glyphs(self, word: str, font: Font) -> list[Glyph]:
+    def _fonts_for(self, word: str, font: Font) -> list[Font]:
         """Letters that the font lacks come from another. A word that no font has is left out."""
         if font.characters.issuperset(word):
-            return [font.glyph(character) for character in word]
+            return [font] * len(word)
         others = [self.fonts.having(c) for c in word if c not in font.characters]
         if not all(others):
             return []
@@ -120,7 +134,7 @@ class Sheet:
         if word.isalpha() and other.characters.issuperset(word) and not other.capitals_only:
             font = other
         return [
-            next(f for f in (font, other, *self.fonts.having(c)[:1]) if c in f.characters).glyph(c)
+            next(f for f in (font, other, *self.fonts.having(c)[:1]) if c in f.characters)
             for c in word
         ]
 
@@ -137,6 +151,11 @@ class Sheet:
         for i, word in enumerate(self.words):
             a, b, c, d = ((self.side - y, x) for x, y in word.quad)
             self.words[i] = Word(word.text, (a, b, c, d), line=word.line)
+
+
+def _is_typed_in_letters(word: str, style: Style) -> bool:
+    """Only where other digits show what is meant."""
+    return style.letters_for_digits and sum(map(str.isdigit, word)) >= max(2, len(word) / 2)
 
 
 def _by_hand(strip: np.ndarray, rng: Random) -> np.ndarray:

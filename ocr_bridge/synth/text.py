@@ -57,7 +57,7 @@ VALUES = (
     "{name} & {name}, Inc.", "P.O. Box N", "{name}, {name}", "{name}/{name}", "☐ {name}", "☑ Yes",
     "☐ No", "☐ {term}", "☒ {name}", "☐", "☒", "☐ {term} ☐ {term}", "c/o", "N/", "N-", "-N", "(N",
     "N)", "Mc{name}", "9:", "N,", "N/", "/N", "N'", 'N"', "'99", "N¢", "N's", "0%", "cc:", "vs.",
-    "N/N/",
+    "N/N/", "N{unit}", "N0{unit}", "({unit}/{unit})",
 )  # fmt: skip
 WRAPPERS = (
     *["@,"] * 22, *["@."] * 16, *["@:"] * 5, "@;", "@?", "@!", "(@)", "(@)", "(@", "@)", "(@", "@)",

@@ -20,25 +20,30 @@ def fetch_fonts(folder: Path) -> None:
         scratch, fonts = Path(name), Path(name, "fonts")
         fonts.mkdir()
         _run(scratch, "apt-get", "download", *listed["debian"].split())
-        _run(scratch, "npm", "pack", *(f"@fontsource/{n}" for n in listed["fontsource"].split()))
-        for archive in sorted([*scratch.glob("*.deb"), *scratch.glob("*.tgz")]):
+        for group in ("fontsource", "handwriting"):
+            (scratch / group).mkdir()
+            _run(
+                scratch / group, "npm", "pack", *(f"@fontsource/{n}" for n in listed[group].split())
+            )
+        for archive in sorted([*scratch.glob("*.deb"), *scratch.glob("*/*.tgz")]):
             (unpacked := archive.with_suffix(".unpacked")).mkdir()
             if archive.suffix == ".deb":
                 package = archive.name.partition("_")[0]
-                _run(scratch, "dpkg", "--extract", archive.name, unpacked.name)
+                _run(scratch, "dpkg", "--extract", str(archive), str(unpacked))
             else:
-                package = "fontsource"
-                _run(scratch, "tar", "-xf", archive.name, "-C", unpacked.name)
+                package = archive.parent.name
+                _run(scratch, "tar", "-xf", str(archive), "-C", str(unpacked))
             for file in unpacked.rglob("*"):
                 wanted = re.search(listed["only"].get(package, ""), file.name)
                 if wanted and not re.search(listed["unfit"]["names"], file.name, re.IGNORECASE):
-                    _keep_if_font(file, fonts)
+                    _keep_if_font(file, fonts, "hand-" if package == "handwriting" else "")
             shutil.rmtree(unpacked)
         shutil.copytree(fonts, folder)
 
 
-def _keep_if_font(file: Path, folder: Path) -> None:
-    copy = folder / file.name.removesuffix(".gz")
+def _keep_if_font(file: Path, folder: Path, prefix: str) -> None:
+    """The generator tells a font's kind by its file name."""
+    copy = folder / (prefix + file.name.removesuffix(".gz"))
     if copy.suffix in SUFFIXES and file.is_file() and not file.is_symlink():
         data = file.read_bytes()
         copy.write_bytes(gzip.decompress(data) if file.suffix == ".gz" else data)
