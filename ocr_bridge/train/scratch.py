@@ -17,7 +17,7 @@ from ocr_bridge.train.networks import DetectorNet, RecognizerNet
 
 log = logging.getLogger(__name__)
 
-PEAK_RATE = 2e-3
+PEAK_RATE = 1.5e-3
 REPORT_SECONDS = 20
 
 
@@ -27,7 +27,11 @@ def learning_rate(progress: float) -> float:
 
 
 def train(feed: Feed, folder: Path, seconds: float) -> None:
-    """Train on a feed that is running. Checkpoints in `folder` are read, and kept up to date."""
+    """Train on a feed that is running. Checkpoints in `folder` are read, and kept up to date.
+
+    A run that was cut short goes on from its place in the schedule. After one that ended, the
+    schedule starts again.
+    """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
@@ -39,7 +43,8 @@ def train(feed: Feed, folder: Path, seconds: float) -> None:
         folded = fold_case(logits.float(), batch["caseless"], pairs)
         return ctc_loss(folded, batch["labels"], batch["length"])
 
-    started = reported = time.monotonic()
+    clock, reported = folder / "seconds.txt", time.monotonic()
+    started = reported - (float(clock.read_text()) if clock.exists() else 0)
     for step, (strips, tiles) in enumerate(_batches(feed, device), 1):
         now = time.monotonic()
         rate = PEAK_RATE * learning_rate((now - started) / seconds) * min(1, step / 200)
@@ -50,8 +55,10 @@ def train(feed: Feed, folder: Path, seconds: float) -> None:
             drawn = sum(ring.written for ring in feed.strips.values())
             message = "%4.0f s, step %d, %d strips drawn: recogniser %.4f, detector %.4f"
             log.info(message, now - started, step, drawn, reader.save(), finder.save())
+            clock.write_text(str(now - started))
             reported = now
         if over:
+            clock.unlink()
             return
 
 
