@@ -20,6 +20,7 @@ WEIGHT = 0.5
 UNLISTED_WORD, UNLISTED_LETTER, ODD_CASE, SIGN = 8.0, 1.5, 5.0, 2.0
 # What `is_noise` asks of a line with no letter, with one or two, and with more.
 LEAST_EVIDENCE = (1.05, 0.96, 0.8)
+PAD = 0.1  # text heights, at each end of a word's box
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _PLAIN_WORD = re.compile(r"[^\d\u0250-\u2000\u2700-\U0010ffff]*")  # no digit, no other script
@@ -115,7 +116,7 @@ def extents(
         rights.append(right)
         lefts.append(left)
     rights.append(min(line.length, lasts[-1] + 0.9 * height))
-    pad = 0.1 * height
+    pad = PAD * height
     return [
         (min(left, first) - pad, max(right, last) + pad)
         for left, right, first, last in zip(lefts, rights, firsts, lasts, strict=True)

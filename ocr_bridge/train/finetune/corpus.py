@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from random import Random
 from statistics import median
@@ -15,7 +15,7 @@ from ocr_bridge import imaging
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
 from ocr_bridge.formats.geometry import scaled
-from ocr_bridge.page import Page, Quad, Word
+from ocr_bridge.page import Quad, Word
 from ocr_bridge.recognize.strips import FRAME, HEIGHT
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.scripts import flip_right_to_left
@@ -52,12 +52,11 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class WholePage:
-    """Every word on it has a box. `loose` boxes hold lines, and show only where text is."""
+    """Every word on it has a box."""
 
     grey: np.ndarray
-    page: Page
+    words: Sequence[Word]
     ignored: Sequence[Quad]
-    loose: bool
 
 
 @dataclass
@@ -151,17 +150,13 @@ def _add_page(
     words = [
         Word(flip_right_to_left(word.text), scaled(word.quad, scale, scale)) for word in usable
     ]
-    lines = lines_of(words)
-    for line in lines:
+    for line in lines_of(words):
         corpus.labels += sum(corpus.add(_cut(grey, [word])) for word in line)
         for run in _runs(rng, line) if in_runs else ():
             corpus.add(_cut(grey, run))
     if labelled.complete:
-        numbered = tuple(replace(word, line=i) for i, line in enumerate(lines) for word in line)
         ignored = [scaled(quad, scale, scale) for quad in labelled.ignored]
-        page = Page(grey.shape[1], grey.shape[0], numbered)
-        loose = sum(" " in word.text for word in words) > 0.1 * len(words)
-        corpus.pages.append(WholePage(grey, page, ignored, loose))
+        corpus.pages.append(WholePage(grey, words, ignored))
         corpus.size += grey.nbytes
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 from random import Random
 
@@ -10,6 +11,7 @@ import cv2
 import numpy as np
 import torch
 
+from ocr_bridge.engines.protocol import Engine
 from ocr_bridge.recognize.alphabet import LATIN, Alphabet
 from ocr_bridge.recognize.recognizer import ROOMY
 from ocr_bridge.recognize.strips import FRAME, HEIGHT, stack, to_strip
@@ -19,6 +21,7 @@ from ocr_bridge.train.crops import Sample, synthetic_crops
 from ocr_bridge.train.feed import FOREIGN_SHARE
 from ocr_bridge.train.finetune.corpus import Corpus, Example, columns_needed
 from ocr_bridge.train.finetune.distort import distorted
+from ocr_bridge.train.finetune.finding import Lesson, lesson_of
 from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.tiles import random_tile
 
@@ -57,18 +60,23 @@ class Mixer:
                     "real": torch.tensor(real),
                 }
 
-    def tiles(self, size: int) -> Iterator[Batch]:
+    def tiles(self, size: int, parent: Engine) -> Iterator[Batch]:
         """Half from the user's pages and half from synthetic ones."""
-        rng = self.rng
+        rng, pages = self.rng, self.corpus.pages
+
+        @cache
+        def lesson(i: int) -> Lesson:
+            return lesson_of(pages[i], parent.read(pages[i].grey, orient=False))
+
         while True:
             tiles = []
             for _ in range(size // 4):
                 synthetic = make_page(rng, self.fonts, foreign=FOREIGN_SHARE)
-                for real in rng.choices(self.corpus.pages, k=2):
+                # Reading a page takes longer than a step, so each one that is read serves twice.
+                grey, real = pages[i := rng.randrange(len(pages))].grey, lesson(i)
+                for _ in range(2):
                     tiles += [
-                        random_tile(
-                            rng, real.grey, real.page, loose=real.loose, ignored=real.ignored
-                        ),
+                        random_tile(rng, grey, real.page, loose=real.loose, ignored=real.ignored),
                         random_tile(rng, *synthetic),
                     ]
             pixels, targets = (

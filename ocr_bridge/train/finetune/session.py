@@ -16,6 +16,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 import ocr_bridge
+from ocr_bridge.engines.native import NativeEngine
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledPage, Labels
 from ocr_bridge.model_folder import Manifest, ModelFolder, write_manifest
@@ -144,7 +145,7 @@ class Session:
         strips = mixer.strips(columns, self.settings.ignore_case)
         learners = {"recognizer": Learner(net, strips, reading_loss, mixer.plan.rate, threads)}
         if has_pages:
-            tiles = mixer.tiles(4)
+            tiles = mixer.tiles(4, NativeEngine(self.parent.path))
             learners["detector"] = Learner(
                 detector, tiles, finding_loss, mixer.plan.rate / 2, threads
             )
