@@ -11,6 +11,7 @@ from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.recognize.alphabet import UNKNOWN, Alphabet
 from ocr_bridge.recognize.ctc import firing_frames, softmax
 from ocr_bridge.recognize.strips import FRAME, stack, to_strip
+from ocr_bridge.recognize.twins import Twins
 
 # A strip's padding depends on its own width alone, so a reading never depends on its batch.
 _WIDTH_STEP = 16
@@ -27,6 +28,7 @@ class Recognizer:
     def __init__(self, model: ModelFolder, threads: int) -> None:
         self.manifest = model.manifest
         self.alphabet = Alphabet(model.manifest.alphabet)
+        self._twins = Twins(self.alphabet)
         self._session = model.session("recognizer", threads)
         if self._session.get_outputs()[0].shape[-1] != len(self.alphabet):
             raise BadFile(f"The alphabet in {model.path} does not match its recogniser.")
@@ -47,7 +49,8 @@ class Recognizer:
                 if not last_try and (density := _letters_per_frame(chances)) > CRAMPED:
                     wider[i] = to_strip(crops[i], self.manifest.stretch * density / ROOMY)
                 else:
-                    yield i, chances, FRAME * crops[i].shape[1] / strips[i].shape[1]
+                    columns = FRAME * crops[i].shape[1] / strips[i].shape[1]
+                    yield i, self._twins.settle(chances), columns
             strips = wider
 
     def _run(self, strips: dict[int, np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
