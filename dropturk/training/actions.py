@@ -20,6 +20,7 @@ from dropturk.training.models import Comparison, Rule, Run
 from ocr_bridge.train.finetune import INSTALL
 
 LEAST_MINUTES, MOST_MINUTES = 0.25, 24 * 60
+MOST_SEED, MOST_LABELS, MOST_TRIAL_HOURS = 2**31 - 1, 10**9, 24 * 365
 
 
 def can_train() -> bool:
@@ -47,6 +48,8 @@ def start_run(
 ) -> Run:
     """Queue a run on the training labels of these data sets that the actor may see."""
     _require_trainable(actor, datasets, minutes)
+    if not 0 <= seed <= MOST_SEED:
+        raise Refused(f"A seed is from 0 to {MOST_SEED:,}.")
     parent = parent or default_parent()
     if parent.has_withdrawn_data:
         raise Refused(f"{parent} learnt from a withdrawn document. Start from another model.")
@@ -122,8 +125,8 @@ def create_rule(
     trial_hours: float = 24,
 ) -> Rule:
     _require_trainable(actor, datasets, minutes)
-    if every_labels < 1 or not 0 <= trial_hours <= 24 * 365:
-        raise Refused("A rule needs at least one new label, and a trial of up to a year.")
+    if not (1 <= every_labels <= MOST_LABELS and 0 <= trial_hours <= MOST_TRIAL_HOURS):
+        raise Refused("A rule needs from one to a billion new labels, and a trial of up to a year.")
     rule = Rule.objects.create(
         owner=actor,
         every_labels=every_labels,
