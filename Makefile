@@ -1,11 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --only-binary :all:
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-postgresql lint constraints
+.PHONY: run demo test test-postgresql lint constraints
 
+# The pinned versions where this machine has wheels for them, or else the newest that it has.
+install = trap 'exit 130' INT; \
+	$(PIP) --constraint constraints.txt $(1) || { echo "Trying other versions."; $(PIP) $(1); }
+
+# Only retraining needs PyTorch, so the demo does not wait for it.
 run: .venv/runs
+	@exec $(MAKE) --no-print-directory --jobs 2 --keep-going demo .venv/trains
+
+demo: .venv/runs
 	@exec $(BIN)/dropturk demo --open
 
 test: .venv/tests
@@ -31,10 +39,18 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/runs: pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing DropTurk and PyTorch. The first time takes a few minutes."
-	$(INSTALL) --editable '.[train]'
+	@echo "Installing DropTurk. The first time takes a minute or two."
+	@$(call install,--editable .)
 	@touch $@
 
-.venv/tests: .venv/runs
-	$(INSTALL) --editable '.[train,ppocr,dev]'
+# Without reinstalling DropTurk itself, which may be running.
+.venv/trains: .venv/runs
+	@echo "Installing PyTorch, for retraining. On Linux that can be several gigabytes: make demo goes without."
+	@$(call install,torch onnx safetensors)
+	@touch $@
+	@echo "PyTorch is installed."
+
+.venv/tests: .venv/trains
+	@echo "Installing the test tools."
+	@$(call install,--editable '.[train,ppocr,dev]')
 	@touch $@

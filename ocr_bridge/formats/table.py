@@ -45,22 +45,19 @@ class Row:
 
 
 def read(
-    source: Source | Path | bytes,
+    source: Source | Path,
     columns: Columns,
     *,
     optional: Columns | None = None,
-    name: str = "The table",
     is_data: Callable[[list[str]], bool] | None = None,
 ) -> list[Row]:
     """The rows under the header. Raises `BadFile`, naming the line and the cause.
 
     A table with no header is read if `is_data` accepts its first row. It holds the columns in
-    the order given. `name` stands for the file in messages when `source` is bytes.
+    the order given.
     """
     if isinstance(source, Path):
         source = Source.at(source)
-    elif isinstance(source, bytes):
-        source = Source(name, source)
     wanted = _Wanted(source.name, columns, optional or {}, is_data)
     if source.data.startswith(b"PK\x03\x04"):
         return _read_workbook(source.data, wanted)

@@ -30,8 +30,9 @@ class ExistingText:
         found = [*_characters(rendered, skip_hidden_font=ours), *_typed_annotations(page)]
         self._texts = np.array([text for text, _ in found], object)
         corners = np.array([box for _, box in found], float).reshape(-1, 2, 2)
-        back = to_page.inverse()
-        corners = corners @ [[back.a, back.b], [back.c, back.d]] + [back.e, back.f]
+        a, b, c, d, *shift = to_page.shorthand
+        # Not `to_page.inverse()`: some versions of pikepdf get its shift wrong.
+        corners = (corners - shift) @ np.linalg.inv([[a, b], [c, d]])
         (self._left, self._top), (self._right, self._bottom) = corners.min(1).T, corners.max(1).T
 
     def holds(self, word: Word) -> bool:

@@ -9,14 +9,19 @@ from hypothesis import strategies as st
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import table
+from ocr_bridge.formats.source import Source
 
 COLUMNS = {"file": ["image"], "text": ["label"]}
 EXPECTED = [("a.png", "0012"), ("b.png", "NA"), ("c.png", "1,50")]
 
 
+def named(data):
+    return Source("The table", data)
+
+
 def read(source, **options):
     data = source.encode() if isinstance(source, str) else source
-    return [(row["file"], row["text"]) for row in table.read(data, COLUMNS, **options)]
+    return [(row["file"], row["text"]) for row in table.read(named(data), COLUMNS, **options)]
 
 
 def workbook(*sheets, styles=None):
@@ -66,12 +71,14 @@ def test_quotes_in_plain_tsv_are_text():
 
 
 def test_a_row_knows_its_line_after_a_cell_with_line_breaks():
-    rows = table.read(b'Title\nfile,text\na,"x\ny"\n\nb,z\n', COLUMNS)
+    rows = table.read(named(b'Title\nfile,text\na,"x\ny"\n\nb,z\n'), COLUMNS)
     assert [(row.line, row["text"]) for row in rows] == [(3, "x\ny"), (6, "z")]
 
 
 def test_an_alias_may_hold_a_wildcard():
-    (row,) = table.read(b"HITId,Answer.word\n7,x\n", {"task": ["HITId"], "text": ["Answer.*"]})
+    (row,) = table.read(
+        named(b"HITId,Answer.word\n7,x\n"), {"task": ["HITId"], "text": ["Answer.*"]}
+    )
     assert row.cells == {"task": "7", "text": "x"}
 
 
