@@ -21,7 +21,7 @@ from dropturk.config.startup import start_django
 GOLD_SHARE = 0.01
 OTHER_JOBS: dict[str, dict[str, Any]] = {
     "no_gold": {"known": 0},
-    "a_fifth_test_samples": {"test_share": 0.2},
+    "no_test_samples": {"test_share": 0},
     "suggestions_shown": {"suggests": True},
     "model_may_pass": {"lets_model_pass": True, "target": 0.98},
 }

@@ -24,6 +24,8 @@ from dropturk.jobs.upkeep import keep_up
 from dropturk.quality.typists import TEN_TYPISTS
 from dropturk.registry.serving import live_model
 
+# As an import makes them. They get no suggestion and no model vote.
+TEST_SHARE = 0.2
 CAREFUL = TEN_TYPISTS[0]
 MISDEEDS: dict[str, Behaviour] = {
     "junk": typing_as(TEN_TYPISTS[-1]),
@@ -46,7 +48,7 @@ def prepare(
     seed: int,
     *,
     known: int = 0,
-    test_share: float = 0.0,
+    test_share: float = TEST_SHARE,
     suggests: bool = False,
     **settings: Any,
 ) -> Trial:
@@ -100,7 +102,8 @@ def label_all(trial: Trial) -> dict[str, float]:
         origin=Origin.IMPORTED
     )
     right = sum(label.text == truth[label.pk] for label in labels)
-    return {
+    tests = [label.text == truth[label.pk] for label in labels.filter(crop__split=Split.TEST)]
+    return ({"test_sample_accuracy": 100 * fmean(tests)} if tests else {}) | {
         "accuracy": 100 * right / job.progress.tasks,
         "estimated_accuracy": 100 * (job.progress.estimated_accuracy or 0),
         "answers_per_word": (job.progress.answers + len(disputes)) / job.progress.tasks,

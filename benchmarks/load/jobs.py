@@ -1,11 +1,13 @@
 """Large data sets and jobs, written in bulk."""
 
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import CharField, F, OuterRef, Q, Subquery, UUIDField, Value
 from django.db.models.functions import Cast, LPad
 
@@ -27,13 +29,22 @@ DONE, DISPUTED, MISTAKEN = 0.9, 0.01, 0.05
 ANSWERS_A_WORD, ANSWERS_A_SHIFT = 1.3, 1000
 
 
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """One transaction, in which PostgreSQL takes the foreign keys on trust."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SET LOCAL session_replication_role = replica")
+        yield
+
+
 @cache
 def drawn_words() -> dict[str, bytes]:
     texts = dict.fromkeys(made_up_words(2 * WORDS_A_DOCUMENT, random.Random(0)))
     return {text: picture(text) for text in list(texts)[:WORDS_A_DOCUMENT]}
 
 
-@transaction.atomic
+@in_bulk()
 def dataset_of(words: int, owner: User) -> Dataset:
     """One document of gold, and copies of its crops for people to label."""
     dataset, rng, model = make_dataset(owner), random.Random(0), live_model()
@@ -69,7 +80,7 @@ def dataset_of(words: int, owner: User) -> Dataset:
     return dataset
 
 
-@transaction.atomic
+@in_bulk()
 def work_through(job: Job) -> None:
     """Make it look as if those who have begun the job had done 90% of what nobody has touched."""
     tasks = job.tasks.exclude(state=Task.State.GOLD)

@@ -21,6 +21,7 @@ from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
 from dropturk.jobs.simulation import tempting
 from dropturk.quality.typists import Typist
+from dropturk.quality.workers import WINDOW
 from dropturk.web.workbench.screen import HEARTBEAT_SECONDS, LULL_SECONDS
 from tests.factories import make_pool, make_user, picture
 
@@ -81,6 +82,8 @@ class Annotator:
                 return
             since_request, self.thinking = since_request + word, 0
             self.type(1)
+            if len(self.acknowledged) < WINDOW:
+                return
 
     def sync(self, hand: int = HAND) -> None:
         """Hand in replies, renew the hand, and fill it up once it is half empty."""

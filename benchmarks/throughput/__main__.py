@@ -76,7 +76,7 @@ def main(
                 venv = venv or label_studio.installed()
                 peer = label_studio.measure(venv, database, tasks, 2 * seconds)
             if "growth" in parts:
-                grown = [ours.latencies(database, size) for size in sizes]
+                grown = ours.latencies(database, sizes)
     sqlite = ours.on_sqlite(tasks, seconds) if "sqlite" in parts else {}
 
     click.echo(f"{os.cpu_count()} cores, with a load of {load:.1f} at the start.\n")

@@ -3,9 +3,10 @@
 import statistics
 import threading
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,12 +20,14 @@ from benchmarks.throughput import timing
 from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, milliseconds
 from dropturk.base.work import Status
 from dropturk.jobs.models import Job
+from dropturk.quality.workers import WINDOW
 from dropturk.registry.serving import live_model
 from dropturk.training.models import Run
 from tests.browser.server import Server
 from tests.factories import make_dataset
 
 CROWD = 50
+ROUNDS = 8
 
 
 @dataclass
@@ -35,9 +38,8 @@ class Bench:
     annotators: list[Annotator]
     tasks_created_per_s: float
 
-    def dashboard_ms(self) -> float:
-        path = reverse("jobs:detail", args=[self.job.pk])
-        return timing.median_milliseconds(lambda: self.office.http.get(path).raise_for_status())
+    def open_dashboard(self) -> None:
+        self.office.http.get(reverse("jobs:detail", args=[self.job.pk])).raise_for_status()
 
 
 @contextmanager
@@ -65,13 +67,16 @@ def take_turn(annotator: Annotator, hand: int = HAND, words: int | None = None) 
 
 def speeds(at: Bench, seconds: float, *other_servers: int) -> Figures:
     figures = {"tasks_created_per_s": at.tasks_created_per_s}
+    for annotator in at.annotators[:ANNOTATORS]:
+        while len(annotator.acknowledged) < WINDOW:  # A newcomer's first minute is not the pace.
+            take_turn(annotator)
     for name, habit in (("answers", ()), ("single", (1, 1))):
         turns = [partial(take_turn, each, *habit) for each in at.annotators[:ANNOTATORS]]
         figures |= flat_out(name, turns, seconds, at.server.process.pid, *other_servers)
         for annotator in at.annotators[:ANNOTATORS]:
             take_turn(annotator, hand=0, words=HAND)
     assert at.job.gold.filter(asked__gt=0).exists(), "No gold was asked."
-    return figures | {"dashboard_ms": at.dashboard_ms()}
+    return figures | {"dashboard_ms": timing.median_milliseconds(at.open_dashboard)}
 
 
 def on_postgresql(database: PostgreSQL, tasks: int, seconds: float) -> Figures:
@@ -127,24 +132,29 @@ def crowded(at: Bench, seconds: float) -> Figures:
     }
 
 
-def latencies(database: PostgreSQL, tasks: int) -> Figures:
-    """For one request at a time, when the job is new and when it is 90% done."""
-    url = database.create_database(f"tasks_{tasks}")
-    with bench(url, tasks) as at:
-        fresh = one_at_a_time(at, "fresh")
-        work_through(at.job)
-        analyse(url)
-        return fresh | one_at_a_time(at, "late")
+def latencies(database: PostgreSQL, sizes: Sequence[int]) -> list[Figures]:
+    """For one request at a time, when each job is new and when it is 90% done."""
+    urls = [database.create_database(f"tasks_{tasks}") for tasks in sizes]
+    with ExitStack() as stack:
+        benches = [stack.enter_context(bench(*each)) for each in zip(urls, sizes, strict=True)]
+        for url in urls:
+            analyse(url)
+        fresh = in_turns(benches, "fresh")
+        for at, url in zip(benches, urls, strict=True):
+            with at.server.database():
+                work_through(at.job)
+            analyse(url)
+        return [new | late for new, late in zip(fresh, in_turns(benches, "late"), strict=True)]
 
 
-def one_at_a_time(at: Bench, stage: str) -> Figures:
-    leases, submits = [], []
-    for annotator in 5 * at.annotators:
-        leases.append(milliseconds(partial(annotator.sync, HAND // 2)))
-        annotator.type(HAND)
-        submits.append(milliseconds(partial(annotator.sync, 0)))
-    return {
-        f"lease_{stage}_ms": statistics.median(leases),
-        f"submit_{stage}_ms": statistics.median(submits),
-        f"dashboard_{stage}_ms": at.dashboard_ms(),
-    }
+def in_turns(benches: Sequence[Bench], stage: str) -> list[Figures]:
+    """The servers take turns, so that whatever else slows the machine slows them alike."""
+    waits: list[dict[str, list[float]]] = [defaultdict(list) for _ in benches]
+    for turn in range(ROUNDS * ANNOTATORS):
+        for at, ms in zip(benches, waits, strict=True):
+            annotator = at.annotators[turn % ANNOTATORS]
+            ms["lease"].append(milliseconds(partial(annotator.sync, HAND // 2)))
+            annotator.type(HAND)
+            ms["submit"].append(milliseconds(partial(annotator.sync, 0)))
+            ms["dashboard"].append(milliseconds(at.open_dashboard))
+    return [{f"{step}_{stage}_ms": statistics.median(ms[step]) for step in ms} for ms in waits]

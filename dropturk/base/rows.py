@@ -1,15 +1,17 @@
 """Bulk writes, where the ORM's own would take most of a request's time."""
 
 from collections.abc import Collection, Iterable, Sequence
+from types import NoneType
 from typing import Any, Literal
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, F, Field, JSONField, Model, QuerySet, Value
 
 from dropturk.base.statements import execute_each
 
 # The drivers take these as they are.
-PLAIN = frozenset({int, float, str, bool})
+PLAIN = frozenset({int, float, str, bool, NoneType})
 
 
 def insert_rows(
@@ -46,14 +48,15 @@ def update_rows(rows: Collection[Model], names: Sequence[str]) -> None:
 
 def _write(sql: str, fields: Sequence[Field], rows: Iterable[Model]) -> None:
     database = connections[DEFAULT_DB_ALIAS]  # Each use of `connection` would look it up again.
-
-    def stored(field: Field, value: Any) -> Any:
-        if type(value) in PLAIN and not isinstance(field, JSONField):
-            return value
-        return field.get_db_prep_save(value, database)
-
-    values = [[stored(field, getattr(row, field.attname)) for field in fields] for row in rows]
+    values = [[stored(f, getattr(row, f.attname), database) for f in fields] for row in rows]
     execute_each(database, sql, values)
+
+
+def stored(field: Field, value: Any, database: BaseDatabaseWrapper) -> Any:
+    """A field's value as the driver takes it."""
+    if type(value) in PLAIN and not isinstance(field, JSONField):
+        return value
+    return field.get_db_prep_save(value, database)
 
 
 def insert_from(source: QuerySet, model: type[Model], copies: int = 1, **given: object) -> int:

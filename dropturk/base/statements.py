@@ -1,4 +1,8 @@
-"""Running SQL that comes up again and again, so that the database plans it only now and then."""
+"""Running SQL that comes up again and again, so that the database plans it only now and then.
+
+PostgreSQL plans these statements without seeing their values, so write each so that one plan suits
+every job and person.
+"""
 
 import time
 from collections.abc import Sequence
@@ -40,7 +44,7 @@ def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
         link, now = database.connection, time.monotonic()
         with database.wrap_database_errors:
             if now > _plans_expire.get(link, 0):
-                link.execute("DISCARD PLANS")
+                link.execute("DISCARD PLANS; SET plan_cache_mode = force_generic_plan")
                 link.prepared_max, _plans_expire[link] = MOST_STATEMENTS, now + PLAN_SECONDS
             cursor.cursor = psycopg.Cursor(link)
     return cursor

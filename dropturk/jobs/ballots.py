@@ -61,9 +61,8 @@ def count_votes(
     confidence = verdict.chances[reading]
 
     if job.overlap is None:
-        # Test samples measure every model to come, so each must meet the target by itself.
-        labels = Tally() if crop.is_blind else Tally(books.progress.confidence, books.progress.done)
-        needed = closing_confidence(job.target, labels)
+        # Test samples measure every model to come, so they must meet the target by themselves.
+        needed = closing_confidence(job.target, books.progress.labels(blind=crop.is_blind))
         if task.state == Task.State.DONE:
             needed = min(needed, keeping_confidence(job.target, task.confidence))
         step = next_step(confidence, needed, len(voters), MOST_ANSWERS)

@@ -66,6 +66,9 @@ class Books:
             setattr(progress, total, getattr(progress, total) + times)
         if task.state == Task.State.DONE:
             progress.confidence += times * task.confidence
+            if task.crop and task.crop.is_blind:
+                progress.blind_done += times
+                progress.blind_confidence += times * task.confidence
             progress.model_labelled += times * (task.closed_by == Task.Closer.MODEL)
             progress.audits += times * task.is_audit
             progress.audits_failed += times * (task.is_audit and (task.model_credit or 0) < 0.5)
@@ -73,8 +76,12 @@ class Books:
                 progress.flags[task.flag] = progress.flags.get(task.flag, 0) + times
 
     def count_tasks(self, tasks: QuerySet[Task], times: int) -> None:
-        for group in tasks.values(*OUTCOME).annotate(size=Count("pk"), sure=Sum("confidence")):
+        kinds = tasks.values(*OUTCOME, "crop__split", "crop__is_drift_sample")
+        for group in kinds.annotate(size=Count("pk"), sure=Sum("confidence")):
             alike = Task(**{f: group[f] for f in OUTCOME}, confidence=group["sure"] / group["size"])
+            alike.crop = Crop(
+                split=group["crop__split"], is_drift_sample=group["crop__is_drift_sample"]
+            )
             self.count_task(alike, times * group["size"])
 
     def count_work(self, answer: Answer, *, is_undo: bool) -> None:

@@ -233,15 +233,14 @@ def _unmet_gold(
     tasks = Task.objects.filter(
         ~Exists(answered),
         ~Exists(leased.filter(Q(is_skipped=True) | Q(place__free_at__gt=now))),
-        job=job,
-        state=Task.State.GOLD,
+        gold__job=job,
         gold__is_suspect=False,
         crop__label__is_gold=True,
         crop__is_retired=False,
     )
     if is_outside:
         tasks = tasks.filter(~screening.IS_HELD_BACK)
-    return tasks.select_related("crop__label").order_by("pk")[:most]
+    return tasks.select_related("crop__label").order_by("gold")[:most]
 
 
 def _lease_on(place: Place, queue: Queue) -> Lease:

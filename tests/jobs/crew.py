@@ -70,6 +70,7 @@ def assert_books_balance(job):
     assert progress.in_review == tasks.filter(state=Task.State.REVIEW).count()
     assert progress.held == tasks.filter(state=Task.State.HELD).count()
     assert abs(progress.confidence - sum(task.confidence for task in done)) < 1e-6
+    assert progress.blind_done == sum(bool(task.crop and task.crop.is_blind) for task in done)
     assert sum(progress.flags.values()) == done.exclude(flag="").count()
     wanted = set(tasks.filter(places__is_wanted=True))
     in_review = set(tasks.filter(state=Task.State.REVIEW))

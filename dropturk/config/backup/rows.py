@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, FileField, Model
 
 from dropturk.base.errors import Refused
+from dropturk.base.rows import stored
 
 LIVE, SNAPSHOT = "default", "snapshot"
 DATABASE_FILE = "dropturk.sqlite3"
@@ -93,13 +94,10 @@ def copy_table(model: type[Model], source: str, target: str) -> None:
     columns = ", ".join(quote(str(field.column)) for field in fields)
     places = ", ".join("%s" for _ in fields)
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
-    stored = model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields))
+    table = model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields))
     rows = (
-        [
-            field.get_db_prep_save(value, connection)
-            for field, value in zip(fields, row, strict=True)
-        ]
-        for row in stored.iterator(BATCH)
+        [stored(field, value, connection) for field, value in zip(fields, row, strict=True)]
+        for row in table.iterator(BATCH)
     )
     with connection.cursor() as cursor:
         while batch := list(islice(rows, BATCH)):

@@ -64,13 +64,11 @@ def export(
     labels_alone = _check_target(out, layout)
     start_django()
     from dropturk.accounts.models import User
-    from dropturk.datasets.models import Dataset
+    from dropturk.datasets.importing import dataset_named
     from dropturk.exports import actions, card
     from dropturk.exports.filters import Filters
 
-    if not (source := Dataset.objects.filter(name__iexact=dataset).first()):
-        known = ", ".join(Dataset.objects.order_by("name").values_list("name", flat=True))
-        raise Refused(f"There is no data set named “{dataset}”. There are: {known or 'none'}.")
+    source = dataset_named(dataset)
     filters = Filters(
         min_confidence=min_confidence,
         origins=origins or Filters().origins,

@@ -35,7 +35,10 @@ class Place(models.Model):
         # Made for one lease of a gold task, and offered to nobody else.
         GOLD = 2
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="places", db_index=False)
+    # A copy of its task's, for the indexes. The task's own key is what holds it to the job.
+    job = models.ForeignKey(
+        Job, models.CASCADE, related_name="places", db_index=False, db_constraint=False
+    )
     task = models.ForeignKey(Task, models.CASCADE, related_name="places")
     lane = models.PositiveSmallIntegerField(choices=Lane, default=Lane.FIRST)
     # False for good once it is filled or no longer needed.

@@ -84,7 +84,7 @@ class Task(models.Model):
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks", db_index=False)
     crop = models.ForeignKey(Crop, models.CASCADE, null=True, related_name="tasks")
-    page = models.ForeignKey(Page, models.CASCADE, null=True, related_name="tasks")
+    page = models.ForeignKey(Page, models.CASCADE, null=True, related_name="tasks", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # How it came out, once it is done.
     closed_at = models.DateTimeField(null=True)
@@ -102,7 +102,10 @@ class Task(models.Model):
     turns = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["job", "state", "id"], name="tasks_by_state")]
+        indexes = [
+            models.Index(fields=["job", "state", "id"], name="tasks_by_state"),
+            models.Index(fields=["page"], condition=Q(page__isnull=False), name="tasks_of_a_page"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(crop__isnull=True) ^ Q(page__isnull=True), name="task_is_crop_or_page"

@@ -23,6 +23,9 @@ class Progress(models.Model):
     flags = models.JSONField(default=dict)
     # Summed over the tasks that are done.
     confidence = models.FloatField(default=0)
+    # The part of `done` and of `confidence` that is test and drift samples.
+    blind_done = models.IntegerField(default=0)
+    blind_confidence = models.FloatField(default=0)
     audits = models.IntegerField(default=0)
     audits_failed = models.IntegerField(default=0)
     answers = models.IntegerField(default=0)
@@ -38,6 +41,12 @@ class Progress(models.Model):
     @property
     def open(self) -> int:
         return self.tasks - self.done - self.in_review - self.held
+
+    def labels(self, *, blind: bool) -> Tally:
+        """The test and drift samples that are labelled so far, or the other words."""
+        if blind:
+            return Tally(self.blind_confidence, self.blind_done)
+        return Tally(self.confidence - self.blind_confidence, self.done - self.blind_done)
 
     @property
     def estimated_accuracy(self) -> float | None:

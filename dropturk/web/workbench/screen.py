@@ -10,9 +10,11 @@ from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds import KINDS, rules
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.models import Template
+from dropturk.quality.workers import WINDOW
 
 # The browser sends its answers when it asks for more tasks, which is when its hand is half empty.
 # It sends them sooner after this long without an answer, or this long since its last request.
+# A newcomer's go at once, so that one who does harm is paused within the detectors' window.
 LULL_SECONDS, HEARTBEAT_SECONDS = 5, 30
 
 
@@ -58,6 +60,7 @@ def render_workbench(
             "flags": dict(Flag.choices),
             "screen": kind.screen,
             "hand": kind.hand,
+            "newcomer": WINDOW,
             "lull": LULL_SECONDS,
             "heartbeat": HEARTBEAT_SECONDS,
             "unit": kind.unit,

@@ -12,7 +12,7 @@ from dropturk.accounts.privacy import barrier, needs_mfa
 from dropturk.base.prepared import prepared
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.leasing import Supply, outlook
-from dropturk.jobs.models import Job, Lease
+from dropturk.jobs.models import Job, Standing
 from dropturk.jobs.watching import own_figures
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
@@ -85,7 +85,7 @@ def credentials(request: Request) -> dict[str, str]:
 @prepared
 def job_to_sync(worker: User, pk: int) -> QuerySet[Job]:
     """Someone who has left the pool may still hand in what they answered before."""
-    has_leased = Exists(Lease.objects.filter(task__job=OuterRef("pk"), worker=worker))
+    has_leased = Exists(Standing.objects.filter(job=OuterRef("pk"), worker=worker))
     is_offered = Q(pk__in=Job.objects.offered_to(worker))
     jobs = Job.objects.select_related(*WITH_A_JOB)
     return jobs.filter(is_offered | has_leased, pk=pk)

@@ -1,12 +1,16 @@
 from datetime import timedelta
 
+import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.contrib.sessions.models import Session
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
 from dropturk.jobs.leasing import lease
+from dropturk.jobs.models import Standing
+from dropturk.quality.workers import WINDOW
 from dropturk.web.workbench.screen import LULL_SECONDS
 from tests.factories import make_user
 
@@ -196,9 +200,16 @@ def test_someone_who_is_barred_loses_the_pictures_but_not_their_answer(make_benc
     assert bench.answers() == [typed]
 
 
+def test_a_newcomers_answers_go_at_once(make_bench):
+    bench = make_bench([f"word{number}" for number in range(30)]).open()
+    with bench.page.expect_request(SYNC, timeout=1000 * LULL_SECONDS / 2):
+        bench.answer()
+
+
 def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidden(make_bench):
     bench, sent = make_bench([f"word{number}" for number in range(60)]), []
     page = bench.page
+    Standing.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
     page.clock.install()
     bench.open()
     page.on("request", lambda request: request.post_data and sent.append(request.post_data_json))
@@ -220,3 +231,18 @@ def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidde
         page.evaluate(HIDE)
     assert len(bench.answers()) == 13
     assert [(len(body["replies"]), body["want"]) for body in sent] == [(10, 10), (2, 0), (1, 0)]
+
+
+@pytest.mark.privacy
+def test_signing_out_sends_what_waits_and_leaves_no_text_in_the_browser(make_bench):
+    bench = make_bench().open()
+    bench.page.evaluate(STOP_SENDING)
+    typed = bench.answer()
+    bench.keyboard.type("Half")
+    bench.page.goto(reverse("people:account"))
+    assert "Half" in bench.storage()
+
+    bench.page.get_by_role("button", name="Sign out").click()
+
+    expect(bench.page.get_by_label("E-mail address")).to_be_visible()
+    assert (bench.storage(), bench.job.answers.get().text) == ("{}", typed)

@@ -32,8 +32,8 @@ export class Session {
   #fruitless = 0;
   #activeAt = Date.now();
 
-  constructor({ wiring, hand, lull, heartbeat }, { onChange, onReceipt }) {
-    Object.assign(this, { handSize: hand, lull: lull * SECOND, heartbeat: heartbeat * SECOND });
+  constructor({ wiring, hand, newcomer, lull, heartbeat }, { onChange, onReceipt }) {
+    Object.assign(this, { handSize: hand, newcomer, lull: lull * SECOND, heartbeat: heartbeat * SECOND });
     this.outbox = new Outbox(wiring);
     this.drafts = new Shelf("draft", wiring);
     this.onChange = onChange;
@@ -103,7 +103,7 @@ export class Session {
     if (!this.hand.length) this.supply = "more";
     if (this.trouble !== null) return;
     if (isUrgent) this.syncIn(0);
-    else if (this.supply === "more" && isDurable()) this.#awaitLull();
+    else if (this.supply === "more" && this.standing?.answers >= this.newcomer && isDurable()) this.#awaitLull();
     else this.syncIn(SOON);
   }
 
