@@ -1,10 +1,9 @@
 import datetime
-import uuid
-from decimal import Decimal
-
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
+from decimal import Decimal
 from django.conf import settings
 from django.db import migrations, models
 
@@ -102,7 +101,7 @@ class Migration(migrations.Migration):
                 ('lane', models.PositiveSmallIntegerField(choices=[(0, 'First'), (1, 'Again'), (2, 'Gold')], default=0)),
                 ('is_wanted', models.BooleanField(default=True)),
                 ('holder', models.UUIDField(null=True)),
-                ('free_at', models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC))),
+                ('free_at', models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.timezone.utc))),
                 ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='places', to='jobs.job')),
                 ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='places', to='jobs.task')),
             ],
