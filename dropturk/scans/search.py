@@ -24,15 +24,26 @@ RUNS = re.compile(r"\d+|[^\W\d_]+")
 # keeps them inside a term.
 JOINT, OWNER = "·", "¤"
 LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
-MAX_TERM, MAX_QUERY_WORDS, SNIPPET_WORDS = 60, 12, 18
+MAX_TERM, MAX_QUERY_WORDS, SNIPPET_WORDS = 60, 40, 18
 
+# The first statement that fills the list of results gives it, or else the last.
 MATCHING_PAGES = {
-    "sqlite": "SELECT rowid FROM scans_index WHERE scans_index MATCH %s AND rowid < %s"
-    " ORDER BY rowid DESC LIMIT %s",
-    # `id + 0` keeps the planner from walking the primary key in the hope of an early match.
-    "postgresql": "SELECT id FROM scans_scanpage WHERE lexemes @@ %s::tsquery AND id + 0 < %s"
-    " ORDER BY id + 0 DESC LIMIT %s",
+    "sqlite": [
+        "SELECT rowid FROM scans_index WHERE scans_index MATCH %(query)s AND rowid < %(before)s"
+        " ORDER BY rowid DESC LIMIT %(limit)s"
+    ],
+    "postgresql": [
+        # Its index gives every match, in no order. A common word is sooner found by looking.
+        "SELECT id FROM (SELECT id, lexemes FROM scans_scanpage WHERE id < %(before)s"
+        " AND scan_id IN (SELECT id FROM scans_scan WHERE owner_id = %(owner)s)"
+        " ORDER BY id DESC LIMIT %(newest)s) AS newest"
+        " WHERE lexemes @@ %(query)s::tsquery ORDER BY id DESC LIMIT %(limit)s",
+        # `id + 0` keeps the planner from walking the primary key in the hope of an early match.
+        "SELECT id FROM scans_scanpage WHERE lexemes @@ %(query)s::tsquery AND id + 0 < %(before)s"
+        " ORDER BY id + 0 DESC LIMIT %(limit)s",
+    ],
 }
+NEWEST_PAGES = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +73,8 @@ def index_terms(owner_id: int, words: Iterable[Word]) -> str:
 
 
 def query_terms(query: str) -> list[str]:
-    return [terms[0] for word in query.split()[:MAX_QUERY_WORDS] if (terms := terms_of(word))]
+    wanted = dict.fromkeys(terms[0] for word in query.split() if (terms := terms_of(word)))
+    return list(wanted)[:MAX_QUERY_WORDS]
 
 
 def is_prefix(term: str) -> bool:
@@ -82,20 +94,28 @@ def search(user: User, query: str, *, before: int | None = None, limit: int = 20
     """The person's pages that hold every word of the query, newest first, from page id `before`."""
     if not (wanted := query_terms(query)):
         return []
-    exact, prefix, both = ('"{}"', '"{}"*', " AND ")
-    if connection.vendor == "postgresql":
-        exact, prefix, both = ("'{}'", "'{}':*", " & ")
-    clauses = [(prefix if is_prefix(term) else exact).format(term) for term in wanted]
-    expression = both.join([exact.format(f"{OWNER}{user.pk}"), *clauses])
-    with connection.cursor() as cursor:
-        cursor.execute(MATCHING_PAGES[connection.vendor], [expression, before or 2**62, limit])
-        ids = [pk for (pk,) in cursor.fetchall()]
+    ids = matching_pages(user, wanted, before or 2**62, limit)
     pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
     light = pages.defer("terms", "words").annotate(raw_words=Cast("words", TextField()))
     return [
         Hit(page, snippet(texts_of(page, page.raw_words), wanted))
         for page in light.select_related("scan").order_by("-pk")
     ]
+
+
+def matching_pages(user: User, wanted: list[str], before: int, limit: int) -> list[int]:
+    exact, prefix, both = ('"{}"', '"{}"*', " AND ")
+    if connection.vendor == "postgresql":
+        exact, prefix, both = ("'{}'", "'{}':*", " & ")
+    clauses = [(prefix if is_prefix(term) else exact).format(term) for term in wanted]
+    query = both.join([exact.format(f"{OWNER}{user.pk}"), *clauses])
+    bounds = {"owner": user.pk, "before": before, "newest": NEWEST_PAGES, "limit": limit}
+    with connection.cursor() as cursor:
+        for statement in MATCHING_PAGES[connection.vendor]:
+            cursor.execute(statement, {"query": query, **bounds})
+            if len(rows := cursor.fetchall()) == limit:
+                break
+    return [pk for (pk,) in rows]
 
 
 def texts_of(page: ScanPage, raw_words: str) -> list[str]:

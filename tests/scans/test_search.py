@@ -41,3 +41,9 @@ def test_pages_come_newest_first_and_continue_from_a_cursor(owner):
 def test_any_text_finds_its_own_page(owner, text):
     page = add_page(owner, text)
     assert [hit.page for hit in search(owner, text, limit=1)] == [page] * bool(query_terms(text))
+
+
+def test_a_match_is_found_behind_many_newer_pages(owner, monkeypatch):
+    monkeypatch.setattr("dropturk.scans.search.NEWEST_PAGES", 2)
+    old, _, new = (add_page(owner, text) for text in ("invoice", "letter", "invoice"))
+    assert [hit.page for hit in search(owner, "invoice", limit=2)] == [new, old]

@@ -50,7 +50,7 @@ class NewRun(OnDatasets):
     minutes = Number(required=False, help_text="10 by default.")
     goal = text(300)
     parent = any_model(required=False, help_text="The model to start from.")  # type: ignore[assignment]
-    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
+    seed = serializers.IntegerField(required=False)
     uses_readings = serializers.BooleanField(
         required=False, help_text="Also learn from confident readings of unlabelled words."
     )
@@ -85,7 +85,7 @@ class Runs(Resource):
 
 
 class NewRule(OnDatasets):
-    every_labels = serializers.IntegerField(max_value=10**9)
+    every_labels = serializers.IntegerField()
     minutes = Number(required=False)
     promotes = serializers.BooleanField(
         required=False, help_text="A model that passes the gate goes to shadow, canary and live."
