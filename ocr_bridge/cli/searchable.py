@@ -68,6 +68,8 @@ def _written_whole(target: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".ocr-bridge-{os.getpid()}.part")
     try:
         with draft.open("xb") as out:
+            if target.exists():  # A private file stays private.
+                draft.chmod(target.stat().st_mode)
             yield out
         draft.replace(target)
     finally:

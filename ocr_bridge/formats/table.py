@@ -118,7 +118,7 @@ class _Wanted:
         if len(found) == len(self.required):
             return way, _Header(line, cells, self._places(line, cells))
         names = [*self.required, *self.optional]
-        wide = [row for row in rows if len(row[2]) >= len(self.required)] or rows
+        wide = [row for row in rows if not self._is_title(row[2])] or rows
         start = min(row[1] for row in wide)
         for way, first in ((way, cells) for way, line, cells in wide if line == start):
             fits = len(self.required) <= len(first) <= len(names)
@@ -130,6 +130,12 @@ class _Wanted:
         missing = " or ".join(f"“{column}”" for column in self.required if column not in found)
         headings = ", ".join(f"“{cell.strip()[:40]}”" for cell in cells[:40] if cell.strip())
         raise MissingColumn(f"{self.name} has no {missing} column. Line {line} has: {headings}.")
+
+    def _is_title(self, cells: list[str]) -> bool:
+        """Too few cells to be a row, though a spreadsheet may have padded it with empty ones."""
+        if len(cells) >= len(self.required) and self.is_data and self.is_data(cells):
+            return False
+        return sum(bool(cell.strip()) for cell in cells) < len(self.required)
 
     def _matches(self, cells: list[str], columns: Columns | None = None) -> dict[str, list[int]]:
         headings = [_heading(cell) for cell in cells]

@@ -3,6 +3,7 @@
 import ctypes
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pikepdf
@@ -72,10 +73,11 @@ def _characters(page: pdfium.PdfPage, skip_hidden_font: bool) -> Iterator[tuple[
 def _typed_annotations(page: pikepdf.Page) -> Iterator[tuple[str, Rectangle]]:
     """Filled-in fields and typed notes. Viewers search these themselves."""
     for annotation in page.obj.get(Name.Annots) or []:
-        if not isinstance(annotation, pikepdf.Dictionary) or Name.Rect not in annotation:
+        if not isinstance(annotation, pikepdf.Dictionary):
             continue
         note = annotation.get(Name.Subtype) == Name.FreeText
         value = annotation.get(Name.Contents if note else Name.V)
         if isinstance(value, pikepdf.String) and str(value):
-            box = pikepdf.Rectangle(pikepdf.Array(annotation.Rect))
-            yield str(value), (box.llx, box.lly, box.urx, box.ury)
+            with suppress(TypeError, AttributeError):  # Viewers pass over one that has no place.
+                box = pikepdf.Rectangle(pikepdf.Array(annotation.Rect))
+                yield str(value), (box.llx, box.lly, box.urx, box.ury)

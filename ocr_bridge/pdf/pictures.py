@@ -76,9 +76,9 @@ def _is_lossless(picture: Image.Image, file: BinaryIO) -> bool:
     if picture.format == "WEBP":
         file.seek(0)
         return b"VP8L" in file.read(codec.HEAD_BYTES)
-    return picture.format not in ("HEIF", "AVIF") and "jpeg" not in picture.info.get(
-        "compression", ""
-    )
+    if picture.format == "TIFF":
+        return "jpeg" not in picture.info["compression"]
+    return picture.format not in ("HEIF", "AVIF")
 
 
 def _from_pixels(pdf: pikepdf.Pdf, pixels: Pixels, lossless: bool) -> pikepdf.Stream:

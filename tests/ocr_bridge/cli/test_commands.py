@@ -103,9 +103,11 @@ def test_pdf_replaces_its_own_output_but_another_pdf_only_when_told(run, tmp_pat
     status, _, (line,) = run("pdf", "a.png", "b.pdf")
     assert (status, other.read_bytes()) == (1, scan)
     assert "--overwrite" in line
+    other.chmod(0o600)
     assert (
         run("pdf", "a.png", "b.pdf", "--overwrite") == run("pdf", "a.png", "b.pdf") == (0, [], [])
     )
+    assert other.stat().st_mode & 0o777 == 0o600
 
 
 def test_pdf_reports_kept_text_and_a_signature(run, tmp_path):

@@ -127,3 +127,8 @@ def test_no_csv_cell_starts_a_formula_and_the_text_can_be_recovered(text):
 
 def test_numbers_stay_numbers_in_csv():
     assert b"".join(table.csv_chunks(["n"], [[-2]])) == b'\xef\xbb\xbf"n"\r\n-2\r\n'
+
+
+def test_a_table_without_a_header_may_have_a_title():
+    rows = read("Batch 7;\n;\na.png;\nb.png;NA\n", is_data=lambda cells: cells[0].endswith(".png"))
+    assert rows == [("a.png", ""), ("b.png", "NA")]

@@ -182,6 +182,9 @@ def test_a_photo_goes_in_upright_untouched_and_without_its_location(orientation)
         ("RGBA", "PNG", 0),
         ("CMYK", "JPEG", 6),
         ("RGB", "WEBP", 2),
+        ("RGB", "AVIF", 2),
+        ("RGB", "BMP", 0),
+        ("P", "GIF", 0),
     ],
 )
 def test_an_image_looks_the_same_as_a_pdf(mode, kind, loss):
@@ -231,6 +234,16 @@ def test_what_a_person_typed_is_added_unless_the_page_says_it_already():
 def test_a_stray_character_does_not_stop_the_rest(words_in):
     source = scanned(PICTURE, text=b"BT /F 9 Tf 300 10 Td (x) Tj ET")
     assert sorted(words_in(searchable(source, PAGE))) == sorted([*TEXTS, "x"])
+
+
+@pytest.mark.parametrize("place", [{}, {"Rect": [0, 0]}])
+def test_a_note_without_a_place_does_not_stop_the_page(place):
+    source = io.BytesIO()
+    with pikepdf.open(io.BytesIO(scanned(PICTURE))) as document:
+        note = pikepdf.Dictionary(Subtype=pikepdf.Name.FreeText, Contents="Seen", **place)
+        document.pages[0].Annots = [note]
+        document.save(source)
+    assert by_pdfium(searchable(source.getvalue(), PAGE)).split() == TEXTS
 
 
 def test_drawing_state_left_unbalanced_does_not_move_the_words():
