@@ -213,6 +213,11 @@ def test_nobody_is_asked_about_words_that_an_import_labelled_or_removed(manager,
     assert [task.state for task in job.tasks.all()] == [Task.State.DONE] * 2
 
 
+def test_a_table_with_only_its_header_is_reported(dataset, bring):
+    ready_cut(dataset, {"a.png": None})
+    assert bring({"l.csv": "file,text\n"}).problems == ["l.csv holds no labels."]
+
+
 def test_labels_wait_for_their_documents(dataset, preview):
     with pytest.raises(Refused, match="Upload the documents"):
         preview({"l.tsv": "a.png\tx"})

@@ -50,17 +50,19 @@ class Matcher:
                 try:
                     if member.path is None:
                         raise BadFile(f"{member.name}: {member.skipped}")
-                    self._add_all(read(member.path, file_name(path.name)), path.parent)
+                    self._add_all(read(member.path, file_name(path.name)), path)
                 except BadFile as error:
                     self.report.problem(error)
 
-    def _add_all(self, labels: Labels, folder: Path) -> None:
+    def _add_all(self, labels: Labels, file: Path) -> None:
         for reason in labels.skipped:
             self.report.problem(reason)
         records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
+        if not records and not labels.skipped:
+            raise BadFile(f"{file.name} holds no labels.")
         for record in records:
             try:
-                self._add(record, folder)
+                self._add(record, file.parent)
             except (BadFile, Refused) as error:
                 reason = str(error).removeprefix(f"{record.where}: ").removesuffix(".")
                 self.report.problem(f"{record.where}: {reason}.")
