@@ -29,6 +29,5 @@ def extract(pages: Sequence[Page], *, day_first: bool = True) -> Fields:
     written = [page for page in pages if page.words]
     ends = written[:END_PAGES] + written[END_PAGES:][-END_PAGES:]
     rows = [row for page in ends for row in rows_of(page)]
-    return Fields(
-        find_vendor(rows), find_date(rows, day_first), find_total(rows), find_number(rows)
-    )
+    date, total, number = find_date(rows, day_first), find_total(rows), find_number(rows)
+    return Fields(find_vendor(rows, is_sale=any((date, total, number))), date, total, number)

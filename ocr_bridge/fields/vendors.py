@@ -12,6 +12,8 @@ from ocr_bridge.fields.dates import is_date
 from ocr_bridge.fields.layout import Candidate, Field, Row, best, cues, weigh
 
 HEAD_ROWS = 14
+# The most that a line can score by its place and its size alone.
+TOP_OF_PAGE = 4.5
 SURE = 0.9
 MIN_MENDED = 5
 TWO_WORD_FORMS = (("SDN", "BHD"), ("BHD", "SDN"), ("PTY", "LTD"), ("PTE", "LTD"))
@@ -61,7 +63,8 @@ AFTERWORD = re.compile(
 )
 
 
-def find_vendor(rows: Sequence[Row]) -> Field | None:
+def find_vendor(rows: Sequence[Row], is_sale: bool) -> Field | None:
+    """Unless the page is known for a sale, standing at its top does not make a line a name."""
     if not rows:
         return None
     first_page = [row for row in rows if row.page == rows[0].page]
@@ -72,7 +75,7 @@ def find_vendor(rows: Sequence[Row]) -> Field | None:
     first_page[:HEAD_ROWS] = [_mended(row, known) for row in first_page[:HEAD_ROWS]]
     usual_height = statistics.median(row.height for row in first_page)
     return best(
-        candidate
+        candidate if is_sale else replace(candidate, score=candidate.score - TOP_OF_PAGE)
         for index in range(len(first_page))
         for cell in first_page[index].cells
         for candidate in _candidates(first_page, index, cell, usual_height)

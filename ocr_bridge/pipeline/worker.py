@@ -27,12 +27,7 @@ class Tools:
     def __init__(self, preload: bool) -> None:
         if preload:
             _preload(*DECODERS)
-            self.load_pdf_writer()
-
-    def load_pdf_writer(self) -> None:
-        from ocr_bridge.pdf import font
-
-        font.truetype()
+            importlib.import_module("ocr_bridge.pdf.font").truetype()
 
     def count_pages(self, file: BinaryIO) -> int:
         return len(imaging.open_document(file))

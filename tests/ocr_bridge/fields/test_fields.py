@@ -160,8 +160,8 @@ def test_a_field_knows_its_page_and_box():
     assert 0.9 < total.confidence <= 0.99
 
 
-def test_a_letter_has_no_date_total_or_number():
-    assert values("Thank you for your 2 letters.\nCall 555-0100 before noon.")[1:] == (None,) * 3
+def test_a_letter_has_no_fields():
+    assert values("With regard to your 2 letters\nCall 555-0100 before noon.") == (None,) * 4
     assert values("") == (None,) * 4
 
 

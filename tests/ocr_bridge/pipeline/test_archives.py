@@ -40,6 +40,12 @@ def test_names_from_macos_keep_their_accents(contents):
     assert list(contents(data)) == ["café.png"]
 
 
+def test_names_from_windows_keep_their_accents(contents):
+    assert list(contents(zipped({"MXller.png": "a"}).replace(b"MXll", b"M\x81ll"))) == [
+        "Müller.png"
+    ]
+
+
 def test_zips_inside_are_opened_up_to_a_depth(contents):
     third = zipped({"c.jpg": "c", "4.zip": zipped({"d.jpg": "d"})})
     assert contents(zipped({"2.ZIP": zipped({"3.zip": third}), "bad.zip": "no"})) == {
