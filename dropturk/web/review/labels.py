@@ -17,7 +17,7 @@ from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import given_or_404, render_tab
 from dropturk.web.downloads import csv_download
 from dropturk.web.forms import posted, refusals
-from dropturk.web.paging import paginate
+from dropturk.web.paging import paginate_roughly
 from dropturk.web.redirects import go_back
 from dropturk.web.review.forms import GoldForm, LabelFilter, VerdictForm
 
@@ -54,7 +54,7 @@ def search(request: Request, dataset: int) -> HttpResponseBase:
         record_seen(request.user, documents, "exported")
         rows = found.values_list(*CSV_COLUMNS.values()).iterator()
         return csv_download("labels.csv", list(CSV_COLUMNS), rows)
-    page = paginate(request, found.select_related("crop"), LABELS_A_PAGE)
+    page = paginate_roughly(request, found.select_related("crop"), LABELS_A_PAGE)
     record_seen(request.user, (label.crop.document_id for label in page))
     images = CropImage.objects.in_bulk([label.pk for label in page])
     return render_tab(
