@@ -1,4 +1,4 @@
-"""Launching a job to a crowd, following it and deciding on pay."""
+"""Launching a job to a crowd and following the offer."""
 
 from typing import Any
 
@@ -13,25 +13,20 @@ from dropturk.accounts.models import Role
 from dropturk.jobs.models import Job
 from dropturk.jobs.stats.progress import followed_jobs, stage
 from dropturk.marketplaces import actions, money
-from dropturk.marketplaces.crowds import person_of, service_of
-from dropturk.marketplaces.models import Campaign, Crowd, Visit, VisitQuerySet
+from dropturk.marketplaces.models import Campaign, Crowd, Visit
 from dropturk.marketplaces.services import SERVICES
 from dropturk.web.access import Request, requires
-from dropturk.web.crowds.forms import LaunchForm, RejectionForm
-from dropturk.web.downloads import csv_download
+from dropturk.web.crowds.batches import batches_csv, batches_of, with_code
+from dropturk.web.crowds.forms import LaunchForm
 from dropturk.web.forms import posted, refusals
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate
-
-BATCH_COLUMNS = ["reference", "worker", "started", "answers", "whole", "status", "pay", "cost"]
 
 
 @requires(Role.MANAGER)
 def index(request: Request) -> HttpResponse:
     if code := "".join(request.GET.get("code", "").split()):
-        handed_in = Visit.objects.visible_to(request.user).exclude(finished_at=None)
-        spelt = [code, code.upper()] if code.isprintable() else []
-        if visit := handed_in.filter(reference__in=spelt).first():
+        if visit := with_code(request.user, code):
             return redirect("crowds:batch", visit.pk)
         messages.error(request, "No batch of your jobs ended in that code.")
     jobs = followed_jobs(request.user).filter(pool__crowd__isnull=False).order_by("-pk")
@@ -39,10 +34,6 @@ def index(request: Request) -> HttpResponse:
     live = set(Campaign.objects.live().values_list("job", flat=True))
     rows = [(job, stage(job), job.pk in live, batches_of(job).undecided().count()) for job in page]
     return render(request, "crowds/index.html", {"services": SERVICES, "page": page, "rows": rows})
-
-
-def batches_of(job: Job) -> VisitQuerySet:
-    return Visit.objects.filter(campaign__job=job).select_related("worker", "campaign")
 
 
 def crowd_job_or_404(request: Request, job: int) -> tuple[Job, Crowd]:
@@ -61,7 +52,7 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
     found, crowd = crowd_job_or_404(request, job)
     service, batches = SERVICES[crowd.service], batches_of(found)
     if "csv" in request.GET:
-        return csv_download(f"job-{job}-batches.csv", BATCH_COLUMNS, map(batch_row, batches))
+        return batches_csv(found)
     form, quote = LaunchForm(found, service, **posted(request)), None
     if form.is_valid():
         with refusals(form):
@@ -90,13 +81,6 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
     )
 
 
-def batch_row(visit: Visit) -> list[object]:
-    who = [visit.reference, person_of(visit.worker), visit.started_at.isoformat()]
-    owed = visit.status in Visit.OWED
-    pay = [visit.campaign.reward * owed, visit.campaign.cost * owed]
-    return [*who, visit.answers, visit.is_complete, visit.status, *pay]
-
-
 @require_POST
 @requires(Role.MANAGER)
 def stop(request: Request, job: int) -> HttpResponse:
@@ -119,23 +103,3 @@ def give_back(request: Request, job: int) -> HttpResponse:
     freed = actions.give_back(request.user, found, only_held="held" in request.POST)
     messages.success(request, f"Freed {freed:,} for another job.")
     return redirect("jobs:new", found.dataset_id) if freed else redirect("jobs:detail", job)
-
-
-@requires(Role.MANAGER)
-def batch(request: Request, visit: int) -> HttpResponse:
-    found = get_object_or_404(Visit.objects.visible_to(request.user), pk=visit)
-    if "approve" in request.POST:
-        actions.decide(request.user, found, Visit.Status.APPROVED)
-        return redirect("crowds:batch", visit)
-    form = RejectionForm(**posted(request))
-    if form.is_valid():
-        with refusals(form):
-            actions.decide(request.user, found, Visit.Status.REJECTED, form.cleaned_data["reason"])
-            return redirect("crowds:batch", visit)
-    context = {
-        "visit": found,
-        "service": service_of(found.campaign),
-        "standing": found.campaign.job.standings.filter(worker=found.worker).first(),
-        "form": form,
-    }
-    return render(request, "crowds/batch.html", context)
