@@ -1,6 +1,6 @@
 """What the forms of every area share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -44,7 +44,7 @@ def file_refusals(request: HttpRequest, file: UploadedFile) -> Iterator[None]:
         messages.error(request, f"{file.name}: {reason}")
 
 
-def offer(form: forms.BaseForm, name: str, choices: QuerySet | list[tuple[Any, str]]) -> None:
+def offer(form: forms.BaseForm, name: str, choices: QuerySet | Sequence[tuple[Any, str]]) -> None:
     """Set the choices of a field, where they depend on who is asking."""
     setattr(form.fields[name], "queryset" if isinstance(choices, QuerySet) else "choices", choices)
 

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -9,7 +9,7 @@ from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.datasets import actions
-from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset
+from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Document
 from dropturk.datasets.stats import counts_of
 from dropturk.jobs.stats.progress import followed_jobs, stage
 from dropturk.web.access import Request, requires
@@ -25,7 +25,8 @@ JOBS_SHOWN = 5
 @requires(*ROLES)
 def index(request: Request) -> HttpResponse:
     datasets = Dataset.objects.visible_to(request.user).order_by("-pk")
-    page = paginate(request, datasets.annotate(files=Count("documents")))
+    unpacked = Q(documents__kind=Document.Kind.ARCHIVE, documents__status=Status.DONE)
+    page = paginate(request, datasets.annotate(files=Count("documents", filter=~unpacked)))
     context = {"page": page, "may_create": request.user.has_role(*BROWSING_ROLES)}
     return render(request, "datasets/list.html", context)
 

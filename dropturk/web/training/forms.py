@@ -8,7 +8,14 @@ from django.db.models import Count
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Dataset, Label, Split
 from dropturk.registry.models import OcrModel
-from dropturk.training.actions import LEAST_MINUTES, MOST_MINUTES, default_parent
+from dropturk.training.actions import (
+    LEAST_MINUTES,
+    MOST_LABELS,
+    MOST_MINUTES,
+    MOST_SEED,
+    MOST_TRIAL_HOURS,
+    default_parent,
+)
 from dropturk.training.gate import LEAST_WORDS
 from dropturk.training.labels import with_text
 from dropturk.web.forms import described, offer
@@ -67,7 +74,7 @@ class RunForm(TimedForm):
         initial=default_parent,
         empty_label=None,
     )
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=MOST_SEED)
     uses_readings = forms.BooleanField(
         label="Also learn from confident readings of words that nobody has labelled", required=False
     )
@@ -75,7 +82,7 @@ class RunForm(TimedForm):
 
 class RuleForm(TimedForm):
     every_labels = forms.IntegerField(
-        label="New labels between runs", initial=2000, min_value=1, max_value=10**9
+        label="New labels between runs", initial=2000, min_value=1, max_value=MOST_LABELS
     )
     promotes = forms.BooleanField(
         label="Promote automatically",
@@ -83,5 +90,5 @@ class RuleForm(TimedForm):
         help_text="A model that passes the gate reads in shadow, then 10% of the scans, then all.",
     )
     trial_hours = forms.FloatField(
-        label="Hours at each stage", initial=24, min_value=0, max_value=24 * 365
+        label="Hours at each stage", initial=24, min_value=0, max_value=MOST_TRIAL_HOURS
     )

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from dropturk.accounts.privacy import Privacy
 from tests.factories import make_dataset, make_page, picture
 from tests.jobs.crew import start
+from tests.samples import zip_of
 from tests.web.managing import url
 
 
@@ -48,3 +49,10 @@ def test_saving_stays_on_the_settings_unless_the_data_set_was_given_away(
     settings = url("datasets:settings", dataset)
     assert client.post(f"{settings}?save=staff", {"staff": manager.pk}).url == settings
     assert client.post(f"{settings}?save=staff", {"staff": engineer.pk}).url == url("datasets:list")
+
+
+def test_the_list_counts_a_zips_files_and_not_the_zip(client, dataset, background):
+    archive = SimpleUploadedFile("post.zip", zip_of({"a.png": b"1", "b.png": b"2"}))
+    with background():
+        client.post(url("datasets:upload", dataset), {"uploads": archive, "kind": "pages"})
+    assert [row.files for row in client.get(url("datasets:list")).context["page"]] == [2]

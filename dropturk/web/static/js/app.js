@@ -13,6 +13,9 @@ document.addEventListener("submit", ({ target, submitter, defaultPrevented }) =>
   if (submitter && target.method === "post" && !defaultPrevented) submitter.ariaBusy = true;
 });
 
+// In a long form the first mistake may be out of sight.
+document.querySelector("form[method=post] [aria-invalid=true]")?.focus();
+
 addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
 });
@@ -65,12 +68,15 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 
 document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, requestConfig } }) => {
   const toast = document.getElementById("toast");
-  toast.hidden = Boolean(successful);
+  // A region's refresh does not hide the news that an upload failed.
+  if (successful && toast.dataset.verb === requestConfig.verb) toast.hidden = true;
   if (successful) return;
+  toast.hidden = false;
+  toast.dataset.verb = requestConfig.verb;
   if (xhr.getResponseHeader("Content-Type") === "application/json") {
     toast.textContent = JSON.parse(xhr.response).error;
   } else if (requestConfig.verb === "post") {
-    toast.textContent = "The upload failed. Check your connection, and zip more than 1,000 files.";
+    toast.textContent = "The upload failed. Check your connection, and send at most 1,000 files.";
   } else {
     toast.textContent = "This page could not be updated.";
   }

@@ -71,6 +71,9 @@ class DataChart extends HTMLElement {
       y: { ...axis(y), ticks: { ...ticks, maxTicksLimit: 6, callback: (value) => showY(value) } },
     };
     if (!categories) scales.x.ticks.callback = (value) => showX(value);
+    // Shares that differ by a hair would otherwise fill the axis, with every tick at 100%.
+    if (y.format === "percent") scales.y.suggestedMin = 0.9;
+    if (new Set(xs).size === 1) scales.x.offset = true;
     if (type !== "scatter") Object.assign(scales.x, { grid: { display: false }, bounds: "data" });
 
     const tooltip = {

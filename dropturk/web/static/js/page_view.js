@@ -19,6 +19,7 @@ function readyCorrection(form, word) {
   const margin = MARGIN * Math.min(width, height);
   const view = [left - margin, top - margin, width + 2 * margin, height + 2 * margin];
   form.querySelector("svg").setAttribute("viewBox", view.join(" "));
+  form.querySelector("rect").setAttribute("transform", word.getAttribute("transform"));
 
   // The fragment outlasts the redirect, so that Enter leads on to the next doubtful word.
   const next = document.querySelector(".word-list .chosen + *");
