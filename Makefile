@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --only-binary :all:
+EVERYTHING := .[train,ppocr,dev]
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run demo test test-postgresql lint constraints
@@ -52,5 +53,5 @@ $(BIN)/pip:
 
 .venv/tests: .venv/trains
 	@echo "Installing the test tools."
-	@$(call install,--editable '.[train,ppocr,dev]')
+	@$(call install,--editable '$(EVERYTHING)')
 	@touch $@
