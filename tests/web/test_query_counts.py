@@ -1,21 +1,52 @@
+"""Each page is pinned to a number of queries, in `query_counts.json`.
+
+After a change that needs another query, `PIN_QUERIES=1 pytest` on this file writes the new numbers.
+"""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dropturk.accounts.privacy import Privacy
+from dropturk.jobs.templating import all_templates
 from tests.access.table import ROUTES
 from tests.access.world import World
 
-MOST_QUERIES = 18
+PINS = Path(__file__).with_name("query_counts.json")
+# These have something to ask about each running job, pool, crowd or training rule that they list.
+ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "crowds:index", "training:list"}
 
 
-def test_no_page_takes_more_than_its_share_of_queries(db, client):
-    world, counts = World(Privacy.CONFIDENTIAL), {}
+@pytest.fixture
+def world(db, client):
+    """The second of two, so that no list is empty."""
+    world = World(Privacy.CONFIDENTIAL, World(Privacy.CONFIDENTIAL).owner)
+    all_templates()  # Or the first page to ask would make the stock ones.
     client.force_login(world.owner)
+    return world
+
+
+def count_queries(client, world):
+    counts = {}
     for route in ROUTES:
         if "get" in route.methods and route.roles != "open" and not route.is_api:
             with CaptureQueriesContext(connection) as queries:
                 response = client.get(route.url(world))
             if response.status_code == 200:
                 counts[route.name] = len(queries)
-    assert len(counts) > 40
-    assert {name: count for name, count in counts.items() if count > MOST_QUERIES} == {}
+    return counts
+
+
+def test_each_page_takes_its_pinned_number_of_queries_however_long_its_lists(client, world):
+    counts = count_queries(client, world)
+    if os.environ.get("PIN_QUERIES"):
+        PINS.write_text(json.dumps(counts, indent=2, sort_keys=True) + "\n")
+    assert counts == json.loads(PINS.read_text())
+
+    World(Privacy.CONFIDENTIAL, world.owner)
+    later = count_queries(client, world)
+    assert {name for name in counts if later.get(name, 0) > counts[name]} <= ASK_ABOUT_EACH

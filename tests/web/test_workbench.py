@@ -159,7 +159,7 @@ def test_page_and_protocol_serve_a_worker_who_has_no_session(rf, manager):
 
 def test_a_request_takes_a_bounded_number_of_queries(client, job, django_assert_max_num_queries):
     first, second = leases(sync(client, job, want=2))
-    with django_assert_max_num_queries(42):
+    with django_assert_max_num_queries(41):
         sync(client, job, replies=[{"lease": first, "text": "Total"}], renew=[second], want=1)
 
 

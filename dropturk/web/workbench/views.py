@@ -11,9 +11,8 @@ from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, needs_mfa
 from dropturk.base.prepared import prepared
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.leasing import Supply, outlook
+from dropturk.jobs.leasing import Batch, Supply, outlook
 from dropturk.jobs.models import Job, Standing
-from dropturk.jobs.watching import own_figures
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
@@ -26,7 +25,11 @@ WITH_A_JOB = ("dataset", "template", "pool", "progress")
 @requires(*WORKING_ROLES)
 def job_list(request: Request) -> HttpResponse:
     jobs = Job.objects.offered_to(request.user).select_related(*WITH_A_JOB)
-    offers = [offer(request.user, job) for job in jobs.order_by("-priority", "pk")]
+    answers = dict(request.user.standings.values_list("job", "answers"))
+    offers = [
+        offer(request.user, job) | {"answers": answers.get(job.pk, 0)}
+        for job in jobs.order_by("-priority", "pk")
+    ]
     offers.sort(key=lambda offer: offer["supply"] not in (Supply.MORE, Supply.HELD))
     context = {
         "offers": [offer for offer in offers if offer["supply"] != Supply.FINISHED],
@@ -37,14 +40,14 @@ def job_list(request: Request) -> HttpResponse:
 
 
 def offer(worker: User, job: Job) -> dict[str, object]:
-    found = outlook(worker, job)
+    is_done = job.progress.done == job.progress.tasks
+    found = Batch([], Supply.FINISHED) if is_done else outlook(worker, job)
     return {
         "job": job,
         "kind": KINDS[job.template.kind],
         "supply": found.supply,
         "reason": found.message,
         "remedy": remedy(worker, job) if found.supply == Supply.BARRED else None,
-        "answers": own_figures(worker, job)[0],
     }
 
 
