@@ -8,7 +8,7 @@ from pathlib import Path
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
 from ocr_bridge.metrics import PageTally, Tally
-from ocr_bridge.page import Page, Point, Word
+from ocr_bridge.page import Page, Word, turned
 from ocr_bridge.pipeline.batch import Batch
 
 # Called after each page or crop, with the reason if it could not be read.
@@ -73,15 +73,9 @@ def _score_crops(
 
 def _as_it_lay(page: Page) -> Page:
     """The page before it was turned, which is what the labels describe."""
-
-    def turn_back(point: Point) -> Point:
-        x, y = point
-        right, below = page.width - x, page.height - y
-        return {0: (x, y), 90: (y, right), 180: (right, below), 270: (below, x)}[page.rotation]
-
-    def moved(word: Word) -> Word:
-        a, b, c, d = map(turn_back, word.quad)
-        return replace(word, quad=(a, b, c, d))
-
+    words = tuple(
+        replace(word, quad=turned(word.quad, -page.rotation, page.width, page.height))
+        for word in page.words
+    )
     width, height = (page.height, page.width) if page.rotation % 180 else (page.width, page.height)
-    return Page(width, height, tuple(map(moved, page.words)))
+    return Page(width, height, words)

@@ -20,6 +20,16 @@ def box_of(quad: Quad) -> Box:
     return round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys))
 
 
+def turned(quad: Quad, clockwise_degrees: int, width: float, height: float) -> Quad:
+    """Where a quad lies once its page, of this size, is turned by a multiple of 90 degrees."""
+    quarters = clockwise_degrees // 90 % 4
+    a, b, c, d = (
+        ((x, y), (height - y, x), (width - x, height - y), (y, width - x))[quarters]
+        for x, y in quad
+    )
+    return a, b, c, d
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """What a crop says. The confidence is the chance that the whole text is right."""
