@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Case, When
+from django.db.models import Case, Count, When
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -32,7 +32,9 @@ def index(request: Request) -> HttpResponse:
     jobs = followed_jobs(request.user).filter(pool__crowd__isnull=False).order_by("-pk")
     page = paginate(request, jobs)
     live = set(Campaign.objects.live().values_list("job", flat=True))
-    rows = [(job, stage(job), job.pk in live, batches_of(job).undecided().count()) for job in page]
+    waiting = Visit.objects.filter(campaign__job__in=list(page)).undecided()
+    undecided = dict(waiting.values_list("campaign__job").annotate(Count("pk")))
+    rows = [(job, stage(job), job.pk in live, undecided.get(job.pk, 0)) for job in page]
     return render(request, "crowds/index.html", {"services": SERVICES, "page": page, "rows": rows})
 
 
