@@ -227,6 +227,7 @@ class Label(models.Model):
     objects = LabelQuerySet.as_manager()
 
     class Meta:
+        indexes = [models.Index(fields=["crop"], condition=Q(is_gold=True), name="gold_labels")]
         constraints = [
             models.CheckConstraint(condition=Q(text="") ^ Q(flag=""), name="label_is_text_or_flag")
         ]

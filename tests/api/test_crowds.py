@@ -43,3 +43,9 @@ def test_held_words_are_released_only_by_name_or_given_back(api, owner):
     assert api.list(f"{job}/holds") == [second]
     assert api.post(f"{job}/give-back", only_held=True) == {"count": 1}
     assert api.get(job)["progress"]["open"] == 2
+
+
+def test_terms_keep_to_the_bounds_on_the_model(api, owner):
+    terms = TERMS | {"job": link_job(api, owner, ["one"]), "budget": "5"}
+    assert "2000" in api.refusal("campaigns", **terms | {"size": 2001})
+    assert "reward" in api.refusal("campaigns", **terms | {"reward": "-1"})

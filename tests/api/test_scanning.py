@@ -50,3 +50,10 @@ def test_a_donation_takes_an_open_programme_and_consent_and_can_be_withdrawn(api
     assert len(api.list("documents", dataset=dataset)) == 1
     own.post(f"{path}/withdraw-donation")
     assert api.list("documents", dataset=dataset) == []
+
+
+def test_a_list_of_scans_takes_no_query_for_each(api, owner, django_assert_max_num_queries):
+    for _ in range(10):
+        make_scan(owner)
+    with django_assert_max_num_queries(8):
+        assert len(api.list("scans")) == 10

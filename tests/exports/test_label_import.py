@@ -213,6 +213,19 @@ def test_nobody_is_asked_about_words_that_an_import_labelled_or_removed(manager,
     assert [task.state for task in job.tasks.all()] == [Task.State.DONE] * 2
 
 
+def test_an_import_that_was_cut_off_closes_its_tasks_when_it_goes_on(
+    manager, dataset, bring, monkeypatch
+):
+    scan(dataset, None)
+    job = create_job(manager, dataset, Template.objects.create(name="Test"), None, name="Job")
+    with monkeypatch.context() as cut_off:
+        cut_off.setattr(imports, "settle_crops", lambda crops: None)
+        bring({"scan.txt": f"{FIRST},Total"})
+    assert job.tasks.get().state == Task.State.OPEN
+    bring({"scan.txt": f"{FIRST},Total"})
+    assert job.tasks.get().state == Task.State.DONE
+
+
 def test_a_table_with_only_its_header_is_reported(dataset, bring):
     ready_cut(dataset, {"a.png": None})
     assert bring({"l.csv": "file,text\n"}).problems == ["l.csv holds no labels."]

@@ -45,7 +45,7 @@ def apply(plan: Plan, use: Use) -> list[int]:
             )
             for crop, entry in told
         )
-        return [*retired, *(crop.pk for crop, _ in told)]
+        return [*retired, *(crop.pk for crop, _ in told), *(crop.pk for crop in plan.imported)]
 
 
 def samples(plan: Plan, most: int) -> list[Sample]:

@@ -40,6 +40,8 @@ class Plan:
     page: Page | None = None
     retired: list[Crop] = field(default_factory=list)
     completes: bool = False
+    # Crops that have the file's label already, perhaps from a run that was cut off.
+    imported: list[Crop] = field(default_factory=list)
 
     @property
     def documents(self) -> set[int]:
@@ -115,6 +117,8 @@ class Planner:
                 entry.text = ""
         if entry.crop is None or outcome in (Outcome.NEW, Outcome.REPLACED):
             plan.entries.append(entry)
+        elif outcome == Outcome.SAME and _origin(entry.crop) == Origin.IMPORTED:
+            plan.imported.append(entry.crop)
 
     def _outcome(self, entry: Entry, is_blind: bool) -> Outcome:
         crop, use = entry.crop, self.options.use
@@ -150,7 +154,11 @@ def _boxes(labels: LabelledPage) -> list[Word]:
 
 def _has_label(crop: Crop) -> bool:
     """A model's label gives way to any other."""
-    return hasattr(crop, "label") and crop.label.origin != Origin.MODEL
+    return _origin(crop) not in (None, Origin.MODEL)
+
+
+def _origin(crop: Crop) -> str | None:
+    return crop.label.origin if hasattr(crop, "label") else None
 
 
 def _rivals(boxes: list[Word], crops: list[Crop]) -> list[list[Crop]]:
