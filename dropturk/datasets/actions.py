@@ -11,10 +11,10 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import require_within_limit, storing
 from dropturk.base.rows import insert_rows
-from dropturk.base.text import file_name, transcription
+from dropturk.base.text import file_name
 from dropturk.base.work import Status
 from dropturk.datasets.file_types import is_zip
-from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label, tidy_name
 
 
 def require_given(actor: User, dataset: Dataset) -> None:
@@ -37,7 +37,7 @@ def require_steward(actor: User, dataset: Dataset) -> None:
 @transaction.atomic
 def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) -> Dataset:
     actor.require(*BROWSING_ROLES)
-    name = transcription(name)
+    name = tidy_name(name)
     if not name.isprintable() or not 0 < len(name) <= 100:
         raise Refused("A data set needs a name of up to 100 characters.")
     if Dataset.objects.named(name):

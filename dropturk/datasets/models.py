@@ -1,3 +1,5 @@
+import unicodedata
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -5,12 +7,15 @@ from django.utils import timezone
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy, cleared_classes
 from dropturk.base.files import generated_name
-from dropturk.base.text import transcription
 from dropturk.base.work import Work
 from dropturk.registry.models import OcrModel
 from ocr_bridge.page import Box, box_of
 
 BROWSING_ROLES = (Role.MANAGER, Role.ENGINEER)
+
+
+def tidy_name(typed: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(typed.split()))
 
 
 class DatasetQuerySet(models.QuerySet["Dataset"]):
@@ -20,7 +25,7 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
 
     def named(self, typed: str) -> "Dataset | None":
         """Whatever the case. Compared here, since SQLite folds only ASCII."""
-        wanted = transcription(typed).casefold()
+        wanted = tidy_name(typed).casefold()
         return next((each for each in self if each.name.casefold() == wanted), None)
 
     def expired(self) -> "DatasetQuerySet":
