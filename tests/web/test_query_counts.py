@@ -17,8 +17,8 @@ from tests.access.table import ROUTES
 from tests.access.world import World
 
 PINS = Path(__file__).with_name("query_counts.json")
-# These have something to ask about each running job, pool, crowd or training rule that they list.
-ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "crowds:index", "training:list"}
+# These ask about each running job, pool, crowd, training rule or kind of subject that they list.
+ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "crowds:index", "training:list", "audit:log"}
 
 
 @pytest.fixture
