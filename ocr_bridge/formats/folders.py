@@ -1,7 +1,7 @@
 """A folder of label files, with each label matched to an image on disk."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,8 @@ Labelled = TypeVar("Labelled", LabelledCrop, LabelledPage)
 def load(path: Path | str, *, fit: bool = True) -> Labels:
     """The labelled pages and crops in a folder or a label file, in any format that we read.
 
-    Every image returned exists, and boxes are in its pixels. A broken label file raises `BadFile`.
+    Every image returned exists, boxes are in its pixels, and a crop with empty text is blank.
+    A broken label file raises `BadFile`.
     Without `fit` no image is decoded, and `LabelledPage.fitted` is left to the caller.
     """
     path = Path(path)
@@ -33,7 +34,9 @@ def load(path: Path | str, *, fit: bool = True) -> Labels:
             labels.skipped.append(str(error))
             continue
         labels.skipped += found.skipped
-        labels.crops += finder.locate(found.crops, file.parent, labels.skipped)
+        labels.crops += finder.locate(
+            _filled_in(found.crops, labels.skipped), file.parent, labels.skipped
+        )
         labels.pages += map(_placed, finder.locate(found.pages, file.parent, labels.skipped))
     labels.crops = _once_each(labels.crops)
     labels.pages = [_fitted(page) if fit else page for page in _once_each(labels.pages)]
@@ -57,7 +60,7 @@ class _Finder:
         return ImageIndex((file, file) for file in self.files if is_image(file))
 
     def locate(
-        self, records: list[Labelled], folder: Path, skipped: list[str]
+        self, records: Iterable[Labelled], folder: Path, skipped: list[str]
     ) -> Iterator[Labelled]:
         for record in records:
             image = folder / record.image
@@ -69,6 +72,15 @@ class _Finder:
                 yield replace(record, image=image)
             except BadFile as error:
                 skipped.append(f"{record.where}: {error}.")
+
+
+def _filled_in(crops: list[LabelledCrop], skipped: list[str]) -> Iterator[LabelledCrop]:
+    """A half-typed table must not teach a model that the other half says nothing."""
+    for crop in crops:
+        if crop.text or crop.marked_blank:
+            yield crop
+        else:
+            skipped.append(f"{crop.where}: {crop.image.name} has no text, and no “blank” flag.")
 
 
 def _placed(page: LabelledPage) -> LabelledPage:

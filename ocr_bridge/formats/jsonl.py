@@ -71,7 +71,7 @@ def add_crop(labels: Labels, image: str, text: str, flag: str, group: str, where
     if flag and flag != BLANK and not text:
         labels.skipped.append(f"{where}: marked {flag}.")
     else:
-        labels.crops.append(LabelledCrop(Path(image), clean(text), group, where))
+        labels.crops.append(LabelledCrop(Path(image), clean(text), group, where, flag == BLANK))
 
 
 def read(source: Source) -> Labels:

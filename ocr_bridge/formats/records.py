@@ -25,7 +25,7 @@ def is_partial(image: PurePath) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class LabelledCrop:
-    """An image of a word or a line. Empty text means that the image is blank.
+    """An image of a word or a line. Empty text is no label, unless it is `marked_blank`.
 
     Crops that share a `group`, such as a writer or a document, belong in the same split.
     `where` names the file and line that gave the label.
@@ -35,6 +35,7 @@ class LabelledCrop:
     text: str
     group: str = ""
     where: str = field(default="", compare=False)
+    marked_blank: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,15 +66,22 @@ def test_crops_with_the_same_names_stay_with_their_own_labels(folder):
         {
             **dict.fromkeys(["one/0.png", "two/0.png", "one/1.nrm.png", "two/1.nrm.png"]),
             "one/labels.tsv": "0.png\tNA\twriter 1\n",
-            "two/labels.tsv": "0.png\t\n",
+            "two/labels.tsv": "0.png\tnull\n",
             "one/1.gt.txt": "a\n",
             "two/1.gt.txt": "b\n",
         }
     )
     labels = load(root)
-    expected = {"one/0.png": "NA", "two/0.png": "", "one/1.nrm.png": "a", "two/1.nrm.png": "b"}
+    expected = {"one/0.png": "NA", "two/0.png": "null", "one/1.nrm.png": "a", "two/1.nrm.png": "b"}
     assert texts(labels, root) == expected
     assert {crop.group for crop in labels.crops} == {"", "writer 1"}
+
+
+def test_empty_text_is_no_label_unless_it_is_flagged_blank(folder):
+    root = folder({"a.png": None, "b.png": None, "l.csv": "file,text,flag\na.png,,blank\nb.png,,"})
+    labels = load(root)
+    assert texts(labels, root) == {"a.png": ""}
+    assert labels.skipped == ["l.csv, line 3: b.png has no text, and no “blank” flag."]
 
 
 def test_a_missing_image_is_reported_and_the_rest_load(folder):
