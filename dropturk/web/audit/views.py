@@ -22,19 +22,20 @@ COLUMNS = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"
 @requires(Role.ADMIN)
 def log(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
-    page = paginate(request, form.events().prefetch_related("actor"), per_page=100)
-    context = {"form": form, "page": page, "rows": list(with_subjects(list(page)))}
+    page = paginate(request, form.events(), per_page=100)
+    context = {"form": form, "page": page, "rows": list(in_words(list(page)))}
     return render(request, "audit/log.html", context)
 
 
-def with_subjects(events: list[Event]) -> Iterator[tuple[Event, object]]:
-    """A person is named. Anything else is given by its kind and number."""
-    people = User.objects.in_bulk([e.subject_id for e in events if e.subject_type == "user"])
+def in_words(events: list[Event]) -> Iterator[tuple[Event, User, object]]:
+    """Each with its actor and its subject: a person by name, anything else by kind and number."""
+    subjects = {event.subject_id for event in events if event.subject_type == "user"}
+    people = User.objects.in_bulk(subjects | {event.actor_id for event in events})
     kinds = {model._meta.model_name: model._meta.verbose_name for model in apps.get_models()}
     for event in events:
         kind, number = event.subject_type, event.subject_id
         person = people.get(number) if kind == "user" else None
-        yield event, person or f"{kinds.get(kind, kind)} {number}"
+        yield event, people[event.actor_id], person or f"{kinds.get(kind, kind)} {number}"
 
 
 @requires(Role.ADMIN)
