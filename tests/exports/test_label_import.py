@@ -103,6 +103,12 @@ def test_gold_and_blanks(dataset, bring):
     ]
 
 
+def test_a_row_flagged_blank_needs_no_option(dataset, bring):
+    ready_cut(dataset, dict.fromkeys(["a.png", "b.png"]))
+    bring({"l.csv": "file,text,flag\na.png,,blank\nb.png,,"})
+    assert current() == [Flag.BLANK, None]
+
+
 def test_suggestions_label_nothing_and_never_reach_test_words(dataset, bring):
     ready_cut(dataset, {"a.png": None})
     scan(dataset, None, split=Split.TEST)

@@ -14,7 +14,7 @@ from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels, readers
 from ocr_bridge.formats.names import ImageIndex, is_image
 from ocr_bridge.formats.records import is_partial
-from ocr_bridge.page import Quad, Word, quad_of
+from ocr_bridge.page import Quad, Word, quad_of, turned
 from ocr_bridge.pipeline import Member
 from ocr_bridge.pipeline.labels import label_reader
 
@@ -131,10 +131,4 @@ def _upright(quad: Quad, page: Page) -> Quad:
     for x, y in quad:
         if max(abs(x / width - 0.5), abs(y / height - 0.5)) > 0.5 + OVERHANG:
             raise Refused(f"a box reaches {x:g},{y:g}, but the image is {width} x {height}")
-    a, b, c, d = (
-        {0: (x, y), 90: (height - y, x), 180: (width - x, height - y), 270: (y, width - x)}[
-            page.rotation
-        ]
-        for x, y in quad
-    )
-    return a, b, c, d
+    return turned(quad, page.rotation, width, height)
