@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import F, Model
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
@@ -19,7 +19,7 @@ from dropturk.jobs.books import open_books
 from dropturk.jobs.filling import fill, unasked
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.models import Alert, Job, Progress, Template
+from dropturk.jobs.models import Alert, Job, Progress, Task, Template
 from dropturk.jobs.screening import screen
 
 
@@ -140,6 +140,7 @@ def forget_documents(document_ids: Collection[int]) -> None:
     datasets = Dataset.objects.filter(documents__in=document_ids)
     for job in Job.objects.filter(dataset__in=datasets).order_by("pk"):
         with open_books(job) as books:
-            # Apart, since an OR of the two would read every task of the job.
-            books.count_tasks(job.tasks.filter(crop__document__in=document_ids), -1)
-            books.count_tasks(job.tasks.filter(page__document__in=document_ids), -1)
+            # An OR of the two, or on SQLite a plain `job=`, would read every task of the job.
+            tasks = Task.objects.alias(of_job=F("job") + 0).filter(of_job=job.pk)
+            books.count_tasks(tasks.filter(crop__document__in=document_ids), -1)
+            books.count_tasks(tasks.filter(page__document__in=document_ids), -1)

@@ -17,8 +17,8 @@ from tests.access.table import ROUTES
 from tests.access.world import World
 
 PINS = Path(__file__).with_name("query_counts.json")
-# These ask about each running job, pool, crowd, training rule or kind of subject that they list.
-ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "crowds:index", "training:list", "audit:log"}
+# These ask about each running job, pool, training rule or kind of subject that they list.
+ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "training:list", "audit:log"}
 
 
 @pytest.fixture
