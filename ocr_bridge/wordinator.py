@@ -20,6 +20,7 @@ WEIGHT = 0.5
 UNLISTED_WORD, UNLISTED_LETTER, ODD_CASE, SIGN = 8.0, 1.5, 5.0, 2.0
 # What `is_noise` asks of a line with no letter, with one or two, and with more.
 LEAST_EVIDENCE = (1.05, 0.96, 0.8)
+PALE = 0.4
 PAD = 0.1  # text heights, at each end of a word's box
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
@@ -81,6 +82,15 @@ def is_noise(tokens: Sequence[Token], line: Line) -> bool:
     letters = sum(map(_letters, tokens))
     chance = sum(token.chance for token in tokens) / len(tokens)
     return line.sureness + 0.25 * chance < LEAST_EVIDENCE[min((letters + 1) // 2, 2)]
+
+
+def shows_through(tokens: Sequence[Token], contrast: float) -> bool:
+    """The back of a page is pale, and its mirrored letters are in no alphabet.
+
+    `contrast` is the line's, as a share of that of the page's strong print.
+    """
+    text = "".join(token.text for token in tokens)
+    return contrast < PALE and 3 * text.count(UNKNOWN) > len(text)
 
 
 def _letters(token: Token) -> int:

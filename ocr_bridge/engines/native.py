@@ -18,7 +18,7 @@ from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.strips import HEIGHT
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.scripts import flip_right_to_left
-from ocr_bridge.wordinator import Wordinator, extents, is_noise
+from ocr_bridge.wordinator import Wordinator, extents, is_noise, shows_through
 
 # A line is cut this many text heights high, and with this margin at each end.
 SPAN, MARGIN = 1.25, 0.6
@@ -79,9 +79,15 @@ class NativeEngine:
             for line, margin in zip(lines, margins, strict=True)
         ]
         found: list[list[Word]] = [[] for _ in lines]
+        contrasts = [int(strip.max() - strip.min()) for strip in strips]
+        strong = sorted(contrasts)[len(lines) * 3 // 4] if lines else 0
         for i, chances, columns in self.recognizer.scan(strips):
             line, tokens = lines[i], self.wordinator.tokens(chances)
-            if not tokens or is_noise(tokens, line):
+            if (
+                not tokens
+                or is_noise(tokens, line)
+                or shows_through(tokens, contrasts[i] / max(strong, 1))
+            ):
                 continue
             step = columns / strips[i].shape[1] * (line.length + 2 * margins[i])
             found[i] = [

@@ -112,6 +112,13 @@ def test_an_unknown_script_is_found_but_doubted(engine):
     assert max(word.confidence for word in page.words) < 0.5
 
 
+def test_the_back_of_the_page_showing_through_is_not_read(engine):
+    front = printed(LETTER)
+    back = 255 - (255 - printed(LETTER[:1] + LETTER[3:])[:, ::-1]) // 4
+    words = engine.read(np.vstack([front, back[:, : front.shape[1]]])).words
+    assert [word.text for word in words] == " ".join(LETTER).split()
+
+
 def test_an_upside_down_crop_is_doubted_and_a_clear_one_trusted(engine):
     clear, turned = engine.recognize([crop_of("Payment"), turn(crop_of("Payment"), 180)])
     assert turned.confidence < 0.1 < 0.98 < clear.confidence
