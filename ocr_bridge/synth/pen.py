@@ -68,17 +68,22 @@ def _strokes(glyph: Glyph) -> np.ndarray:
 
 def _thinned(ink: np.ndarray) -> np.ndarray:
     """Guo and Hall's thinning (1989), which unlike most leaves a dot its last pixel."""
-    bits = np.array([[8, 4, 2], [16, 0, 1], [32, 64, 128]], np.float32)
     before = None
     while before != (before := int(ink.sum())):
         for kept in _thinning_tables():
-            ink = ink & kept[cv2.filter2D(ink.view(np.uint8), -1, bits, None, (-1, -1), 0, 0)]
+            ink = ink & kept[_neighbours(ink)]
     return ink
+
+
+def _neighbours(ink: np.ndarray) -> np.ndarray:
+    """As the bits of a byte, anticlockwise from the right."""
+    bits = np.array([[8, 4, 2], [16, 0, 1], [32, 64, 128]], np.float32)
+    return cv2.filter2D(ink.view(np.uint8), -1, bits, borderType=cv2.BORDER_CONSTANT)
 
 
 @cache
 def _thinning_tables() -> tuple[np.ndarray, np.ndarray]:
-    """Whether a pixel stays, by its neighbours as bits, anticlockwise from the right."""
+    """Whether a pixel stays, by its neighbours, in each half of a pass."""
     ring = (np.arange(256) >> np.arange(8)[:, None]) & 1 > 0
     sides, corners, next_sides = ring[::2], ring[1::2], np.roll(ring[::2], -1, 0)
     crossings = (~sides & (corners | next_sides)).sum(0)

@@ -6,6 +6,7 @@ A GPU learns faster than the cores can draw, so it reuses recent samples instead
 import mmap
 import multiprocessing
 import os
+import signal
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
@@ -103,6 +104,7 @@ class Feed:
 
     def _work(self, rng: Random) -> None:
         os.nice(5)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the trainer, which ends them.
         cv2.setNumThreads(0)
         while True:
             self.add_page(rng)
