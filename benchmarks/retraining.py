@@ -24,14 +24,16 @@ import click
 import numpy as np
 from PIL import Image
 
+import dropturk
 from ocr_bridge import engines, formats, imaging
 from ocr_bridge.evaluate import evaluate
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
 from ocr_bridge.pipeline.batch import Batch
 from ocr_bridge.scripts import script_of
 
+GENERAL_SET = Path(dropturk.__file__).with_name("training") / "general_set"
 HUMAN_LABELS = 1000
-BUDGETS = (500, 1000, 2000, 4000)
+BUDGETS = (750, 1500, 3000)
 CONFIDENT = 0.9
 
 Figures = dict[str, float]
@@ -106,17 +108,22 @@ def receipts(bench: Bench) -> tuple[Labels, str]:
     return bench.split("receipts")[1], "f1_caseless"
 
 
+def kept(bench: Bench) -> dict[str, tuple[Labels, str]]:
+    """What a model should not have forgotten."""
+    return {"receipts_f1": receipts(bench), "general_f1": (formats.load(GENERAL_SET), "f1")}
+
+
 def forms(bench: Bench) -> Figures:
     train, dev = bench.split("forms")
     model, seconds = bench.train(train)
     scores = {"accuracy": (bench.form_words(), "accuracy"), "f1": (dev, "f1")}
-    return before_and_after(model, **scores, receipts_f1=receipts(bench)) | {"seconds": seconds}
+    return before_and_after(model, **scores, **kept(bench)) | {"seconds": seconds}
 
 
 def handwriting(bench: Bench) -> Figures:
     train, dev = bench.split("handwriting")
     model, seconds = bench.train(train)
-    scores = before_and_after(model, cer=(dev, "cer"), receipts_f1=receipts(bench))
+    scores = before_and_after(model, cer=(dev, "cer"), **kept(bench))
     return scores | {"seconds": seconds}
 
 
@@ -125,7 +132,7 @@ def cyrillic(bench: Bench) -> Figures:
     model, seconds = bench.train(train)
     latin = [line for line in bench.cut(receipts(bench)[0].pages[:8]) if script_of(line.text)]
     unknown = engines.load().recognize([pixels(crop.image) for crop in dev.crops])
-    return before_and_after(model, cer=(dev, "cer"), receipts_f1=receipts(bench)) | {
+    return before_and_after(model, cer=(dev, "cer"), **kept(bench)) | {
         "confident_lines_bundled": 100 * mean(each.confidence >= CONFIDENT for each in unknown),
         "right_script_on_mixed_pages": scripts_right(model, dev.crops, latin),
         "seconds": seconds,

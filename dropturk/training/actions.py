@@ -1,7 +1,6 @@
 """Starting and stopping runs, comparisons and rules."""
 
 from collections.abc import Collection
-from importlib.util import find_spec
 
 from django.db import transaction
 
@@ -17,14 +16,10 @@ from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import bundled_model, live_model
 from dropturk.training.labels import for_training
 from dropturk.training.models import Comparison, Rule, Run
-from ocr_bridge.train.finetune import INSTALL
+from ocr_bridge.train.finetune import NOT_INSTALLED, can_train
 
 LEAST_MINUTES, MOST_MINUTES = 0.25, 24 * 60
 MOST_SEED, MOST_LABELS, MOST_TRIAL_HOURS = 2**31 - 1, 10**9, 24 * 365
-
-
-def can_train() -> bool:
-    return find_spec("torch") is not None
 
 
 def default_parent() -> OcrModel:
@@ -150,7 +145,7 @@ def delete_rule(actor: User, rule: Rule) -> None:
 def _require_trainable(actor: User, datasets: Collection[Dataset], minutes: float) -> None:
     _require_datasets(actor, datasets)
     if not can_train():
-        raise Refused(f"Training needs PyTorch. Install it with: {INSTALL}")
+        raise Refused(NOT_INSTALLED)
     if not LEAST_MINUTES <= minutes <= MOST_MINUTES:
         raise Refused(f"A run takes from {LEAST_MINUTES} to {MOST_MINUTES:,} minutes.")
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from importlib.util import find_spec
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -10,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ocr_bridge.errors import BadFile, NotInstalled, OcrError
-from ocr_bridge.train.finetune import INSTALL
+from ocr_bridge.errors import BadFile, OcrError
+from ocr_bridge.train.finetune import require_packages
 
 if TYPE_CHECKING:
     from ocr_bridge.imaging import Pixels
@@ -41,8 +40,7 @@ def rebuild(
 
     It carries on from the checkpoints in the work folder. With --minutes 0 it only exports them.
     """
-    if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
-        raise NotInstalled(f"Training needs PyTorch. Install it with: {INSTALL}")
+    require_packages()
     if out.exists() and any(out.iterdir()):
         raise OcrError(f"{out} is not empty. Choose a new folder, so that nothing is overwritten.")
 

@@ -3,7 +3,6 @@
 import json
 import math
 import time
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ import click
 
 from ocr_bridge.cli.console import Console, complain
 from ocr_bridge.engines import ENGINES
-from ocr_bridge.errors import NotInstalled, OcrError
+from ocr_bridge.errors import OcrError
 from ocr_bridge.pipeline.batch import Batch, usable_cores
-from ocr_bridge.train.finetune import CHECKPOINT, INSTALL
+from ocr_bridge.train.finetune import CHECKPOINT, require_packages
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 TEACHING_SHARE = 0.25  # of the time, at most
@@ -75,8 +74,7 @@ def train(
     started = time.monotonic()
     if math.isnan(options["minutes"]):
         raise click.BadParameter("It must be a number.", param_hint="--minutes")
-    if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
-        raise NotInstalled(f"Training needs PyTorch. Install it with: {INSTALL}")
+    require_packages()
     if out.exists() and any(out.iterdir()) and not (out / CHECKPOINT).exists():
         raise OcrError(f"{out} is not empty. Choose a new folder, so that nothing is overwritten.")
 

@@ -13,6 +13,7 @@ from dropturk.web.forms import posted, refusals
 from dropturk.web.models.standing import standing
 from dropturk.web.paging import paginate
 from dropturk.web.training.forms import RuleForm, RunForm
+from ocr_bridge.train import finetune
 
 
 def run_or_404(request: Request, pk: int) -> Run:
@@ -20,7 +21,7 @@ def run_or_404(request: Request, pk: int) -> Run:
 
 
 def install_hint() -> dict[str, str]:
-    return {"install": "" if actions.can_train() else actions.INSTALL}
+    return {"install": "" if finetune.can_train() else finetune.INSTALL}
 
 
 @requires(Role.ENGINEER)

@@ -4,8 +4,9 @@ People draw boxes loosely and leave some print unlabelled. Taken as they are, th
 teach it to miss words that it reads well.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -44,16 +45,16 @@ def lesson_of(labelled: WholePage, found: Page) -> Lesson:
 def _merged(labels: Sequence[Word], legible: Sequence[Word], touches: np.ndarray) -> list[Word]:
     read = np.array(
         [
-            _covered(label, [legible[i] for i in np.flatnonzero(column)]) >= COVERED
+            _covered(label, compress(legible, column)) >= COVERED
             for label, column in zip(labels, touches.T, strict=True)
         ]
     )
-    kept = touches.any(1) & ~touches[:, ~read].any(1)
-    words = [_unpadded(legible[i]) for i in np.flatnonzero(kept)]
-    return words + [labels[i] for i in np.flatnonzero(~touches[kept].any(0))]
+    kept = [row.any() and read[row].all() for row in touches]
+    missed = ~touches[np.array(kept, bool)].any(0)
+    return [*map(_unpadded, compress(legible, kept)), *compress(labels, missed)]
 
 
-def _covered(label: Word, words: Sequence[Word]) -> float:
+def _covered(label: Word, words: Iterable[Word]) -> float:
     left, _, right, _ = label.box
     return sum(min(w.box[2], right) - max(w.box[0], left) for w in words) / (right - left)
 

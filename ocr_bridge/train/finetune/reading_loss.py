@@ -10,19 +10,20 @@ from ocr_bridge.train.finetune.learner import best_device, low_precision
 from ocr_bridge.train.finetune.mixing import Batch
 from ocr_bridge.train.losses import ctc_loss, fold_case
 
-DISTILLING = 3.0
 TEMPERATURE = 2.0
 
 
 class ReadingLoss:
     """CTC on the user's words and on new characters. On the rest, agreement with the parent.
 
-    It has seen a thousand fonts and the synthetic words have a few, so their labels would narrow
+    It has seen a thousand fonts and the synthetic words have fifty, so their labels would narrow
     it, while its own doubts about them keep it as it was (Li and Hoiem, 2016).
     """
 
-    def __init__(self, parent: ModelFolder, alphabet: Alphabet, ignore_case: bool) -> None:
-        self._device = best_device()
+    def __init__(
+        self, parent: ModelFolder, alphabet: Alphabet, loyalty: float, ignore_case: bool
+    ) -> None:
+        self._device, self._loyalty = best_device(), loyalty
         self._teacher = load_recognizer(parent).eval().requires_grad_(False)
         self._teacher.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._old_classes = len(parent.manifest.alphabet) + 1
@@ -42,7 +43,7 @@ class ReadingLoss:
             with low_precision(self._device):
                 taught = _softened(self._teacher(batch["pixels"][known]).float())
             own = _softened(logits[known])[..., : self._old_classes]
-            loss += DISTILLING * (taught.exp() * (taught - own)).sum()
+            loss += self._loyalty * (taught.exp() * (taught - own)).sum()
         return loss / _characters(lengths)
 
 

@@ -36,6 +36,7 @@ from ocr_bridge.train.losses import detector_loss
 
 Report = Callable[[dict[str, Any]], object]
 
+FONTS = Path(__file__).with_name("fonts")
 PLAN_SAMPLE = 300
 STEP_COLUMNS = 4096
 LEVEL_UNTIL = 0.3  # of the run, after which the rate falls to nothing
@@ -124,7 +125,7 @@ class Session:
         return Plan.for_error(Trial(self.parent, sample, 1).scores()["cer"], steps_a_pass)
 
     def _fonts(self) -> FontLibrary:
-        files = font_files(self.settings.fonts) if self.settings.fonts else []
+        files = font_files(FONTS) + (font_files(self.settings.fonts) if self.settings.fonts else [])
         deadline = self.clock.after(LOADING_SHARE / 2)
         in_time = (file for file in files if time.monotonic() < deadline)
         return FontLibrary(font for file in in_time for font in load_font(file))
@@ -141,7 +142,9 @@ class Session:
             net, detector = grown_recognizer(self.parent, alphabet), load_detector(self.parent)
         except (SafetensorError, RuntimeError, KeyError) as error:
             raise BadFile("The starting model's float weights are damaged.") from error
-        reading_loss = ReadingLoss(self.parent, alphabet, self.settings.ignore_case)
+        reading_loss = ReadingLoss(
+            self.parent, alphabet, mixer.plan.loyalty, self.settings.ignore_case
+        )
         strips = mixer.strips(columns, self.settings.ignore_case)
         learners = {"recognizer": Learner(net, strips, reading_loss, mixer.plan.rate, threads)}
         if has_pages:

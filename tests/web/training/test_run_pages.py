@@ -4,8 +4,8 @@ from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import Split
 from dropturk.registry.serving import live_model
-from dropturk.training import actions
 from dropturk.training.models import Rule, Run
+from ocr_bridge.train import finetune
 from tests.factories import make_dataset, make_user
 from tests.training.helpers import finished_run, labelled_page, scored
 
@@ -39,8 +39,8 @@ def test_the_form_counts_the_labels_that_a_run_could_use(browser, manager, engin
 
 
 def test_without_pytorch_the_page_says_how_to_install_it(browser, monkeypatch):
-    monkeypatch.setattr(actions, "can_train", lambda: False)
-    assert "dropturk[train]" in browser.get("/training/new/").text
+    monkeypatch.setattr(finetune, "PACKAGES", ("not_installed",))
+    assert "pip install torch onnx safetensors" in browser.get("/training/new/").text
 
 
 def test_a_rule_shows_how_near_its_next_run_is(browser, dataset):
