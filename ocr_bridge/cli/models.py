@@ -31,7 +31,7 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
     metavar="DIR",
     help="Where fonts and checkpoints are kept.",
 )
-@click.option("--minutes", type=click.FloatRange(0, 100_000), default=25.0, show_default=True)
+@click.option("--minutes", type=click.FloatRange(0, 100_000), default=40.0, show_default=True)
 @click.option("--seed", type=int, default=0, metavar="N")
 def rebuild(
     out: Path, receipts: Path | None, fonts: Path | None, work: Path, minutes: float, seed: int

@@ -110,8 +110,12 @@ def train(
 
 def _summary(record: dict[str, Any], out: Path) -> str:
     lines = [f"Trained for {record['steps']:,} steps on {record['samples']:,} labels."]
-    if record["pages"]:
+    if record["tuned_detector"]:
         lines.append(f"Tuned the detector on {record['pages']:,} pages.")
+    elif record["pages"]:
+        lines.append(
+            f"Kept the detector: tuning on {record['pages']:,} pages gained too little."
+        )
     lines += [f"Left out {count:,} {reason}." for reason, count in record["left_out"].items()]
     if added := record["new_characters"]:
         lines.append(f"Added {len(added):,} characters: {added[:80]}")

@@ -13,7 +13,7 @@ class Clock:
         self.seconds = math.inf if steps else 60 * minutes
         self._started, self._steps = started, steps
         # Loading the libraries shows how fast the machine is today. Finishing takes about as long.
-        self._finishing = 1.5 * (time.monotonic() - started) + 1 + 0.01 * 60 * minutes
+        self._finishing = 1.5 * (time.monotonic() - started) + 1 + 0.015 * 60 * minutes
         self._ticked = started
 
     def after(self, share: float) -> float:

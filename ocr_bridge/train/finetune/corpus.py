@@ -201,9 +201,13 @@ def _runs(rng: Random, line: list[Word]) -> Iterator[list[Word]]:
 
 
 def _may_touch(left: Word, right: Word) -> bool:
-    """People also box the parts of "7/16" apart, which must not teach a space between them."""
+    """People also box the parts of "7/16" apart, which must not teach a space between them.
+
+    Between words, a small gap at a sign is usually a space. Leaving those out would teach joining.
+    """
     at_a_sign = not (left.text[-1] + right.text[0]).isalnum()
-    return at_a_sign and gap_between(left, right) < 0.5
+    in_a_number = all(any(map(str.isdigit, word.text)) for word in (left, right))
+    return at_a_sign and gap_between(left, right) < (0.5 if in_a_number else 0.12)
 
 
 def _cut(grey: np.ndarray, run: Sequence[Word]) -> Example:

@@ -1,21 +1,28 @@
 """From tuned networks to a whole model folder, calibrated through the code that will serve it."""
 
 import shutil
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ocr_bridge.metrics import Tally
+from ocr_bridge.detect.learned import LearnedDetector
+from ocr_bridge.engines.native import NativeEngine
+from ocr_bridge.metrics import PageTally, Tally
 from ocr_bridge.model_folder import FILES, Manifest, ModelFolder, write_manifest
 from ocr_bridge.recognize.ctc import Token, best_tokens
 from ocr_bridge.recognize.recognizer import Recognizer
+from ocr_bridge.scripts import flip_right_to_left
 from ocr_bridge.train import calibrate
 from ocr_bridge.train.export import save_network
-from ocr_bridge.train.finetune.corpus import Example
+from ocr_bridge.train.finetune.corpus import Example, WholePage
 from ocr_bridge.train.finetune.learner import Learner
 
 INT8_EXAMPLES = {"recognizer": 48, "detector": 12}
+MOST_TRIAL_PAGES = 40
+LEAST_GAIN = 0.1  # of the errors, since a detector has seen the pages that it is tried on
 
 
 def write_folder(
@@ -31,6 +38,29 @@ def write_folder(
             examples += list(next(learner.batches)["pixels"][:6, 0].numpy())
         save_network(learner.net, out, examples)
     write_manifest(out, manifest)
+
+
+def keep_better_detector(
+    out: Path, parent: ModelFolder, pages: Sequence[WholePage], threads: int, deadline: float
+) -> bool:
+    """Put the parent's detector back unless the tuned one reads the user's pages clearly better.
+
+    Where the parent finds nearly everything, tuning can only lose words. Returns whether it stays.
+    """
+    engines = NativeEngine(out, threads), NativeEngine(out, threads)
+    engines[0].detector = LearnedDetector(parent, threads)
+    old, new = tallies = PageTally(), PageTally()
+    for page in pages[:MOST_TRIAL_PAGES]:
+        labels = [replace(word, text=flip_right_to_left(word.text)) for word in page.words]
+        for engine, tally in zip(engines, tallies, strict=True):
+            tally.add(labels, engine.read(page.grey, orient=False).words, page.ignored)
+        if time.monotonic() > deadline:
+            break
+    if new.scores()["cer"] < (1 - LEAST_GAIN) * old.scores()["cer"]:
+        return True
+    for file in parent.path.glob("detector.*"):
+        shutil.copyfile(file, out / file.name)
+    return False
 
 
 class Trial:

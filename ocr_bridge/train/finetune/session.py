@@ -26,7 +26,7 @@ from ocr_bridge.train.export import load_detector
 from ocr_bridge.train.finetune import CHECKPOINT, checkpoint
 from ocr_bridge.train.finetune.clock import Clock
 from ocr_bridge.train.finetune.corpus import Corpus, gather
-from ocr_bridge.train.finetune.finishing import Trial, write_folder
+from ocr_bridge.train.finetune.finishing import Trial, keep_better_detector, write_folder
 from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
 from ocr_bridge.train.finetune.learner import Learner, best_device
 from ocr_bridge.train.finetune.mixing import Batch, Mixer
@@ -41,7 +41,7 @@ PLAN_SAMPLE = 300
 STEP_COLUMNS = 4096
 LEVEL_UNTIL = 0.3  # of the run, after which the rate falls to nothing
 DETECTOR_EVERY = 8  # steps of the recogniser
-LOADING_SHARE = 0.2  # of the time, at most
+LOADING_SHARE, TRIAL_SHARE = 0.2, 0.007  # of the time, at most
 # Seconds. A trainer whose reader has died finds out at its next report, and ends.
 QUICKEST_REPORT, SLOWEST_REPORT = 1, 10
 CHECKPOINT_SECONDS = 20
@@ -108,10 +108,13 @@ class Session:
             provenance=provenance,
         )
         write_folder(self.out, self.parent, manifest, learners)
+        is_tuned = bool(corpus.pages) and keep_better_detector(
+            self.out, self.parent, corpus.pages, settings.threads, self.clock.after(TRIAL_SHARE)
+        )
         held_out = self._calibrate(manifest, corpus)
         for leftover in self.out.glob(f"{Path(CHECKPOINT).stem}.*"):
             leftover.unlink()
-        return record | {"held_out": held_out}
+        return record | {"tuned_detector": is_tuned, "held_out": held_out}
 
     def _recipe(self, texts: list[str]) -> str:
         weights = (self.parent.path / "recognizer.safetensors").read_bytes()

@@ -14,7 +14,7 @@ def test_learning_stops_in_time_to_finish_even_after_a_crash(monkeypatch, positi
     while position.progress < 1:
         now += 0.1
         timer.tick(position, most_steps=10**6)
-    assert 585 < position.seconds < 592
+    assert 582 < position.seconds < 589
 
 
 def test_a_run_on_few_labels_ends_early():

@@ -48,7 +48,7 @@ def test_a_run_that_crashed_carries_on_and_writes_a_whole_folder(data, tmp_path,
     assert {path.name for path in out.iterdir()} == set(FILES)
     assert ModelFolder.open(out).lexicon() == ModelFolder.open().lexicon()
     assert "Secret" not in (out / "model.json").read_text("utf-8")
-    assert (out / "detector.onnx").read_bytes() != (BUNDLED / "detector.onnx").read_bytes()
+    assert (out / "recognizer.onnx").read_bytes() != (BUNDLED / "recognizer.onnx").read_bytes()
 
 
 def test_a_folder_in_use_is_not_overwritten(data):
