@@ -1,8 +1,8 @@
 """Which side of the train/test line new data falls on. Decided once, at import."""
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
-from dropturk.datasets.models import Document, Page, Split
+from dropturk.datasets.models import Crop, Document, Page, Split
 
 TEST_SHARE = 0.2
 # With fewer documents than this, whole documents would make the test side too lumpy.
@@ -29,7 +29,10 @@ def split_for_page(document: Document, page_sha256: str) -> str:
 
 def steered_split(document: Document, sha256: str) -> Split:
     """The random draw, unless it would leave a small data set with one side nearly empty."""
-    so_far = Page.objects.filter(document__dataset=document.dataset_id)[:STEERED_PAGES].aggregate(
+    # A blank page fills neither side.
+    worded = Exists(Crop.objects.filter(page=OuterRef("pk")))
+    pages = Page.objects.filter(worded, document__dataset=document.dataset_id)
+    so_far = pages[:STEERED_PAGES].aggregate(
         pages=Count("pk"), test=Count("pk", filter=Q(split=Split.TEST))
     )
     if so_far["pages"] < STEERED_PAGES:

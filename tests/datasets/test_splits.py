@@ -2,18 +2,21 @@ import hashlib
 
 import pytest
 
-from dropturk.datasets.models import Page, Split
+from dropturk.datasets.models import Crop, Page, Split
 from dropturk.datasets.splits import FEW_DOCUMENTS, split_for_page
 from tests.factories import make_page
 
 
-def add_page(document, seed):
+def add_page(document, seed, blank=False):
     sha256 = hashlib.sha256(seed.encode()).hexdigest()
     number = document.pages.count() + 1
     split = split_for_page(document, sha256)
-    return Page.objects.create(
+    page = Page.objects.create(
         document=document, number=number, width=1, height=1, sha256=sha256, split=split
     )
+    if not blank:
+        Crop.objects.create(document=document, page=page, split=split)
+    return page
 
 
 def empty_document(dataset):
@@ -28,6 +31,12 @@ def test_even_a_small_data_set_has_both_sides(dataset, seed):
     splits = [add_page(document, f"{seed}/{n}").split for n in range(30)]
     assert splits[:2] == [Split.TRAIN, Split.TEST]
     assert 4 <= splits.count(Split.TEST) <= 10
+
+
+def test_a_blank_page_does_not_use_up_the_test_side(dataset):
+    document = empty_document(dataset)
+    pages = [add_page(document, str(n), blank=n == 1) for n in range(3)]
+    assert [pages[0].split, pages[2].split] == [Split.TRAIN, Split.TEST]
 
 
 def test_among_many_documents_a_document_stays_whole(dataset):
