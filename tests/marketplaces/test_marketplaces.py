@@ -11,6 +11,8 @@ from django.utils import timezone
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.jobs.actions import create_job, pause_job, resume_job, steer_job
+from dropturk.jobs.models import Job
+from dropturk.jobs.stats.progress import Stage, stage
 from dropturk.jobs.watching import pause_worker, resume_worker
 from dropturk.marketplaces import actions
 from dropturk.marketplaces.models import Campaign
@@ -276,6 +278,7 @@ def test_withdrawn_words_can_go_to_an_inside_pool(market, job, annotator, backgr
 
     inside = create_job(job.owner, job.dataset, job.template, make_pool(annotator), name="Inside")
     assert (inside.progress.tasks, job.answers.count()) == (4, 2)
+    assert stage(Job.objects.get(pk=job.pk)) == Stage.WITHDRAWN
 
 
 def test_a_visitor_cannot_be_checked_while_the_service_is_down(market, job):

@@ -8,6 +8,7 @@ from enum import StrEnum
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from dropturk.accounts.models import User
+from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import Crop
 from dropturk.jobs.filling import unasked
 from dropturk.jobs.models import Alert, Job, Progress, Shift
@@ -24,6 +25,7 @@ class Stage(StrEnum):
     REVIEW = "review"
     HELD = "held"
     FINISHED = "finished"
+    WITHDRAWN = "withdrawn"  # from its crowd, since the data set is no longer public
 
 
 def followed_jobs(user: User) -> QuerySet[Job]:
@@ -39,6 +41,8 @@ def unfinished(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 def stage(job: Job) -> Stage:
     progress = job.progress
+    if job.is_outside and job.dataset.privacy != Privacy.PUBLIC and not progress.in_review:
+        return Stage.WITHDRAWN
     if progress.open and job.is_paused:
         return Stage.PAUSED
     if progress.open:
