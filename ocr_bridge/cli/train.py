@@ -113,9 +113,7 @@ def _summary(record: dict[str, Any], out: Path) -> str:
     if record["tuned_detector"]:
         lines.append(f"Tuned the detector on {record['pages']:,} pages.")
     elif record["pages"]:
-        lines.append(
-            f"Kept the detector: tuning on {record['pages']:,} pages gained too little."
-        )
+        lines.append(f"Kept the detector: tuning on {record['pages']:,} pages gained too little.")
     lines += [f"Left out {count:,} {reason}." for reason, count in record["left_out"].items()]
     if added := record["new_characters"]:
         lines.append(f"Added {len(added):,} characters: {added[:80]}")
