@@ -20,6 +20,7 @@ MOST_GOLD = 1000
 PLANTED_SHARE = 0.7
 # Spoiling a doubtful reading might make it right, and blame the person who then accepts it.
 SURE_ENOUGH_TO_SPOIL = 0.8
+SUSPECTED = 6  # failures lately, from which every suggestion may be a planted one
 
 chance = random.Random()
 
@@ -57,20 +58,17 @@ def tests_among(count: int, standing: Standing) -> int:
     return int(rate * count + chance.random())
 
 
-def plant(job: Job, leases: Sequence[Lease], spare_tests: int) -> None:
-    """Spoil some suggestions: on gold, and on ordinary tasks where gold has run short."""
-    for lease in leases:
+def plant(job: Job, leases: Sequence[Lease], tests: int) -> None:
+    """Spoil up to `tests` suggestions: on gold, and on ordinary tasks where gold falls short."""
+    for lease in sorted(leases, key=lambda lease: lease.task.state != Task.State.GOLD):
         crop, is_gold = lease.task.crop, lease.task.state == Task.State.GOLD
-        if not (crop and lease.suggestion):
+        if not (tests and crop and lease.suggestion):
             continue
-        if not is_gold:
-            if spare_tests <= 0 or crop.confidence < SURE_ENOUGH_TO_SPOIL:
-                continue
-            spare_tests -= 1
-        if not is_gold or chance.random() < PLANTED_SHARE:
+        if chance.random() < PLANTED_SHARE if is_gold else crop.confidence >= SURE_ENOUGH_TO_SPOIL:
             right = crop.label.text if is_gold else lease.suggestion
             if (wrong := spoil(right, job.template.allowed_characters)) != right:
                 lease.suggestion, lease.is_planted = wrong, True
+                tests -= 1
 
 
 def is_right(job: Job, answer: Answer, label: Label) -> bool:

@@ -183,8 +183,9 @@ def _draw(queue: Queue, count: int) -> list[Lease]:
     # A second opinion or an audit is worth most when it is typed blind.
     first = (x for x in leases if x.place.lane != Place.Lane.AGAIN and not x.task.is_audit)
     kind.suggest(job, list(first))
-    if tests:
-        gold.plant(job, leases, spare_tests=tests - len(golden))
+    # Suggestions may be scarce later, so a strong suspicion is settled with those at hand.
+    is_suspected = is_tested and queue.standing.failed_lately >= gold.SUSPECTED
+    gold.plant(job, leases, len(leases) if is_suspected else tests)
     return leases
 
 

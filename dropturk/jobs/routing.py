@@ -13,7 +13,7 @@ from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Job, Lease, Place, Standing, Task
 from dropturk.jobs.models.answers import TURN
-from dropturk.quality.workers import Concern
+from dropturk.quality.workers import WINDOW, Concern
 
 # A pool of this many is taken never to run out of people.
 CROWD = 100
@@ -53,9 +53,12 @@ class Queue:
 
     def free(self, count: int, *, lock: bool = True) -> list[Place]:
         """Places that nobody holds, each on another task."""
-        subject = "task__crop" if KINDS[self.job.template.kind].is_voted else "task__page"
+        kind = KINDS[self.job.template.kind]
+        subject = "task__crop" if kind.is_voted else "task__page"
+        # Second opinions come with no suggestion, so they cannot show who accepts them all.
+        is_untried = kind.suggests(self.job.template) and self.standing.answers < WINDOW
         chosen: dict[int, Place] = {}
-        for lane in self.LANES:
+        for lane in reversed(self.LANES) if is_untried else self.LANES:
             if (missing := count - len(chosen)) > 0:
                 places = _free_places(
                     self.job,

@@ -1,5 +1,6 @@
 """Keeping an eye on workers, and pausing those whose answers do harm."""
 
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -174,7 +175,11 @@ class _Seen(NamedTuple):
 
 
 def _failures(latest: list[Observation]) -> int:
-    """Wrong answers beyond what an honest worker gets wrong, plus plants let stand."""
+    """Wrong answers beyond what an honest worker gets wrong, plus plants let stand.
+
+    Those since the last one that they caught count three times.
+    """
     checked = [answer.credit for answer in latest if answer.credit is not None]
     wrong = sum(credit < 0.5 for credit in checked)
-    return max(0, wrong - len(checked) // 4) + sum(bool(answer.planted) for answer in latest)
+    stood = [answer.planted for answer in latest if answer.planted is not None]
+    return max(0, wrong - len(checked) // 4) + sum(stood) + 2 * sum(takewhile(bool, stood))

@@ -53,6 +53,19 @@ def test_a_bad_worker_is_paused_within_thirty_answers(dataset, misdeed):
     assert_books_balance(job)
 
 
+def test_two_plants_let_stand_bring_more_until_one_is_caught(dataset):
+    make_page(dataset, words(80))
+    job, (worker, *_) = start(dataset, suggests=True, pauses_workers=False)
+    answer(worker, job, count=1)
+    while standing_of(worker, job).failed_lately < gold.SUSPECTED:
+        submit(worker, job, [Reply(held.pk, held.suggestion) for held in take(worker, job, 1)])
+    hand = take(worker, job, 8)
+    assert all(held.is_planted for held in hand)
+
+    submit(worker, job, [Reply(held.pk, held.task.crop.reading) for held in hand])
+    assert not all(held.is_planted for held in take(worker, job, 8))
+
+
 def test_a_planted_suggestion_never_becomes_a_label(dataset):
     make_page(dataset, words(20))
     job, (worker, *_) = start(dataset, kind="verify", overlap=1, pauses_workers=False)
