@@ -42,6 +42,10 @@ class Kind(ABC):
     # Without a vote, one answer closes the task, through `apply`.
     is_voted = True
 
+    def suggests(self, template: Template) -> bool:
+        """Whether a word comes with the model's reading, which a test may make wrong."""
+        return False
+
     @abstractmethod
     def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
         """Fill in `suggestion` on leases that are about to be saved."""
