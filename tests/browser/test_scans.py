@@ -20,7 +20,7 @@ def test_a_scan_is_corrected_found_donated_and_withdrawn(server, open_page, chec
 
     page = open_page(server, make_user(Role.SCAN_USER))
     page.goto("/")
-    journey.make_searchable(page, "<b>bakery.png", scan("Corner Bakery\nTotal 12.50"))
+    journey.make_searchable(page, "<b>bakery.png", scan("Garden Bakery\nTotal 12.50"))
     page.locator(".page-view [data-text=Bakery]").click()
     page.keyboard.type("Pâtisserie")
     page.keyboard.press("Enter")

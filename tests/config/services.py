@@ -71,6 +71,8 @@ def postgresql():
         init = [program("initdb"), "-U", "postgres", "-E", "UTF8", "--no-sync", data]
         subprocess.run(init, check=True, capture_output=True, **owner)
         options = ["-D", data, "-h", "127.0.0.1", "-p", port, "-k", data, "-F"]
+        # It cannot see a test's uncommitted rows, and would tell the planner that tables are empty.
+        options += ["-c", "autovacuum=off"]
         with running([program("postgres"), *options], signal.SIGINT, **owner):
             wait_until(lambda: psycopg.connect(url)).close()
             yield {"DROPTURK_DATABASE_URL": url}

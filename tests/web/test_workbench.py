@@ -157,9 +157,13 @@ def test_page_and_protocol_serve_a_worker_who_has_no_session(rf, manager):
     assert len(protocol.exchange(outsider, job, protocol.parse(b'{"want": 5}'))["items"]) == 2
 
 
-def test_a_request_takes_a_bounded_number_of_queries(client, job, django_assert_max_num_queries):
+def test_a_request_takes_a_bounded_number_of_queries(
+    client, job, django_assert_max_num_queries, monkeypatch
+):
+    """At its dearest, when it looks for gold too. Otherwise that is left to chance."""
+    monkeypatch.setattr("dropturk.jobs.gold.tests_among", lambda *_: 1)
     first, second = leases(sync(client, job, want=2))
-    with django_assert_max_num_queries(41):
+    with django_assert_max_num_queries(42):
         sync(client, job, replies=[{"lease": first, "text": "Total"}], renew=[second], want=1)
 
 

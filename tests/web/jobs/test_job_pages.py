@@ -2,7 +2,6 @@ from decimal import Decimal
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
@@ -157,11 +156,16 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
         url("review:label", mistake.task.crop): 8,
     }
 
-    queries = {}
-    for address in dashboards | others:
-        with CaptureQueriesContext(connection) as captured:
+    queries = {address: [] for address in dashboards | others}
+
+    # Django's own log has no text for a statement that PostgreSQL has prepared.
+    def note(execute, sql, *rest):
+        queries[address].append(sql)
+        return execute(sql, *rest)
+
+    for address in queries:
+        with connection.execute_wrapper(note):
             assert client.get(address).status_code == 200
-        queries[address] = [query["sql"] for query in captured]
 
     assert {address: len(sql) for address, sql in queries.items()} == dashboards | others
     read_by_dashboards = " ".join(sql for address in dashboards for sql in queries[address])
