@@ -29,6 +29,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import folder_of, live_model
 from dropturk.training.actions import queue_comparison
 from dropturk.training.models import Run
+from ocr_bridge.errors import DISK_TROUBLE
 from ocr_bridge.train.finetune import CHECKPOINT, SURE_READING
 
 TRAINER = (sys.executable, "-m", "ocr_bridge.cli", "train")
@@ -142,6 +143,8 @@ def _lines_of(command: list[Any]) -> Iterator[dict[str, Any]]:
         said = errors.read().decode(errors="replace").strip()
     if trainer.returncode:
         last_line = said.rpartition("\n")[2]
+        if trainer.returncode == DISK_TROUBLE:
+            raise OSError(last_line)  # An outage, which the run waits out.
         if trainer.returncode == 1 and last_line.startswith(COMPLAINT):
             raise Refused(last_line.removeprefix(COMPLAINT))
         raise RuntimeError(f"The trainer ended with status {trainer.returncode}. {said}")

@@ -1,5 +1,6 @@
 """The `ocr-bridge` command. Heavy libraries are imported by the subcommand that needs them."""
 
+import errno
 import importlib
 import io
 import logging
@@ -8,7 +9,7 @@ import sys
 import click
 
 from ocr_bridge.cli.console import complain
-from ocr_bridge.errors import OcrError
+from ocr_bridge.errors import DISK_TROUBLE, OcrError
 
 MODULES = ("reading", "searchable", "scoring", "train", "models")
 
@@ -55,5 +56,6 @@ def main(arguments: list[str] | None = None) -> None:
         status = 1
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-        status = 1
+        is_disk = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
+        status = DISK_TROUBLE if is_disk else 1
     sys.exit(status)

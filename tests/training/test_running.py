@@ -86,9 +86,27 @@ if not (out / "checkpoint.safetensors").exists():
 
 
 def test_the_trainers_own_reason_reaches_the_page(engineer, dataset, trainer):
-    trainer("sys.exit('ocr-bridge: No space left on device.')")
+    trainer("sys.exit('ocr-bridge: The weights are damaged.')")
     run = carried_out(actions.start_run(engineer, [dataset]))
-    assert (run.status, run.message) == (Status.FAILED, "No space left on device.")
+    assert (run.status, run.message) == (Status.FAILED, "The weights are damaged.")
+
+
+def test_a_run_waits_out_a_full_disk(engineer, dataset, trainer):
+    trainer("""
+from ocr_bridge import cli
+def fill_the_disk(*_, **__):
+    raise OSError(28, "No space left on device")
+cli.group.main = fill_the_disk
+cli.main()
+""")
+    run = actions.start_run(engineer, [dataset])
+    with pytest.raises(OSError, match="No space left"):
+        carried_out(run)
+    run.refresh_from_db()
+    assert (run.status, run.attempts) == (Status.WAITING, 0)
+
+    trainer(FINISH)
+    assert carried_out(run).status == Status.DONE
 
 
 def test_cancelling_stops_the_trainer(engineer, dataset, trainer, monkeypatch):
