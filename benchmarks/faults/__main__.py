@@ -73,6 +73,8 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
             "background_jobs_done": checks.work_in("done"),
         }
         found = checks.findings(server, traffic)
+        for failure in checks.failures():
+            click.echo(failure, err=True)
     return {"faults": Counter(plan), "load": Counter(load), "found": Counter(found)}
 
 

@@ -32,6 +32,13 @@ def work_in(*statuses: str) -> int:
     return sum((r.exclude(claim=None) if r.model is Erasure else r).count() for r in rows)
 
 
+def failures() -> Iterator[str]:
+    for model in apps.get_models():
+        if issubclass(model, Work):
+            failed = model._default_manager.filter(status=Status.FAILED)
+            yield from (f"{model.__name__} {row.pk}: {row.message}" for row in failed)
+
+
 def open_tasks() -> int:
     return Task.objects.filter(state=Task.State.OPEN).count()
 

@@ -166,5 +166,5 @@ def zip_of_crops(seed: int, count: int) -> bytes:
     images = random.Random(seed).choices(list(drawn_words().values()), k=count)
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for number, image in enumerate(images):
-            archive.writestr(f"{number}.png", image)
+            archive.writestr(f"{seed}-{number}.png", image)  # Or it could pass for a repeat.
     return file.getvalue()
