@@ -1,5 +1,6 @@
 """Carrying out a run. PyTorch loads only in the `ocr-bridge train` process that this starts."""
 
+import fcntl
 import json
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -46,10 +47,14 @@ def train(run: Run) -> None:
     workspace = _workspaces() / str(run.pk)
     try:
         snapshot = _snapshot(run)
-        shutil.rmtree(workspace / "data", ignore_errors=True)
-        exports.unpack(run.owner, snapshot, workspace / "data")
-        _follow_trainer(run, workspace)
-        _register(run, workspace / "model")
+        workspace.mkdir(parents=True, exist_ok=True)
+        with (workspace / "lock").open("wb+") as lock:
+            # A trainer outlives a killed worker by some seconds, and holds this until it ends.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            shutil.rmtree(workspace / "data", ignore_errors=True)
+            exports.unpack(run.owner, snapshot, workspace / "data")
+            _follow_trainer(run, workspace, lock)
+            _register(run, workspace / "model")
     except (Refused, PermissionDenied) as reason:
         if not isinstance(reason, Stopped):
             finish(_mine(run), Status.FAILED, message=str(reason))
@@ -95,7 +100,7 @@ def _snapshot(run: Run) -> Export:
     return snapshot
 
 
-def _follow_trainer(run: Run, workspace: Path) -> None:
+def _follow_trainer(run: Run, workspace: Path, lock: BinaryIO) -> None:
     command = [*TRAINER, workspace / "data" / "train", "--out", workspace / "model", "--json"]
     command += ["--minutes", str(run.minutes), "--seed", str(run.seed)]
     if parent := folder_of(run.parent):
@@ -103,7 +108,7 @@ def _follow_trainer(run: Run, workspace: Path) -> None:
     if not (workspace / "model" / CHECKPOINT).exists():
         shutil.rmtree(workspace / "model", ignore_errors=True)
     curve = run.curve
-    for line in _lines_of(command):
+    for line in _lines_of(command, lock):
         if "loss" in line:
             # A resumed run goes back to its checkpoint.
             curve = [*(point for point in curve if point["seconds"] < line["seconds"]), line]
@@ -115,14 +120,12 @@ def _follow_trainer(run: Run, workspace: Path) -> None:
             raise Stopped
 
 
-def _lines_of(command: list[Any]) -> Iterator[dict[str, Any]]:
+def _lines_of(command: list[Any], lock: BinaryIO) -> Iterator[dict[str, Any]]:
     """The trainer's JSON lines, and an empty one for each silent second. Leaving kills it."""
     lines: SimpleQueue[bytes] = SimpleQueue()
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
-        ) as trainer,
+        subprocess.Popen(command, stdin=lock, stdout=subprocess.PIPE, stderr=errors) as trainer,
     ):
 
         def pass_on() -> None:

@@ -85,6 +85,23 @@ if not (out / "checkpoint.safetensors").exists():
     assert (run.status, len(run.curve)) == (Status.DONE, 1)
 
 
+def test_a_new_attempt_waits_for_the_last_ones_trainer(engineer, dataset, trainer):
+    leave_an_orphan = """
+import subprocess
+if not (out.parent / "started").exists():
+    (out.parent / "started").touch()
+    late = "import sys, time; time.sleep(1); open(sys.argv[1], 'w')"
+    subprocess.Popen([sys.executable, "-c", late, out.parent / "ended"], stdout=subprocess.DEVNULL)
+    sys.exit(9)
+assert (out.parent / "ended").exists()
+"""
+    trainer(leave_an_orphan + FINISH)
+    run = actions.start_run(engineer, [dataset])
+    with pytest.raises(RuntimeError, match="status 9"):
+        carried_out(run)
+    assert carried_out(run).status == Status.DONE
+
+
 def test_the_trainers_own_reason_reaches_the_page(engineer, dataset, trainer):
     trainer("sys.exit('ocr-bridge: The weights are damaged.')")
     run = carried_out(actions.start_run(engineer, [dataset]))
