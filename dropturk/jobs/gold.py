@@ -64,11 +64,13 @@ def plant(job: Job, leases: Sequence[Lease], tests: int) -> None:
         crop, is_gold = lease.task.crop, lease.task.state == Task.State.GOLD
         if not (tests and crop and lease.suggestion):
             continue
-        if chance.random() < PLANTED_SHARE if is_gold else crop.confidence >= SURE_ENOUGH_TO_SPOIL:
-            right = crop.label.text if is_gold else lease.suggestion
-            if (wrong := spoil(right, job.template.allowed_characters)) != right:
-                lease.suggestion, lease.is_planted = wrong, True
-                tests -= 1
+        if is_gold:
+            right, is_chosen = crop.label.text, chance.random() < PLANTED_SHARE
+        else:
+            right, is_chosen = lease.suggestion, crop.confidence >= SURE_ENOUGH_TO_SPOIL
+        if is_chosen and (wrong := spoil(right, job.template.allowed_characters)) != right:
+            lease.suggestion, lease.is_planted = wrong, True
+            tests -= 1
 
 
 def is_right(job: Job, answer: Answer, label: Label) -> bool:

@@ -68,11 +68,12 @@ def _strokes(glyph: Glyph) -> np.ndarray:
 
 def _thinned(ink: np.ndarray) -> np.ndarray:
     """Guo and Hall's thinning (1989), which unlike most leaves a dot its last pixel."""
-    before = None
-    while before != (before := int(ink.sum())):
+    while True:
+        before = ink
         for kept in _thinning_tables():
             ink = ink & kept[_neighbours(ink)]
-    return ink
+        if np.array_equal(ink, before):
+            return ink
 
 
 def _neighbours(ink: np.ndarray) -> np.ndarray:

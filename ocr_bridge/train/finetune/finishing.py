@@ -47,12 +47,13 @@ def keep_better_detector(
 
     Where the parent finds nearly everything, tuning can only lose words. Returns whether it stays.
     """
-    engines = NativeEngine(out, threads), NativeEngine(out, threads)
-    engines[0].detector = LearnedDetector(parent, threads)
+    engine = NativeEngine(out, threads)
+    detectors = LearnedDetector(parent, threads), engine.detector
     old, new = tallies = PageTally(), PageTally()
     for page in pages[:MOST_TRIAL_PAGES]:
         labels = [replace(word, text=flip_right_to_left(word.text)) for word in page.words]
-        for engine, tally in zip(engines, tallies, strict=True):
+        for detector, tally in zip(detectors, tallies, strict=True):
+            engine.detector = detector
             tally.add(labels, engine.read(page.grey, orient=False).words, page.ignored)
         if time.monotonic() > deadline:
             break
