@@ -23,7 +23,7 @@ test: .venv/tests
 # Those left out use no database, or start servers that have their own.
 test-postgresql: .venv/tests
 	$(BIN)/python -m tests.on_postgresql $(PARALLEL) \
-		$(addprefix --ignore=tests/,benchmarks browser config ocr_bridge quality)
+		$(addprefix --ignore=tests/,benchmarks browser cli ocr_bridge ops quality)
 
 lint: .venv/tests
 	$(BIN)/ruff check

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dropturk.config.startup import start_django
+from dropturk.ops.startup import start_django
 from dropturk.quality.typists import made_up_words
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ def simulated_job() -> "Job":
     from dropturk.datasets.actions import create_dataset
     from dropturk.datasets.crops import store_crops
     from dropturk.datasets.models import Crop, Document
+    from dropturk.demo.history import add_history
     from dropturk.jobs.actions import create_job
-    from dropturk.jobs.history import add_history
     from dropturk.jobs.kinds.stock import word_transcription
 
     manager = User.objects.create(email="manager@example.com", roles=[Role.MANAGER])

@@ -19,7 +19,7 @@ from pathlib import Path
 import click
 
 from benchmarks.growth.home import use_home
-from dropturk.config.startup import start_django
+from dropturk.ops.startup import start_django
 from ocr_bridge import formats, pipeline
 
 NAME = "benchmark"

@@ -19,7 +19,7 @@ import click
 import numpy as np
 from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
 
-from dropturk.config.startup import start_django
+from dropturk.ops.startup import start_django
 from ocr_bridge import formats, pipeline
 from ocr_bridge.page import Word, quad_of
 from tests.browser.server import Server

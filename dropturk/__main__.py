@@ -1,3 +1,3 @@
-from dropturk.config.cli import main
+from dropturk.cli import main
 
 main(prog_name="dropturk")

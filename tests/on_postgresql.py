@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from tests.config.services import postgresql
+from tests.ops.services import postgresql
 
 if __name__ == "__main__":
     with postgresql() as env:

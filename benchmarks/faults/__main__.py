@@ -30,7 +30,7 @@ from dropturk.base.work import UNFINISHED
 from dropturk.jobs.leasing import LEASE_TIME
 from dropturk.jobs.models import Answer, Place
 from tests.browser.server import Server
-from tests.config import services
+from tests.ops import services
 
 SETUPS = {"embedded": injuries.embedded, "services": injuries.with_services}
 WORDS_A_FAULT = 20

@@ -22,7 +22,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.scans.models import Scan
 from dropturk.training.models import Run
 from tests.browser.server import Server
-from tests.config.services import AWS
+from tests.ops.services import AWS
 
 
 def work_in(*statuses: str) -> int:

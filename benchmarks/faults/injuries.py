@@ -16,7 +16,7 @@ import redis
 
 from benchmarks.load.installation import family, installation, postgresql
 from tests.browser.server import Server
-from tests.config import services
+from tests.ops import services
 
 OUTAGE_SECONDS = 1.5
 # Small enough to cut off any write to a database or a stored file, and large enough to begin one.

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from dropturk.config.startup import start_django
+from dropturk.ops.startup import start_django
 
 
 def use_home(home: Path | str, database_url: str | None = None) -> None:

@@ -15,10 +15,10 @@ from django.test import Client
 from django.urls import reverse
 
 from benchmarks.growth import filling
+from dropturk import cli
 from dropturk.accounts.actions import create_pool
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
-from dropturk.config import cli
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import create_job

@@ -16,7 +16,7 @@ from typing import Any
 import click
 
 from benchmarks.labelling.words import Sample, read_words
-from dropturk.config.startup import start_django
+from dropturk.ops.startup import start_django
 
 GOLD_SHARE = 0.01
 OTHER_JOBS: dict[str, dict[str, Any]] = {

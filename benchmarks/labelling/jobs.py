@@ -15,11 +15,11 @@ from dropturk.base.work import Status
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Split
+from dropturk.demo.simulation import Behaviour, simulate, simulated_workers, tempting, typing_as
 from dropturk.jobs import gold, review
 from dropturk.jobs.actions import create_job
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Job, Lease, Task, Template
-from dropturk.jobs.simulation import Behaviour, simulate, simulated_workers, tempting, typing_as
 from dropturk.jobs.upkeep import keep_up
 from dropturk.quality.typists import TEN_TYPISTS
 from dropturk.registry.serving import live_model

@@ -10,7 +10,7 @@ import psutil
 import psycopg
 
 from tests.browser.server import Server
-from tests.config import services
+from tests.ops import services
 
 
 @contextmanager

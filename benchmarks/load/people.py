@@ -16,10 +16,10 @@ from benchmarks.load.jobs import drawn_words
 from dropturk.accounts.models import Role, User
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Dataset
+from dropturk.demo.simulation import tempting
 from dropturk.jobs.kinds.protocol import Kind
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
-from dropturk.jobs.simulation import tempting
 from dropturk.quality.typists import Typist
 from dropturk.quality.workers import WINDOW
 from dropturk.web.workbench.screen import HEARTBEAT_SECONDS, LULL_SECONDS

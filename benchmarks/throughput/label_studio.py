@@ -17,7 +17,7 @@ import httpx
 from benchmarks.load.installation import PostgreSQL, analyse
 from benchmarks.load.people import browser
 from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, median_milliseconds
-from tests.config import services
+from tests.ops import services
 
 VERSION = "1.23.2"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dropturk")

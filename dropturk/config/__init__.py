@@ -1,1 +1,1 @@
-"""Settings, routes, Celery and the `dropturk` command."""
+"""Settings, routes and Celery."""

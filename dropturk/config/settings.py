@@ -1,6 +1,7 @@
 """Django settings. Whatever an operator may change is a DROPTURK_* environment variable."""
 
 import os
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -30,6 +31,10 @@ DAY_FIRST = env.bool("DAY_FIRST", default=True)
 TIME_ZONE = str(env("TIME_ZONE", cast=ZoneInfo, default="UTC"))
 USE_I18N = False
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries templates/ and static/ inside the package. A checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 INSTALLED_APPS = [
     "dropturk.config",
@@ -62,7 +67,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "dropturk.config.logs.observe_requests",
+    "dropturk.ops.logs.observe_requests",
     "dropturk.web.middleware.NoStore",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -79,6 +84,7 @@ ROOT_URLCONF = "dropturk.config.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -128,12 +134,12 @@ CACHES = {
 }
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "dropturk.config.disk.Folder"},
+    "default": {"BACKEND": "dropturk.ops.disk.Folder"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if S3_BUCKET := env.str("S3_BUCKET", default=""):
     STORAGES["default"] = {
-        "BACKEND": "dropturk.config.storage.Bucket",
+        "BACKEND": "dropturk.ops.storage.Bucket",
         "OPTIONS": {
             "bucket_name": S3_BUCKET,
             "endpoint_url": env.str("S3_ENDPOINT_URL", default="") or None,
@@ -142,12 +148,13 @@ if S3_BUCKET := env.str("S3_BUCKET", default=""):
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 # Accounts
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["dropturk.config.sessions.Backend"]
-SESSION_ENGINE = "dropturk.config.sessions"
+AUTHENTICATION_BACKENDS = ["dropturk.accounts.sessions.Backend"]
+SESSION_ENGINE = "dropturk.accounts.sessions"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -235,7 +242,7 @@ WEB_PROCESSES = env.int("WEB_PROCESSES", default=min(CORES, 8))
 WORKER_PROCESSES = env.int("WORKER_PROCESSES", default=min(max(CORES, 2), 8))
 REDIS_URL = env.str("REDIS_URL", default="")
 CELERY_BROKER_URL = REDIS_URL or "folder://localhost"
-CELERY_BROKER_TRANSPORT = None if REDIS_URL else "dropturk.config.broker:Transport"
+CELERY_BROKER_TRANSPORT = None if REDIS_URL else "dropturk.ops.broker:Transport"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     # Give up soon on a dead broker: the request goes on, and the sweep sends the message later.
     {"socket_connect_timeout": 1, "max_retries": 0} if REDIS_URL else {"folder": HOME / "broker"}
@@ -263,7 +270,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "discreet": {
-            "()": "dropturk.config.logs.Formatter",
+            "()": "dropturk.ops.logs.Formatter",
             "as_json": LOG_FORMAT == "json",
             "quotes_errors": LOG_ERROR_TEXT,
         }

@@ -1,4 +1,4 @@
-"""The rows of `routes.txt`."""
+"""The rows of the tables in `routes/`."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +8,7 @@ from django.urls import reverse
 from dropturk.accounts.models import Role
 
 LETTERS = dict(zip("ameAs", Role, strict=True))
+TABLES = sorted(Path(__file__).with_name("routes").glob("*.txt"))
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Route:
 
 
 def read_table():
-    lines = Path(__file__).with_name("routes.txt").read_text().splitlines()
+    lines = [line for table in TABLES for line in table.read_text().splitlines()]
     rows = [line.split() for line in lines if line and not line.startswith("#")]
     keys = {key for key, *_ in rows}
     routes = []

@@ -1,4 +1,4 @@
-"""Every route against every role and privacy class, by the table in `routes.txt`."""
+"""Every route against every role and privacy class, by the tables in `routes/`."""
 
 from datetime import timedelta
 

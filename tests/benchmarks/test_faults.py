@@ -7,7 +7,7 @@ import psutil
 from benchmarks.load.installation import installation
 from dropturk.base.models import Erasure
 from tests.browser.server import ROOT
-from tests.config.services import wait_until
+from tests.ops.services import wait_until
 
 
 def test_nothing_is_lost_through_one_fault_of_each_kind():

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Label
-from dropturk.jobs.history import add_history
+from dropturk.demo.history import add_history
 from dropturk.jobs.models import Answer, Job, Task
 from dropturk.web.review.queue import BATCH
 from tests.factories import make_dataset, make_page, make_pool, make_user

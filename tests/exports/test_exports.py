@@ -15,7 +15,7 @@ from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
-from dropturk.config.cli import main
+from dropturk.cli import main
 from dropturk.datasets.models import Crop, CropImage, Dataset, Flag, Label, Origin, Page, Split
 from dropturk.exports import actions
 from dropturk.exports.filters import Filters
@@ -257,7 +257,7 @@ class TestPrivacy:
 class TestCommand:
     @pytest.fixture
     def run(self, dataset, tmp_path, monkeypatch):
-        monkeypatch.setattr("dropturk.config.commands.export.start_django", lambda: None)
+        monkeypatch.setattr("dropturk.cli.commands.export.start_django", lambda: None)
         monkeypatch.chdir(tmp_path)
         labelled_page(dataset, "0012")
         return lambda *words, name=dataset.name: CliRunner().invoke(main, ["export", name, *words])

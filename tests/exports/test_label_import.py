@@ -12,7 +12,7 @@ from django.utils.encoding import force_bytes
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
-from dropturk.config.cli import main
+from dropturk.cli import main
 from dropturk.datasets.label_import.terms import Options, Outcome, Use
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Page, Split
 from dropturk.exports import actions, imports, tasks
@@ -270,7 +270,7 @@ def test_a_confirmed_import_outlasts_the_withdrawal_of_another_document(manager,
 class TestCommand:
     @pytest.fixture
     def run(self, dataset, tmp_path, monkeypatch):
-        monkeypatch.setattr("dropturk.config.commands.labels.start_django", lambda: None)
+        monkeypatch.setattr("dropturk.cli.commands.labels.start_django", lambda: None)
         ready_cut(dataset, dict.fromkeys(["a.png", "b.png"]))
         (tmp_path / "a.gt.txt").write_text("0012")
         (tmp_path / "a.png").write_text("Images beside their labels are passed over.")

@@ -6,13 +6,13 @@ from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag, Label, Origin, Split
+from dropturk.demo.simulation import simulate, simulated_workers
 from dropturk.jobs import gold, review, watching
 from dropturk.jobs.answering import submit
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.leasing import Supply, lease, renew
 from dropturk.jobs.models import Alert, Progress, Task
 from dropturk.jobs.routing import Workforce
-from dropturk.jobs.simulation import simulate, simulated_workers
 from dropturk.jobs.upkeep import keep_up
 from tests.factories import make_page, make_pool
 from tests.jobs.crew import (

@@ -5,7 +5,7 @@ from django.db import connection
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
-from dropturk.jobs.history import add_history
+from dropturk.demo.history import add_history
 from dropturk.jobs.models import Alert, Answer, Job
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import answer, standing_of, start, take, words

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+from django.conf import settings
+
+from dropturk.ops.startup import start_django
+
+
+@click.command()
+@click.argument("backup", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Erase what this installation holds now.")
+@click.option(
+    "--undo-removals",
+    is_flag=True,
+    help="Go on even if that brings back documents or access taken away since the backup.",
+)
+def restore(backup: Path, replace: bool, undo_removals: bool) -> None:
+    """Load a backup into whichever database and storage are configured."""
+    start_django()
+    from dropturk.ops.backup import archive
+
+    key = archive.restore(backup, replace, undo_removals)
+    click.echo(f"Restored {backup}.")
+    if key == settings.SECRET_KEY:
+        return
+    if settings.GIVEN_SECRET_KEY:
+        click.echo("It was made under another secret key, so its sessions and links have ended.")
+    else:
+        (settings.HOME / archive.KEY_FILE).write_text(key)
+        click.echo("It brought its own secret key. If the server is running, restart it.")

@@ -1,0 +1,1 @@
+"""Generated sample data and simulated workers, for `dropturk demo` and the benchmarks."""

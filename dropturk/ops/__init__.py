@@ -1,0 +1,1 @@
+"""Running an installation: its processes, broker, scheduler, logs, storage and backups."""

@@ -1,0 +1,145 @@
+"""Writing and restoring the zip."""
+
+import os
+import shutil
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max
+from tqdm import tqdm
+
+from dropturk.accounts.models import User
+from dropturk.audit.actions import record
+from dropturk.audit.models import Event
+from dropturk.base.errors import Refused
+from dropturk.base.files import erase_files
+from dropturk.datasets.models import Dataset
+from dropturk.ops.backup import rows
+from dropturk.ops.backup.rows import DATABASE_FILE, LIVE, SNAPSHOT
+from dropturk.ops.disk import sync
+
+KEY_FILE = "secret-key"
+# The audit log's actions that take data or access away.
+REMOVALS = "^(withdrew|deleted|revoked|removed|reclassified|switched off|changed (roles|password))"
+
+
+@contextmanager
+def scratch_home(inside: Path) -> Iterator[Path]:
+    scratch = tempfile.TemporaryDirectory(dir=inside, prefix=".dropturk-")
+    with scratch as folder, rows.snapshot_in(Path(folder)):
+        yield Path(folder)
+
+
+def back_up(out: Path) -> set[str]:
+    """Write the backup whole or not at all. Returns the names of files the storage has lost."""
+    if out.exists():
+        raise Refused(f"{out} already exists.")
+    if not out.parent.is_dir():
+        raise Refused(f"There is no folder {out.parent}.")
+    operator = User.objects.operator()
+    record(operator, "backed up", operator)
+    with scratch_home(out.parent) as scratch:
+        draft = scratch / "backup.zip"
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with ZipFile(file, "w") as archive:
+                lost = add_snapshot_and_files(archive, scratch)
+                archive.writestr(KEY_FILE, settings.SECRET_KEY)
+            os.fsync(file.fileno())
+        draft.rename(out)
+        sync(out.parent)
+    return lost
+
+
+def add_snapshot_and_files(archive: ZipFile, scratch: Path) -> set[str]:
+    """Stored files never change, but one can be erased after the snapshot. Then take another."""
+    tried: set[str] = set()
+    absent: set[str] = set()
+    while True:
+        rows.take_snapshot(scratch)
+        wanted = rows.file_names(SNAPSHOT)
+        fresh = sorted(wanted - tried)
+        missed = {name for name in tqdm(fresh, unit="file", disable=None) if not add(archive, name)}
+        tried |= wanted
+        absent |= missed
+        if not missed:
+            archive.write(scratch / DATABASE_FILE, DATABASE_FILE, ZIP_DEFLATED, compresslevel=1)
+            return absent & wanted
+
+
+def add(archive: ZipFile, name: str) -> bool:
+    try:
+        stored = default_storage.open(name)
+    except FileNotFoundError:
+        return False
+    with stored, archive.open(f"files/{name}", "w", force_zip64=True) as member:
+        shutil.copyfileobj(stored, member)
+    return True
+
+
+def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
+    """Files go first and rows in one transaction, so a server sees all or nothing.
+
+    Returns the secret key that the backup was made under.
+    """
+    if not replace and (User.objects.people().exists() or Dataset.objects.exists()):
+        raise Refused("This installation is not empty. Add --replace to erase what it holds.")
+    with checked(path) as archive, scratch_home(settings.HOME) as scratch:
+        archive.extract(DATABASE_FILE, scratch)
+        rows.migrate_snapshot(scratch)
+        if not undo_removals:
+            refuse_to_undo_removals()
+        wanted, members = rows.file_names(SNAPSHOT), set(archive.namelist())
+        for name in tqdm(sorted(wanted), unit="file", disable=None):
+            if f"files/{name}" in members:
+                put_back(archive, name)
+        with transaction.atomic():
+            unwanted = rows.file_names(LIVE) - wanted
+            rows.replace_rows(SNAPSHOT, LIVE)
+            erase_files(unwanted)
+            operator = User.objects.operator()
+            record(operator, "restored a backup", operator)
+        return archive.read(KEY_FILE).decode()
+
+
+def refuse_to_undo_removals() -> None:
+    taken_at = Event.objects.using(SNAPSHOT).aggregate(last=Max("at"))["last"]
+    since = Event.objects.filter(at__gt=taken_at, action__regex=REMOVALS)
+    if counts := Counter(since.values_list("action", flat=True)):
+        listed = ", ".join(f"{count} {action}" for action, count in sorted(counts.items()))
+        raise Refused(
+            f"This would bring back data or access taken away since the backup ({listed}). "
+            "Download the audit log, restore with --undo-removals, and then repeat those steps."
+        )
+
+
+def put_back(archive: ZipFile, name: str) -> None:
+    size = archive.getinfo(f"files/{name}").file_size
+    if default_storage.exists(name):
+        if default_storage.size(name) == size:
+            return
+        default_storage.delete(name)  # Left by a restore that was cut short.
+    with archive.open(f"files/{name}") as member:
+        default_storage.save(name, File(member))
+
+
+@contextmanager
+def checked(path: Path) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(path) as archive:
+            if not {DATABASE_FILE, KEY_FILE} <= set(archive.namelist()):
+                raise Refused(f"{path} is not a DropTurk backup.")
+            if damaged := archive.testzip():
+                raise BadZipFile(damaged)
+            yield archive
+    except (BadZipFile, zlib.error, EOFError) as error:
+        raise Refused(f"{path} is damaged, or is not a DropTurk backup.") from error

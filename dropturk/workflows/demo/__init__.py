@@ -1,1 +1,0 @@
-"""Generated sample data for `dropturk demo`."""
