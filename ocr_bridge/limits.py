@@ -8,6 +8,7 @@ from ocr_bridge.errors import BadFile
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_CROP_BYTES = 256 * 2**20
+MAX_INK_BYTES = 16 * 2**20
 MAX_PAGES = 5_000
 MAX_PIXELS = 210_000_000
 MAX_SIDE = 65_500
@@ -39,6 +40,11 @@ def check_file_size(size: int) -> None:
         raise BadFile("The file is empty.")
     if size > MAX_FILE_BYTES:
         raise BadFile(f"The file is larger than the limit of {MAX_FILE_BYTES // 2**30} GB.")
+
+
+def check_ink_size(size: int) -> None:
+    if size > MAX_INK_BYTES:
+        raise BadFile(f"The InkML is larger than the limit of {MAX_INK_BYTES // 2**20} MB.")
 
 
 def check_page_count(count: int) -> None:

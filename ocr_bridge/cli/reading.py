@@ -58,7 +58,7 @@ def _plain(page: Page) -> dict[str, Any]:
 @click.argument("crops", nargs=-1, required=True, metavar="CROP...", callback=_with_folders)
 @engine_options
 def recognize(crops: list[str], engine: str, model: Path | None, threads: int | None) -> None:
-    """Read images of single words or lines.
+    """Read single words or lines, as images or as pen strokes in InkML.
 
     Prints a line for each: path, tab, text, tab, confidence.
     """

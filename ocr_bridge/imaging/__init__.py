@@ -3,12 +3,15 @@
 from ocr_bridge.imaging.codec import decode, encode, encode_crops, media_type
 from ocr_bridge.imaging.files import Document, load_pages, open_document
 from ocr_bridge.imaging.pixels import Pixels, cut, to_grey, turn
+from ocr_bridge.imaging.strokes import Stroke, draw_strokes
 
 __all__ = [
     "Document",
     "Pixels",
+    "Stroke",
     "cut",
     "decode",
+    "draw_strokes",
     "encode",
     "encode_crops",
     "load_pages",

@@ -12,12 +12,15 @@ from PIL import Image
 from ocr_bridge.errors import BadFile, OcrError
 from ocr_bridge.imaging.modes import upright_pixels
 from ocr_bridge.imaging.pixels import Pixels, cut
+from ocr_bridge.imaging.strokes import draw_strokes
+from ocr_bridge.limits import MAX_INK_BYTES
 from ocr_bridge.page import Quad
 
 # Pillow would refuse a 200-megapixel phone photo. `check_image_size` holds the limit instead.
 Image.MAX_IMAGE_PIXELS = None
 
 PDF, ZIP, UNKNOWN = "application/pdf", "application/zip", "application/octet-stream"
+INKML = "application/inkml+xml"
 HEAD_BYTES = 1024
 SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
@@ -29,6 +32,8 @@ SIGNATURES = {
     "image/gif": rb"GIF8[79]a",
     "image/bmp": rb"BM....\0\0\0\0",
     ZIP: rb"PK(\x03\x04|\x05\x06)",
+    # XML with an <ink> element. In UTF-16 there is a zero byte beside each letter.
+    INKML: rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(<.*?)?<([\w\0]+:)?\0?i\0?n\0?k\0?[\s/>]",
     PDF: rb".*?%PDF-\d",
 }
 # Up to this many pixels a PNG is about as small as a JPEG, and every one of them counts.
@@ -66,16 +71,22 @@ def is_bilevel(image: Pixels) -> bool:
 
 
 def decode(data: bytes) -> Pixels:
-    """The first picture in an image file, upright."""
+    """The first picture in an image file, upright, or the strokes of an InkML file, drawn."""
     with damage_as_bad_file("image"):
         return upright_pixels(open_picture(io.BytesIO(data), media_type(data)))
 
 
 def open_picture(file: BinaryIO, kind: str) -> Image.Image:
     """Read the header, with the one decoder that the signature calls for."""
+    if kind == INKML:
+        from ocr_bridge.imaging.inkml import read_inkml  # Only pen strokes need an XML parser.
+
+        return Image.fromarray(draw_strokes(read_inkml(file.read(MAX_INK_BYTES + 1))))
     family, _, name = kind.partition("/")
     if family != "image":
-        raise BadFile("This is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image.")
+        raise BadFile(
+            "This is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image, or InkML."
+        )
     if name == "heif":
         import pillow_heif
 

@@ -74,12 +74,14 @@ def open_document(file: BinaryIO) -> Document:
         from ocr_bridge.imaging.render import RenderedPdf
 
         document = RenderedPdf(file)
-    elif kind.startswith("image/"):
+    elif kind.startswith("image/") or kind == codec.INKML:
         document = Pictures(file, kind)
     elif kind == codec.ZIP:
         raise BadFile("This is a zip archive or an office document, not an image or a PDF.")
     else:
-        raise BadFile("This is not a PDF or a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image.")
+        raise BadFile(
+            "This is not a PDF or a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image, or InkML."
+        )
     limits.check_page_count(len(document))
     return document
 

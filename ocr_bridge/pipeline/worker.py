@@ -16,7 +16,7 @@ from ocr_bridge.page import Page, Reading, Word
 from ocr_bridge.pipeline import zips
 from ocr_bridge.pipeline.results import CutPage, ZipChunk
 
-DECODERS = ("pillow_heif", "ocr_bridge.imaging.render")
+DECODERS = ("pillow_heif", "ocr_bridge.imaging.inkml", "ocr_bridge.imaging.render")
 # Full confidence is kept for what a person typed.
 MAX_CONFIDENCE = 0.9999
 
