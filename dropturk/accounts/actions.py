@@ -12,6 +12,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from dropturk.accounts import audited
 from dropturk.accounts.models import Invitation, Nda, Pool, Role, Signature, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
@@ -32,7 +33,7 @@ def set_roles(actor: User, person: User, roles: Collection[str]) -> None:
     person.save(update_fields=["roles"])
     if {Role.ADMIN, Role.MANAGER} & (set(before) - set(roles)):
         withdraw_invitations_from(person)
-    record(actor, "changed roles", person, before=before, after=person.roles)
+    record(actor, audited.CHANGED_ROLES, person, before=before, after=person.roles)
 
 
 @transaction.atomic
@@ -44,7 +45,7 @@ def set_active(actor: User, person: User, is_active: bool) -> None:
         end_tokens_of(person)
     person.is_active = is_active
     person.save(update_fields=["is_active"])
-    record(actor, "switched on" if is_active else "switched off", person)
+    record(actor, audited.SWITCHED_ON if is_active else audited.SWITCHED_OFF, person)
 
 
 def keep_another_admin(leaving: User) -> None:
@@ -67,7 +68,7 @@ def end_tokens_of(person: User) -> None:
 def password_reset_path(actor: User, person: User) -> str:
     """A link that sets a new password once, for handing over where there is no mail server."""
     actor.require(Role.ADMIN)
-    record(actor, "made a reset link", person)
+    record(actor, audited.MADE_RESET_LINK, person)
     key = {"uidb36": user_pk_to_url_str(person), "key": default_token_generator.make_token(person)}
     return reverse("account_reset_password_from_key", kwargs=key)
 
@@ -78,7 +79,7 @@ def remove_mfa(actor: User, person: User) -> None:
     actor.require(Role.ADMIN)
     Authenticator.objects.filter(user=person).delete()
     end_tokens_of(person)
-    record(actor, "turned off two-factor", person)
+    record(actor, audited.TURNED_OFF_TWO_FACTOR, person)
 
 
 def require_managed(actor: User, pool: Pool) -> None:
@@ -94,7 +95,7 @@ def create_pool(actor: User, name: str, **fields: Any) -> Pool:
         raise Refused("There is already a pool of that name.")
     if not actor.is_operator:
         pool.managers.add(actor)
-    record(actor, "created", pool, mfa=pool.mfa)
+    record(actor, audited.CREATED_POOL, pool, mfa=pool.mfa)
     return pool
 
 
@@ -116,7 +117,7 @@ def change_pool(
                 invitation.pools.remove(pool)
     managed_by = list(pool.managers.values_list("pk", flat=True))
     pay = {"per_answer": str(pool.pay_per_answer), "per_hour": str(pool.pay_per_hour)}
-    record(actor, "changed", pool, mfa=pool.mfa, managers=managed_by, **pay)
+    record(actor, audited.CHANGED_POOL, pool, mfa=pool.mfa, managers=managed_by, **pay)
 
 
 @transaction.atomic
@@ -127,14 +128,14 @@ def add_members(actor: User, pool: Pool, people: Iterable[User]) -> None:
             raise Refused(f"{person.email} has an account, but is not an active annotator.")
         if not pool.members.contains(person):
             pool.members.add(person)
-            record(actor, "added to a pool", person, pool=pool.pk)
+            record(actor, audited.ADDED_TO_POOL, person, pool=pool.pk)
 
 
 @transaction.atomic
 def remove_member(actor: User, pool: Pool, person: User) -> None:
     require_managed(actor, pool)
     pool.members.remove(person)
-    record(actor, "removed from a pool", person, pool=pool.pk)
+    record(actor, audited.REMOVED_FROM_POOL, person, pool=pool.pk)
 
 
 @transaction.atomic
@@ -147,7 +148,7 @@ def publish_nda(actor: User, text: str, valid_days: int | None = None) -> Nda:
     if (current := Nda.current()) and (current.text, current.valid_days) == (text, valid_days):
         raise Refused("This is the same as the current version.")
     nda = Nda.objects.create(text=text, valid_days=valid_days, published_by=actor)
-    record(actor, "published", nda, sha256=nda.sha256)
+    record(actor, audited.PUBLISHED_NDA, nda, sha256=nda.sha256)
     return nda
 
 
@@ -163,7 +164,7 @@ def sign_nda(person: User, nda: Nda, signed_name: str) -> Signature:
         return signature
     expires_at = timezone.now() + timedelta(days=nda.valid_days) if nda.valid_days else None
     signature = person.signatures.create(nda=nda, signed_name=signed_name, expires_at=expires_at)
-    record(person, "signed", nda, sha256=nda.sha256)
+    record(person, audited.SIGNED_NDA, nda, sha256=nda.sha256)
     return signature
 
 
@@ -173,7 +174,7 @@ def revoke_signature(actor: User, person: User) -> None:
     person.is_barred_from_nda = True
     person.save(update_fields=["is_barred_from_nda"])
     person.signatures.in_force().update(revoked_at=timezone.now())
-    record(actor, "revoked the NDA", person)
+    record(actor, audited.REVOKED_NDA, person)
 
 
 @transaction.atomic
@@ -181,4 +182,4 @@ def allow_signing(actor: User, person: User) -> None:
     actor.require(Role.ADMIN)
     person.is_barred_from_nda = False
     person.save(update_fields=["is_barred_from_nda"])
-    record(actor, "allowed signing", person)
+    record(actor, audited.ALLOWED_SIGNING, person)

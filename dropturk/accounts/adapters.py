@@ -9,6 +9,7 @@ from django.db import transaction
 from django.dispatch import Signal, receiver
 from django.http import HttpRequest
 
+from dropturk.accounts import audited
 from dropturk.accounts.actions import end_tokens_of
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
@@ -23,13 +24,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        record(user, "signed in", user)
+        record(user, audited.SIGNED_IN, user)
 
     @transaction.atomic
     def set_password(self, user: User, password: str) -> None:
         super().set_password(user, password)
         end_tokens_of(user)
-        record(user, "changed password", user)
+        record(user, audited.CHANGED_PASSWORD, user)
 
     def is_reauthentication_required(self, **context: Any) -> bool:
         # Someone who came by single sign-on has nothing to be asked for until they add a factor.
@@ -51,5 +52,5 @@ class AccountAdapter(DefaultAccountAdapter):
 def audit_mfa(signal: Signal, user: User, authenticator: Authenticator, **_: Any) -> None:
     """allauth tells of these changes by signal alone."""
     if authenticator.type == Authenticator.Type.TOTP:
-        turned = "on" if signal is authenticator_added else "off"
-        record(user, f"turned {turned} two-factor", user)
+        is_on = signal is authenticator_added
+        record(user, audited.TURNED_ON_TWO_FACTOR if is_on else audited.TURNED_OFF_TWO_FACTOR, user)

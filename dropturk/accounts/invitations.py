@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 
-from dropturk.accounts import tasks
+from dropturk.accounts import audited, tasks
 from dropturk.accounts.actions import add_members, require_managed, role_list
 from dropturk.accounts.models import Invitation, Pool, Role, User
 from dropturk.audit.actions import record
@@ -77,7 +77,7 @@ def _send(
         pool.invitations.add(*sent)
     ids = [pool.pk for pool in pools]
     for invitation in sent:
-        record(actor, "invited", invitation, email=invitation.email, roles=roles, pools=ids)
+        record(actor, audited.INVITED, invitation, email=invitation.email, roles=roles, pools=ids)
     return sent
 
 
@@ -116,7 +116,7 @@ def add_pool(actor: User, invitation: Invitation, pool: Pool) -> None:
     invitation.roles = role_list({*invitation.roles, Role.ANNOTATOR})
     invitation.save(update_fields=["roles"])
     invitation.pools.add(pool)
-    record(actor, "added to a pool", invitation, pool=pool.pk)
+    record(actor, audited.ADDED_TO_POOL, invitation, pool=pool.pk)
 
 
 def read_people(data: bytes, file_name: str) -> dict[str, str]:
@@ -144,7 +144,7 @@ def read_people(data: bytes, file_name: str) -> dict[str, str]:
 def withdraw(actor: User, invitation: Invitation) -> None:
     if not Invitation.objects.visible_to(actor).contains(invitation):
         raise PermissionDenied("Only its sender or an admin may withdraw an invitation.")
-    record(actor, "withdrew", invitation, email=invitation.email)
+    record(actor, audited.WITHDREW_INVITATION, invitation, email=invitation.email)
     invitation.delete()
 
 
@@ -177,5 +177,5 @@ def accept(invitation: Invitation, name: str, password: str | None, email: str =
     person.pools.set(pools)
     if person.has_role(Role.ADMIN):
         Invitation.objects.filter(email="").delete()
-    record(person, "joined", person, roles=person.roles, invited_by=invitation.invited_by_id)
+    record(person, audited.JOINED, person, roles=person.roles, invited_by=invitation.invited_by_id)
     return person

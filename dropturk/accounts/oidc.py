@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
-from dropturk.accounts import invitations
+from dropturk.accounts import audited, invitations
 from dropturk.accounts.actions import end_tokens_of
 from dropturk.accounts.models import Invitation, User
 from dropturk.audit.actions import record
@@ -55,7 +55,7 @@ def link(request: HttpRequest, sociallogin: SocialLogin, person: User) -> None:
     person.name = person.name or sociallogin.user.name
     sociallogin.connect(request, person)
     end_tokens_of(person)
-    record(person, "linked single sign-on", person)
+    record(person, audited.LINKED_SINGLE_SIGN_ON, person)
 
 
 def turn_away(request: HttpRequest, reason: str) -> NoReturn:

@@ -23,6 +23,10 @@ class Event(models.Model):
     detail = models.JSONField(default=dict)
     # Set on sightings, so that a day of looking at one document is one row an hour.
     hour = models.DateTimeField(null=True)
+    # The latest sighting in that hour. Version 0.1 kept only the first.
+    last_at = models.DateTimeField(null=True)
+    # As its `Action` was declared.
+    is_safe_to_undo = models.BooleanField(default=False)
 
     objects = EventQuerySet.as_manager()
 

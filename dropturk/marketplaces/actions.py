@@ -18,7 +18,7 @@ from dropturk.jobs import screening
 from dropturk.jobs.actions import require_manager_of, resume_job, steer_job, validate
 from dropturk.jobs.books import open_books
 from dropturk.jobs.models import Hold, Job, Place, Task
-from dropturk.marketplaces import money
+from dropturk.marketplaces import audited, money
 from dropturk.marketplaces.crowds import service_of
 from dropturk.marketplaces.models import Campaign, Crowd, Visit
 
@@ -70,7 +70,7 @@ def launch(actor: User, job: Job, *, budget: Decimal | None, **terms: Any) -> Ca
             resume_job(actor, job)
         campaign.save()
         campaign.enqueue()
-        record(actor, "launched", campaign, job=job.pk, cost=str(campaign.cost))
+        record(actor, audited.LAUNCHED, campaign, job=job.pk, cost=str(campaign.cost))
     return campaign
 
 
@@ -90,7 +90,7 @@ def stop(actor: User, campaign: Campaign) -> None:
 def end_campaign(actor: User, campaign: Campaign) -> None:
     """No more words are served from now on. Work that was done is still collected and paid."""
     if Campaign.objects.filter(pk=campaign.pk, stopped_at=None).update(stopped_at=timezone.now()):
-        record(actor, "stopped", campaign, job=campaign.job_id)
+        record(actor, audited.STOPPED, campaign, job=campaign.job_id)
         nudge(campaign)
 
 
@@ -102,7 +102,7 @@ def replace_link(actor: User, campaign: Campaign) -> None:
         raise Refused("Only an open link can be replaced.")
     campaign.key = uuid.uuid4()
     campaign.save(update_fields=["key"])
-    record(actor, "replaced the link of", campaign)
+    record(actor, audited.REPLACED_LINK, campaign)
 
 
 @transaction.atomic
@@ -118,7 +118,7 @@ def decide(actor: User, visit: Visit, decision: str, reason: str = "") -> None:
         raise Refused(f"Say why, in {service.shortest_reason} to {LONGEST_REASON:,} characters.")
     if not Visit.objects.undecided().filter(pk=visit.pk).update(decision=decision, reason=reason):
         raise Refused("This batch is not waiting for a decision.")
-    record(actor, "decided", visit, decision=decision)
+    record(actor, audited.DECIDED_BATCH, visit, decision=decision)
     if service.is_marketplace:
         nudge(visit.campaign)
     else:
@@ -148,7 +148,7 @@ def _give_back(actor: User, job: Job, states: list[Task.State]) -> int:
         Place.objects.filter(task__in=tasks).close()
         books.count_task(Task(state=Task.State.REVIEW), tasks.update(state=Task.State.REVIEW))
         if freed:
-            record(actor, "gave back words of", job, tasks=freed)
+            record(actor, audited.GAVE_BACK_WORDS, job, tasks=freed)
     return freed
 
 

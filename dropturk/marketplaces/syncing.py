@@ -9,15 +9,20 @@ from django.db import transaction
 from django.utils import timezone
 
 from dropturk.accounts.models import User
-from dropturk.audit.actions import record
+from dropturk.audit.actions import Action, record
 from dropturk.jobs.actions import pause_job
 from dropturk.jobs.books import open_books
 from dropturk.jobs.models import Alert, Job
-from dropturk.marketplaces import money
+from dropturk.marketplaces import audited, money
 from dropturk.marketplaces.actions import end_campaign, withdraw_outside_work
 from dropturk.marketplaces.crowds import person_of, service_of, worker_for
 from dropturk.marketplaces.models import Campaign, Visit
 from dropturk.marketplaces.services.interface import Service, ServiceError
+
+VERDICTS: dict[str, Action] = {
+    Visit.Status.APPROVED: audited.APPROVED_BATCH,
+    Visit.Status.REJECTED: audited.REJECTED_BATCH,
+}
 
 
 def sync(campaign: Campaign) -> None:
@@ -101,8 +106,8 @@ def _note(visit: Visit, status: str) -> None:
     if status != visit.status:
         with transaction.atomic():
             money.set_status(visit, status)
-            if status in (Visit.Status.APPROVED, Visit.Status.REJECTED):
-                record(User.objects.operator(), str(status), visit, cost=str(visit.campaign.cost))
+            if verdict := VERDICTS.get(status):
+                record(User.objects.operator(), verdict, visit, cost=str(visit.campaign.cost))
 
 
 def _offer(service: Service, campaign: Campaign) -> None:

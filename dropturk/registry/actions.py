@@ -10,6 +10,7 @@ from django.utils import timezone
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.registry import audited
 from dropturk.registry.models import SERVING, OcrModel, ShadowTally, Stage
 from dropturk.registry.serving import bundled_model, live_model
 from ocr_bridge.page import Page
@@ -38,7 +39,7 @@ def set_stage(actor: User, model: OcrModel, stage: str, percent: int = 0, **why:
         if stage in SERVING and (holder := OcrModel.objects.filter(stage=stage).first()):
             _move(holder, Stage.CANDIDATE)
         _move(model, stage, percent if stage == Stage.CANARY else 0)
-    record(actor, "staged", model, stage=stage, percent=model.percent, **why)
+    record(actor, audited.STAGED, model, stage=stage, percent=model.percent, **why)
 
 
 @transaction.atomic
@@ -55,7 +56,7 @@ def roll_back(actor: User, model: OcrModel) -> None:
     _move(model, Stage.CANDIDATE, replaced=None)
     if restored:
         _move(restored, Stage.LIVE)
-    record(actor, "rolled back", model, restored=restored and restored.pk)
+    record(actor, audited.ROLLED_BACK, model, restored=restored and restored.pk)
 
 
 def _move(model: OcrModel, stage: str, percent: int = 0, **changes: object) -> None:

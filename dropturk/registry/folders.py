@@ -21,6 +21,7 @@ from dropturk.accounts.privacy import Privacy, strictest
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import storing
+from dropturk.registry import audited
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import bundled_model, folder_of
 from ocr_bridge import model_folder, pipeline
@@ -68,7 +69,7 @@ def upload_model(
                 model.privacy = strictest([privacy, *(source.privacy for source in sources)])
                 model.has_withdrawn_data = any(source.has_withdrawn_data for source in sources)
                 model.save()
-                record(actor, "uploaded", model, privacy=model.privacy)
+                record(actor, audited.UPLOADED_MODEL, model, privacy=model.privacy)
         except (OcrError, msgspec.DecodeError) as reason:
             said = str(reason).replace(str(folder), "The folder")
             raise Refused(f"This is not a zip of a model folder. {said}") from reason
@@ -87,7 +88,7 @@ def add_engine(actor: User, engine: str) -> OcrModel:
     with transaction.atomic():
         name = _free_name({"ppocr": "PP-OCR"}.get(engine, engine.title()))
         model = OcrModel.objects.create(name=name, engine=engine, privacy=Privacy.PUBLIC)
-        record(actor, "added", model, engine=engine)
+        record(actor, audited.ADDED_ENGINE, model, engine=engine)
     return model
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.tokens import audited
 from dropturk.tokens.models import TOKEN_ROLES, Token
 
 # Lets a secret scanner tell a leaked token from other random text.
@@ -39,7 +40,7 @@ def create_token(
         sha256=_digest(secret),
         expires_at=timezone.now() + timedelta(days=days) if days else None,
     )
-    record(actor, "created", token, roles=token.roles, days=days)
+    record(actor, audited.CREATED_TOKEN, token, roles=token.roles, days=days)
     return token, secret
 
 
@@ -47,7 +48,7 @@ def create_token(
 def revoke_token(actor: User, token: Token) -> None:
     if token.owner_id != actor.pk:
         raise PermissionDenied("This token is somebody else's.")
-    record(actor, "revoked", token)
+    record(actor, audited.REVOKED_TOKEN, token)
     token.delete()
 
 

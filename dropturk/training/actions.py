@@ -14,6 +14,7 @@ from dropturk.datasets.models import Dataset
 from dropturk.exports.actions import require_access
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import bundled_model, live_model
+from dropturk.training import audited
 from dropturk.training.labels import for_training
 from dropturk.training.models import Comparison, Rule, Run
 from ocr_bridge.train.finetune import NOT_INSTALLED, can_train
@@ -64,7 +65,7 @@ def start_run(
         privacy=strictest([parent.privacy, *(dataset.privacy for dataset in datasets)]),
     )
     run.datasets.set(datasets)
-    record(actor, "started", run, datasets=_ids(datasets), parent=parent.pk)
+    record(actor, audited.STARTED, run, datasets=_ids(datasets), parent=parent.pk)
     run.enqueue()
     return run
 
@@ -86,7 +87,7 @@ def cancel_run(actor: User, run: Run) -> None:
     if not unfinished:
         raise Refused("This run has already ended.")
     finish(unfinished, Status.CANCELLED)
-    record(actor, "cancelled", run)
+    record(actor, audited.CANCELLED_RUN, run)
 
 
 @transaction.atomic
@@ -97,7 +98,7 @@ def start_comparison(
     if challenger == incumbent:
         raise Refused("Choose two different models.")
     comparison = queue_comparison(actor, challenger, incumbent, datasets)
-    record(actor, "started", comparison, datasets=_ids(datasets))
+    record(actor, audited.STARTED, comparison, datasets=_ids(datasets))
     return comparison
 
 
@@ -130,7 +131,7 @@ def create_rule(
         trial_hours=trial_hours,
     )
     rule.datasets.set(datasets)
-    record(actor, "created", rule, datasets=_ids(datasets), promotes=promotes)
+    record(actor, audited.CREATED_RULE, rule, datasets=_ids(datasets), promotes=promotes)
     return rule
 
 
@@ -138,7 +139,7 @@ def create_rule(
 def delete_rule(actor: User, rule: Rule) -> None:
     """Its runs stay, and their models go no further by themselves."""
     _require_visible(actor, rule)
-    record(actor, "deleted", rule)
+    record(actor, audited.DELETED_RULE, rule)
     rule.delete()
 
 

@@ -14,6 +14,7 @@ from dropturk.base.work import UNFINISHED, Status, finish
 from dropturk.datasets.models import Dataset, Document
 from dropturk.registry.folders import labelled_zip
 from dropturk.registry.models import OcrModel
+from dropturk.training import audited
 from dropturk.training.models import Run
 
 
@@ -39,7 +40,7 @@ def download_model(actor: User, model: OcrModel) -> BytesIO:
     if reason := download_barrier(actor, model):
         raise PermissionDenied(reason)
     content = labelled_zip(model)
-    record(actor, "downloaded", model, privacy=model.privacy)
+    record(actor, audited.DOWNLOADED_MODEL, model, privacy=model.privacy)
     return content
 
 
@@ -68,7 +69,7 @@ def forget_documents(actor: User, documents: Iterable[Document]) -> list[OcrMode
         if not model.has_withdrawn_data:
             model.has_withdrawn_data = True
             model.save(update_fields=["has_withdrawn_data"])
-            record(actor, "withdrew data of", model)
+            record(actor, audited.WITHDREW_DATA, model)
     return marked
 
 
@@ -82,7 +83,7 @@ def tighten(actor: User, dataset: Dataset) -> None:
         if (privacy := strictest([row.privacy, dataset.privacy])) != row.privacy:
             row.privacy = privacy
             row.save(update_fields=["privacy"])
-            record(actor, "reclassified", row, privacy=privacy)
+            record(actor, audited.RECLASSIFIED, row, privacy=privacy)
 
 
 def _hold_runs() -> None:

@@ -10,6 +10,7 @@ from dropturk.datasets.models import Dataset
 from dropturk.registry import actions as registry
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.registry.serving import live_model
+from dropturk.training import audited
 from dropturk.training.gate import Check
 from dropturk.training.models import Comparison, Rereading
 
@@ -43,7 +44,7 @@ def promote(
         raise Refused(" ".join([f"The gate refuses {model}.", *(c.message for c in failed)]))
     registry.set_stage(actor, model, Stage(stage), percent)
     if failed:
-        record(actor, "overrode the gate for", model, failed=[check.name for check in failed])
+        record(actor, audited.OVERRODE_GATE, model, failed=[check.name for check in failed])
     if stage == Stage.LIVE:
         Rereading.objects.create().enqueue()
 
@@ -62,5 +63,5 @@ def assign(actor: User, dataset: Dataset, model: OcrModel | None) -> None:
     actor.require(Role.ENGINEER)
     require_given(actor, dataset)
     Dataset.objects.filter(pk=dataset.pk).update(model=model)
-    record(actor, "chose the model of", dataset, model=model and model.pk)
+    record(actor, audited.CHOSE_MODEL, dataset, model=model and model.pk)
     Rereading.objects.create().enqueue()

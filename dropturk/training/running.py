@@ -28,6 +28,7 @@ from dropturk.exports.models import Export
 from dropturk.registry.folders import adding_model
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import folder_of, live_model
+from dropturk.training import audited
 from dropturk.training.actions import queue_comparison
 from dropturk.training.models import Run
 from ocr_bridge.errors import DISK_TROUBLE
@@ -168,5 +169,5 @@ def _register(run: Run, folder: Path) -> None:
         model.privacy = strictest([latest.privacy, latest.parent.privacy])
         model.save()
         finish(_mine(run), Status.DONE, model=model)
-        record(run.owner, "trained", model, run=run.pk)
+        record(run.owner, audited.TRAINED, model, run=run.pk)
         queue_comparison(run.owner, model, live_model(), list(run.datasets.all()))

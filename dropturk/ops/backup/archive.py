@@ -23,6 +23,7 @@ from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
 from dropturk.datasets.models import Dataset
+from dropturk.ops import audited
 from dropturk.ops.backup import rows
 from dropturk.ops.backup.rows import DATABASE_FILE, LIVE, SNAPSHOT
 from dropturk.ops.disk import sync
@@ -46,7 +47,7 @@ def back_up(out: Path) -> set[str]:
     if not out.parent.is_dir():
         raise Refused(f"There is no folder {out.parent}.")
     operator = User.objects.operator()
-    record(operator, "backed up", operator)
+    record(operator, audited.BACKED_UP, operator)
     with scratch_home(out.parent) as scratch:
         draft = scratch / "backup.zip"
         draft.touch(mode=0o600)
@@ -107,7 +108,7 @@ def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
             rows.replace_rows(SNAPSHOT, LIVE)
             erase_files(unwanted)
             operator = User.objects.operator()
-            record(operator, "restored a backup", operator)
+            record(operator, audited.RESTORED_BACKUP, operator)
         return archive.read(KEY_FILE).decode()
 
 

@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from dropturk.accounts.models import Role, User
+from dropturk.audit import audited
 from dropturk.audit.actions import record
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
@@ -43,7 +44,7 @@ def export(request: Request) -> HttpResponseBase:
     form = SearchForm(request.GET)
     if not form.is_valid():
         raise Refused("Correct the search before you export it.")
-    record(request.user, "exported the audit log", request.user)
+    record(request.user, audited.EXPORTED_LOG, request.user)
     events = form.events().values_list(*(c.replace("actor", "actor__email") for c in COLUMNS))
     rows = (
         [pk, at.isoformat(), *cells, json.dumps(detail, ensure_ascii=False)]

@@ -1,0 +1,11 @@
+"""What this app writes to the audit log."""
+
+from dropturk.audit.actions import Action
+
+LAUNCHED = Action("launched", safe_to_undo=True)
+STOPPED = Action("stopped")
+REPLACED_LINK = Action("replaced the link of")
+DECIDED_BATCH = Action("decided")
+GAVE_BACK_WORDS = Action("gave back words of")
+APPROVED_BATCH = Action("approved")
+REJECTED_BATCH = Action("rejected")
