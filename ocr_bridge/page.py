@@ -51,10 +51,33 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Cell:
+    """A place in a table. Rows and columns count from 0."""
+
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A grid on a page. Its cells, the empty ones too, cover it row by row.
+
+    It holds no text, so that it stays right when words are corrected. `layout.blocks` fills it.
+    """
+
+    box: Box
+    cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """An upright page and its words in reading order.
 
-    `rotation` is the clockwise turn that made it upright, after EXIF and `/Rotate`.
+    `rotation` is the clockwise turn that made it upright, after EXIF and `/Rotate`. `unread` has
+    the areas that look like writing and gave no words. It is empty unless there is much of that.
     """
 
     width: int
@@ -62,6 +85,8 @@ class Page:
     words: tuple[Word, ...] = ()
     rotation: int = 0
     number: int = 1
+    tables: tuple[Table, ...] = ()
+    unread: tuple[Box, ...] = ()
 
     @property
     def lines(self) -> list[list[Word]]:
