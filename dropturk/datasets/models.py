@@ -63,11 +63,14 @@ class Dataset(models.Model):
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):
+    def current(self) -> "DocumentQuerySet":
+        return self.filter(is_withdrawn=False)
+
     def visible_to(self, user: User) -> "DocumentQuerySet":
         """Those whose name, pixels and text this person may browse."""
         theirs = Q(uploader=user) | Q(dataset__in=Dataset.objects.readable_by(user))
         # Erasing an expired data set takes time, and needs a running server.
-        return self.filter(theirs).exclude(dataset__in=Dataset.objects.expired())
+        return self.current().filter(theirs).exclude(dataset__in=Dataset.objects.expired())
 
 
 class Document(Work):
@@ -93,10 +96,18 @@ class Document(Work):
     page_count = models.PositiveIntegerField(default=0)
     # The zip that it was unpacked from.
     archive = models.ForeignKey("self", models.PROTECT, null=True, related_name="members")
+    # It is hidden from everyone, and its rows are being erased a few at a time.
+    is_withdrawn = models.BooleanField(default=False)
+    # When one of its words last lost its label. A new label has its own time, but a lost one
+    # leaves no row behind for a donor's scan to notice.
+    label_lost_at = models.DateTimeField(null=True)
 
     objects = DocumentQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(fields=["dataset"], condition=Q(is_withdrawn=True), name="being_erased")
+        ]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "sha256"], name="one_copy_of_a_file")
         ]
@@ -159,6 +170,10 @@ class Crop(models.Model):
     )
     # An ISO 15924 code, where a model or a person has named the script.
     script = models.CharField(max_length=4, blank=True)
+    # A person named the script, so it does not follow the model's reading.
+    is_script_named = models.BooleanField(default=False)
+    # How far people have had it rotated since it was cut, in degrees clockwise.
+    rotation = models.PositiveSmallIntegerField(default=0)
     # Drawn at random from production scans, to measure the model that read it.
     is_drift_sample = models.BooleanField(default=False)
     # Its box was deleted or redrawn. The row stays, because answers are never erased.

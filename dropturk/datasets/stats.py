@@ -24,11 +24,15 @@ class Counts:
 
 def counts_of(dataset: Dataset) -> Counts:
     unpacked = Q(kind=Document.Kind.ARCHIVE, status=Status.DONE)
-    documents = dataset.documents.exclude(unpacked).aggregate(
-        files=Count("pk"),
-        unfinished=Count("pk", filter=Q(status__in=UNFINISHED)),
-        failed=Count("pk", filter=Q(status=Status.FAILED)),
-        pages=Sum("page_count", default=0),
+    documents = (
+        dataset.documents.current()
+        .exclude(unpacked)
+        .aggregate(
+            files=Count("pk"),
+            unfinished=Count("pk", filter=Q(status__in=UNFINISHED)),
+            failed=Count("pk", filter=Q(status=Status.FAILED)),
+            pages=Sum("page_count", default=0),
+        )
     )
-    crops = Crop.objects.current().filter(document__dataset=dataset)
+    crops = Crop.objects.current().filter(document__dataset=dataset, document__is_withdrawn=False)
     return Counts(**documents, **crops.aggregate(words=Count("pk"), labelled=Count("label")))
