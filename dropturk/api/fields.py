@@ -1,11 +1,12 @@
-"""What requests are made of. These check types and sizes; the rules are the actions' own."""
+"""What requests are made of. These check types and sizes; the actions check the rules."""
 
 import math
 from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db import models
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from dropturk.accounts.models import User
@@ -44,13 +45,6 @@ class Row(Id):
         raise serializers.ValidationError(f"There is no {pk} that you can choose.")
 
 
-def column(model: type[Model], name: str, **options: Any) -> serializers.Field:
-    """A model's own field, so that its bounds are those of the pages."""
-    field: Any = model._meta.get_field(name)
-    kind, settings = serializers.ModelSerializer().build_standard_field(name, field)
-    return kind(**settings | options)
-
-
 def ids(child: Id, **options: Any) -> serializers.ListField:
     return serializers.ListField(child=child, max_length=MOST_IDS, **options)
 
@@ -78,6 +72,19 @@ class Number(serializers.FloatField):
         if not math.isfinite(number := super().to_internal_value(data)):
             self.fail("invalid")
         return number
+
+
+class ModelInput(Input, serializers.ModelSerializer):
+    """A request that takes its fields' types and bounds from a model, as the pages' forms do."""
+
+    serializer_field_mapping = {
+        **serializers.ModelSerializer.serializer_field_mapping,
+        models.FloatField: Number,
+    }
+
+    def get_validators(self) -> list[Any]:
+        """Uniqueness is left to the action, which checks it in its transaction."""
+        return []
 
 
 class Day(serializers.DateField):

@@ -32,7 +32,7 @@ class Paged(Input):
 
 class Cursor(BasePagination):
     def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
-        """A database may sort all that lies ahead, so it is given ever wider spans of ids."""
+        """Search ever wider spans of ids, or the database may sort every row past the cursor."""
         last = rows.model._default_manager.aggregate(pk=Max("pk", default=0))["pk"]
         found: list[Any] = []
         span = FIRST_SPAN

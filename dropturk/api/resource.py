@@ -1,4 +1,4 @@
-"""What every route shares: its roles, its rows, checking the request and shaping the answer."""
+"""What every route shares: its roles, its rows, checking the request and writing the response."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -12,16 +12,17 @@ from rest_framework import decorators
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
 
 from dropturk.accounts.models import Role, User
 from dropturk.api.fields import Input
 from dropturk.api.paging import Cursor, Paged
-from dropturk.api.shapes import Shape
 from dropturk.audit.actions import record_seen
 from ocr_bridge import imaging
 
 Handler = Callable[..., Any]
+Output = type[BaseSerializer]
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,14 @@ class Operation:
 
     # The body, or on GET the query.
     takes: type[Input] = Input
-    # A shape, or the media type of a file. With neither, the answer is 204.
-    gives: Shape | str | None = None
+    # A serializer, or the media type of a file. With neither, the answer is 204.
+    gives: Output | str | None = None
     status: int = 200
-    # It answers 200 if what it was to create is there already.
+    # Whether it answers 200 when what it was to create is there already.
     may_exist: bool = False
     many: bool = False
     is_upload: bool = False
-    # In place of the resource's own.
+    # The roles that may call it, where they differ from the resource's.
     roles: Collection[Role] = ()
 
     def __call__(self, handler: Handler) -> Any:
@@ -51,7 +52,7 @@ class Operation:
                 return result
             if not isinstance(self.gives, type):
                 return Response(status=204)
-            data = view.shaped(self.gives, result, many=self.many)
+            data = view.serialize(self.gives, result, many=self.many)
             if issubclass(self.takes, Paged):
                 return view.get_paginated_response(data)
             return Response(data, self.status)
@@ -60,7 +61,7 @@ class Operation:
         return respond
 
 
-def creates(takes: type[Input], gives: Shape, **options: Any) -> Operation:
+def creates(takes: type[Input], gives: Output, **options: Any) -> Operation:
     return Operation(takes, gives, status=201, **options)
 
 
@@ -72,7 +73,9 @@ def route(method: str, operation: Operation, detail: bool) -> Handler:
     return decorate
 
 
-def get(gives: Shape | str, takes: type[Input] = Input, detail: bool = True, **how: Any) -> Handler:
+def get(
+    gives: Output | str, takes: type[Input] = Input, detail: bool = True, **how: Any
+) -> Handler:
     """A GET under a row's path, or without `detail` under the list's, named for the handler."""
     return route("get", Operation(takes, gives, **how), detail)
 
@@ -115,22 +118,23 @@ class Routes(GenericViewSet):
         given.is_valid(raise_exception=True)
         return dict(given.validated_data)
 
-    def shaped(self, shape: Shape, result: Any, many: bool = False) -> Any:
-        return shape(result, many=many, context=self.get_serializer_context()).data
+    def serialize(self, output: Output, result: Any, many: bool = False) -> Any:
+        return output(result, many=many, context=self.get_serializer_context()).data
 
 
 class Resource(Routes):
     """Rows that can be listed and fetched, if `visible_to` the person."""
 
-    shape: ClassVar[Shape]
+    serializer_class: Output
     filters: ClassVar[type[Paged]] = Paged
-    # Where a row that holds a document's pixels or text has that document's id.
+    # For rows that hold a document's pixels or text: the attribute with that document's id,
+    # so that serving them is audited.
     document_id: ClassVar[str] = ""
 
     @classmethod
     def operation_of(cls, action: str | None) -> Operation:
-        own = {"list": Operation(cls.filters, cls.shape, many=True)}
-        own["retrieve"] = Operation(gives=cls.shape)
+        own = {"list": Operation(cls.filters, cls.serializer_class, many=True)}
+        own["retrieve"] = Operation(gives=cls.serializer_class)
         return own.get(action or "") or super().operation_of(action)
 
     def get_queryset(self) -> QuerySet:
@@ -150,11 +154,11 @@ class Resource(Routes):
 
     def list(self, request: Request) -> Response:
         rows = self.shown(self.page(self.get_queryset(), **self.checked(self.filters)))
-        return self.get_paginated_response(self.shaped(self.shape, rows, many=True))
+        return self.get_paginated_response(self.serialize(self.serializer_class, rows, many=True))
 
     def retrieve(self, request: Request, **path: str) -> Response:
         [row] = self.shown([self.get_object()])
-        return Response(self.shaped(self.shape, row))
+        return Response(self.serialize(self.serializer_class, row))
 
 
 IMAGE, ZIP, FILE = "image/*", "application/zip", "*/*"

@@ -5,15 +5,22 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.helpers import forced_singular_serializer
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import get_lib_doc_excludes
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from dropturk.api.errors import CODES, REFUSED
-from dropturk.api.fields import Input
+from dropturk.api.fields import Input, ModelInput
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 
 ROW_ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, OpenApiParameter.PATH)
+
+
+def base_classes() -> list[type]:
+    """Their docstrings are for programmers here, and must not describe their subclasses."""
+    return [*get_lib_doc_excludes(), Input, ModelInput, ModelOutput, Paged]
 
 
 class Error(serializers.Serializer):

@@ -27,5 +27,6 @@ SPECTACULAR_SETTINGS = {
     # Choices stay beside their fields, so that two fields of one name cannot clash.
     "POSTPROCESSING_HOOKS": [],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "GET_LIB_DOC_EXCLUDES": "dropturk.api.schema.base_classes",
     "SERVE_INCLUDE_SCHEMA": False,
 }

@@ -80,7 +80,7 @@ def test_a_job_is_started_steered_and_extended(api, owner):
     dataset, pool = make_dataset(owner), make_pool(make_user(Role.ANNOTATOR))
     make_page(dataset)
     settings = {"name": "Words", "dataset": dataset.pk, "pool": pool.pk}
-    assert "Target" in api.refusal("jobs", **settings, target=99)
+    assert "target: Ensure" in api.refusal("jobs", **settings, target=99)
     outside = make_pool(is_outside=True)
     assert "public data only" in api.refusal("jobs", **settings | {"pool": outside.pk})
     job = api.post("jobs", **settings, budget="5")

@@ -1,35 +1,89 @@
-from decimal import Decimal
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Role
-from dropturk.api.fields import Id, Input, Row, column
+from dropturk.api.fields import Id, Input, ModelInput, Row
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, creates, post
-from dropturk.api.shapes import Derived, field_for, shape
 from dropturk.jobs.models import Job
 from dropturk.marketplaces import actions, money
 from dropturk.marketplaces.crowds import person_of
 from dropturk.marketplaces.models import Campaign, Visit
 
-CAMPAIGN = shape(
-    Campaign,
-    "id job url title description size minutes reward cost starts_an_hour status message "
-    "created_at stopped_at is_settled",
-    service=serializers.CharField(source="crowd_id"),
-    committed_batches=Derived(money.committed, serializers.IntegerField()),
-    measured_hourly_pay=Derived(money.measured_hourly_pay, field_for(Decimal | None)),
-)
-QUOTE = shape(money.Quote, "batches affordable fee total is_short")
-BATCH = shape(
-    Visit,
-    "id campaign worker reference status decision reason shown skipped answers is_complete "
-    "started_at finished_at",
-    called="Batch",
-    person=Derived(lambda visit: person_of(visit.worker), serializers.CharField()),
-)
+
+class CampaignSerializer(ModelOutput):
+    service = serializers.CharField(source="crowd_id")
+    committed_batches = serializers.SerializerMethodField()
+    measured_hourly_pay = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Campaign
+        fields = [
+            "id",
+            "job",
+            "url",
+            "title",
+            "description",
+            "size",
+            "minutes",
+            "reward",
+            "cost",
+            "starts_an_hour",
+            "status",
+            "message",
+            "created_at",
+            "stopped_at",
+            "is_settled",
+            "service",
+            "committed_batches",
+            "measured_hourly_pay",
+        ]
+
+    def get_committed_batches(self, campaign: Campaign) -> int:
+        return money.committed(campaign)
+
+    @extend_schema_field(serializers.DecimalField(None, decimal_places=6, allow_null=True))
+    def get_measured_hourly_pay(self, campaign: Campaign) -> str | None:
+        pay = money.measured_hourly_pay(campaign)
+        return None if pay is None else f"{pay:.6f}"
+
+
+class QuoteSerializer(serializers.Serializer):
+    batches = serializers.IntegerField()
+    affordable = serializers.IntegerField()
+    fee = serializers.DecimalField(decimal_places=6, max_digits=None)
+    total = serializers.DecimalField(decimal_places=6, max_digits=None)
+    is_short = serializers.BooleanField()
+
+
+class BatchSerializer(ModelOutput):
+    person = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Visit
+        fields = [
+            "id",
+            "campaign",
+            "worker",
+            "reference",
+            "status",
+            "decision",
+            "reason",
+            "shown",
+            "skipped",
+            "answers",
+            "is_complete",
+            "started_at",
+            "finished_at",
+            "person",
+        ]
+
+    def get_person(self, visit: Visit) -> str:
+        return person_of(visit.worker)
 
 
 class CampaignQuery(Paged):
@@ -37,15 +91,31 @@ class CampaignQuery(Paged):
     is_live = serializers.BooleanField(source="stopped_at__isnull")
 
 
-class Terms(Input):
+class Budget(ModelInput):
+    class Meta:
+        model = Job
+        fields = ["budget"]
+        extra_kwargs = {
+            "budget": {"required": True, "help_text": "For the whole job, fees included."}
+        }
+
+
+class Terms(ModelInput):
     job = Row(Job.objects.visible_to, help_text="One whose pool is an outside crowd.")
-    title = column(Campaign, "title", help_text="Anyone may read this and the description.")
-    description = column(Campaign, "description")
-    size = column(Campaign, "size", help_text="Answers in a batch.")
-    minutes = column(Campaign, "minutes", help_text="For a batch.")
-    reward = column(Campaign, "reward", help_text="The pay for a batch.")
-    budget = column(Job, "budget", required=True, help_text="For the whole job, fees included.")
-    starts_an_hour = column(Campaign, "starts_an_hour", help_text="From one network.")
+
+    class Meta:
+        model = Campaign
+        fields = ["job", "title", "description", "size", "minutes", "reward", "starts_an_hour"]
+        extra_kwargs = {
+            "title": {"help_text": "Anyone may read this and the description."},
+            "size": {"help_text": "Answers in a batch."},
+            "minutes": {"help_text": "For a batch."},
+            "reward": {"help_text": "The pay for a batch."},
+            "starts_an_hour": {"help_text": "From one network."},
+        }
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | Budget().get_fields()
 
 
 class Campaigns(Resource):
@@ -53,14 +123,15 @@ class Campaigns(Resource):
 
     roles = [Role.MANAGER]
     queryset = Campaign.objects.all()
-    shape, filters = CAMPAIGN, CampaignQuery
+    serializer_class = CampaignSerializer
+    filters = CampaignQuery
 
-    @post(Terms, detail=False, gives=QUOTE)
+    @post(Terms, detail=False, gives=QuoteSerializer)
     def quote(self, **terms: Any) -> money.Quote:
         """What a launch on these terms would cost. Nothing is saved or posted."""
         return actions.plan(self.user, site=site_of(self.request), **terms)
 
-    @creates(Terms, CAMPAIGN)
+    @creates(Terms, CampaignSerializer)
     def create(self, **terms: Any) -> Campaign:
         """Launch. On a marketplace this spends money, up to the budget."""
         return actions.launch(self.user, site=site_of(self.request), **terms)
@@ -94,7 +165,8 @@ class Batches(Resource):
 
     roles = [Role.MANAGER]
     queryset = Visit.objects.select_related("worker")
-    shape, filters = BATCH, BatchQuery
+    serializer_class = BatchSerializer
+    filters = BatchQuery
 
     @post()
     def approve(self, visit: Visit) -> None:

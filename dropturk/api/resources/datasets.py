@@ -8,9 +8,9 @@ from rest_framework.response import Response
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.api.fields import Id, Input, Row, given_dataset, ids, text, upload
+from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
-from dropturk.api.shapes import WORK, shape
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
 from dropturk.datasets import actions
@@ -25,17 +25,41 @@ from dropturk.workflows.reclassify import reclassify
 
 STEWARDS = (Role.MANAGER, Role.ADMIN)
 
-DATASET = shape(Dataset, "id name privacy staff model expires_at created_at")
-COUNTS = shape(Counts, "files unfinished failed pages words labelled")
-WORKFORCE = shape(
-    Workforce,
-    "barred_because members ready",
-    pool=serializers.IntegerField(source="pool.pk", allow_null=True),
-    name=serializers.CharField(source="pool.name", allow_null=True),
-    service=serializers.CharField(source="pool.crowd.service", allow_null=True),
-)
-DOCUMENT = shape(Document, f"{WORK} dataset uploader name kind sha256 page_count")
-PAGE = shape(Page, "id document number width height rotation split is_complete")
+
+class DatasetSerializer(ModelOutput):
+    class Meta:
+        model = Dataset
+        fields = ["id", "name", "privacy", "staff", "model", "expires_at", "created_at"]
+
+
+class CountsSerializer(serializers.Serializer):
+    files = serializers.IntegerField()
+    unfinished = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    pages = serializers.IntegerField()
+    words = serializers.IntegerField()
+    labelled = serializers.IntegerField()
+
+
+class WorkforceSerializer(serializers.Serializer):
+    barred_because = serializers.CharField(allow_null=True)
+    members = serializers.IntegerField()
+    ready = serializers.IntegerField()
+    pool = serializers.IntegerField(source="pool.pk", allow_null=True)
+    name = serializers.CharField(source="pool.name", allow_null=True)
+    service = serializers.CharField(source="pool.crowd.service", allow_null=True)
+
+
+class DocumentSerializer(ModelOutput):
+    class Meta:
+        model = Document
+        fields = [*WORK_FIELDS, "dataset", "uploader", "name", "kind", "sha256", "page_count"]
+
+
+class PageSerializer(ModelOutput):
+    class Meta:
+        model = Page
+        fields = ["id", "document", "number", "width", "height", "rotation", "split", "is_complete"]
 
 
 class DatasetQuery(Paged):
@@ -70,19 +94,20 @@ class Datasets(Resource):
 
     roles = (*BROWSING_ROLES, Role.ADMIN)
     queryset = Dataset.objects.prefetch_related("staff")
-    shape, filters = DATASET, DatasetQuery
+    serializer_class = DatasetSerializer
+    filters = DatasetQuery
 
-    @creates(NewDataset, DATASET, roles=BROWSING_ROLES)
+    @creates(NewDataset, DatasetSerializer, roles=BROWSING_ROLES)
     def create(self, name: str, privacy: str) -> Dataset:
         """Make an empty data set."""
         return actions.create_dataset(self.user, name, privacy)
 
-    @get(COUNTS)
+    @get(CountsSerializer)
     def counts(self, dataset: Dataset) -> Counts:
         """Its files, pages and words. Every file is cut once `unfinished` is 0."""
         return counts_of(dataset)
 
-    @get(WORKFORCE, many=True, roles=[Role.MANAGER])
+    @get(WorkforceSerializer, many=True, roles=[Role.MANAGER])
     def workforces(self, dataset: Dataset) -> list[Workforce]:
         """Who could do a job on it, the most suitable first. A null pool is you alone."""
         actions.require_given(self.user, dataset)
@@ -132,16 +157,17 @@ class Documents(Resource):
 
     roles = BROWSING_ROLES
     queryset = Document.objects.all()
-    shape, filters = DOCUMENT, DocumentQuery
+    serializer_class = DocumentSerializer
+    filters = DocumentQuery
 
-    @creates(NewDocument, DOCUMENT, is_upload=True, may_exist=True)
+    @creates(NewDocument, DocumentSerializer, is_upload=True, may_exist=True)
     def create(self, **new: Any) -> Response:
         """Upload a file, to be cut in the background. One that is there already gives 200."""
         document, is_new = actions.add_document(self.user, **new)
         # Somebody else may have brought it first, under a name that is theirs to see.
         if not self.get_queryset().contains(document):
             document.name = new["file"].name
-        return Response(self.shaped(DOCUMENT, document), 201 if is_new else 200)
+        return Response(self.serialize(DocumentSerializer, document), 201 if is_new else 200)
 
     @Operation()
     def destroy(self, document: Document) -> None:
@@ -161,7 +187,8 @@ class Pages(Resource):
 
     roles = BROWSING_ROLES
     queryset = Page.objects.all()
-    shape, filters = PAGE, PageQuery
+    serializer_class = PageSerializer
+    filters = PageQuery
 
     def get_queryset(self) -> QuerySet[Page]:
         return Page.objects.filter(document__in=Document.objects.visible_to(self.user))

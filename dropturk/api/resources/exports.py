@@ -5,9 +5,9 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role
 from dropturk.api.fields import Day, Id, Input, Number, choices, given_dataset, ids, text
+from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import ZIP, Operation, Resource, creates, get
-from dropturk.api.shapes import WORK, shape
 from dropturk.base.work import Status
 from dropturk.datasets.models import Dataset, Flag, Origin
 from dropturk.exports import actions
@@ -15,11 +15,26 @@ from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export
 from ocr_bridge.formats.writers import FORMATS
 
-EXPORT = shape(
-    Export,
-    f"{WORK} name owner datasets format options done total size sha256 card",
-    privacy=serializers.CharField(source="current_privacy"),
-)
+
+class ExportSerializer(ModelOutput):
+    privacy = serializers.CharField(source="current_privacy")
+
+    class Meta:
+        model = Export
+        fields = [
+            *WORK_FIELDS,
+            "name",
+            "owner",
+            "datasets",
+            "format",
+            "options",
+            "done",
+            "total",
+            "size",
+            "sha256",
+            "card",
+            "privacy",
+        ]
 
 
 class ExportQuery(Paged):
@@ -46,9 +61,10 @@ class Exports(Resource):
 
     roles = [Role.ENGINEER]
     queryset = Export.objects.prefetch_related("datasets")
-    shape, filters = EXPORT, ExportQuery
+    serializer_class = ExportSerializer
+    filters = ExportQuery
 
-    @creates(NewExport, EXPORT)
+    @creates(NewExport, ExportSerializer)
     def create(self, datasets: list[Dataset], name: str = "", **filters: Any) -> Export:
         """Build an export in the background."""
         layout = filters.pop("format")

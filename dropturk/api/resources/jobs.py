@@ -2,16 +2,17 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from dropturk.accounts.models import Pool, Role
-from dropturk.api.fields import Id, Input, Number, Row, column, given_dataset, ids
+from dropturk.api.fields import Id, Input, ModelInput, Row, given_dataset, ids
+from dropturk.api.output import Count, ModelOutput, Seconds
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, creates, get, post
-from dropturk.api.resources.labels import CROP
-from dropturk.api.resources.review import DISPUTE, DisputeQuery
-from dropturk.api.resources.workers import TIMELINE
-from dropturk.api.shapes import Count, Derived, shape
+from dropturk.api.resources.labels import CropSerializer
+from dropturk.api.resources.review import DisputeQuery, DisputeSerializer
+from dropturk.api.resources.workers import TimelineSerializer
 from dropturk.audit.actions import record_seen
 from dropturk.datasets.models import Crop
 from dropturk.jobs import actions, review
@@ -27,22 +28,83 @@ from dropturk.jobs.templating import templates_on_offer
 from dropturk.marketplaces import actions as crowd_actions
 from dropturk.marketplaces.crowds import prepare_pools
 
-PROGRESS = shape(
-    Progress,
-    "tasks open done in_review held model_labelled flags answers answers_per_word "
-    "estimated_accuracy audits audits_failed spent",
-)
-JOB = shape(
-    Job,
-    "id name dataset template owner pool overlap target lets_model_pass doubtful_first "
-    "qualification pauses_workers priority budget is_paused pause_reason created_at",
-    stage=Derived(stage, serializers.ChoiceField([each.value for each in Stage])),
-    progress=PROGRESS(),
-)
-FORECAST = shape(Forecast, "answers_an_hour time_left work_left final_cost")
-NOTICE = shape(Notice, "kind")
-ALERT = shape(Alert, "id job worker task kind message created_at closed_at")
-HOLD = shape(Hold, "looks_like", crop=CROP())
+
+class ProgressSerializer(ModelOutput):
+    class Meta:
+        model = Progress
+        fields = [
+            "tasks",
+            "open",
+            "done",
+            "in_review",
+            "held",
+            "model_labelled",
+            "flags",
+            "answers",
+            "answers_per_word",
+            "estimated_accuracy",
+            "audits",
+            "audits_failed",
+            "spent",
+        ]
+
+
+class JobSerializer(ModelOutput):
+    stage = serializers.SerializerMethodField()
+    progress = ProgressSerializer()
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "name",
+            "dataset",
+            "template",
+            "owner",
+            "pool",
+            "overlap",
+            "target",
+            "lets_model_pass",
+            "doubtful_first",
+            "qualification",
+            "pauses_workers",
+            "priority",
+            "budget",
+            "is_paused",
+            "pause_reason",
+            "created_at",
+            "stage",
+            "progress",
+        ]
+
+    @extend_schema_field(serializers.ChoiceField([each.value for each in Stage]))
+    def get_stage(self, job: Job) -> str:
+        return stage(job).value
+
+
+class ForecastSerializer(serializers.Serializer):
+    answers_an_hour = serializers.IntegerField(allow_null=True)
+    time_left = Seconds(allow_null=True)
+    work_left = Seconds(allow_null=True)
+    final_cost = serializers.DecimalField(allow_null=True, decimal_places=6, max_digits=None)
+
+
+class NoticeSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+
+
+class AlertSerializer(ModelOutput):
+    class Meta:
+        model = Alert
+        fields = ["id", "job", "worker", "task", "kind", "message", "created_at", "closed_at"]
+
+
+class HoldSerializer(ModelOutput):
+    crop = CropSerializer()
+
+    class Meta:
+        model = Hold
+        fields = ["looks_like", "crop"]
 
 
 class JobQuery(Paged):
@@ -51,12 +113,13 @@ class JobQuery(Paged):
     is_paused = serializers.BooleanField()
 
 
-class Steering(Input):
-    priority = column(Job, "priority")
-    budget = column(Job, "budget")
+class Steering(ModelInput):
+    class Meta:
+        model = Job
+        fields = ["priority", "budget"]
 
 
-class NewJob(Steering):
+class NewJob(ModelInput):
     name = serializers.CharField(help_text="Annotators see it.")
     dataset = given_dataset()
     pool = Row(
@@ -67,13 +130,30 @@ class NewJob(Steering):
     template = Row(
         lambda _: templates_on_offer(), required=False, help_text="Word transcription by default."
     )
-    overlap = column(Job, "overlap", help_text="Answers a word, in place of a target.")
-    target = Number(required=False, help_text="The accuracy to reach, 0.99 by default.")
     limit = Id(required=False, help_text="The most words to ask about.")
-    qualification = column(Job, "qualification", help_text="Gold questions first.")
-    lets_model_pass = serializers.BooleanField(required=False)
-    doubtful_first = serializers.BooleanField(required=False)
-    pauses_workers = serializers.BooleanField(required=False)
+
+    class Meta:
+        model = Job
+        fields = [
+            "priority",
+            "budget",
+            "name",
+            "dataset",
+            "pool",
+            "template",
+            "overlap",
+            "target",
+            "limit",
+            "qualification",
+            "lets_model_pass",
+            "doubtful_first",
+            "pauses_workers",
+        ]
+        extra_kwargs = {
+            "overlap": {"help_text": "Answers a word, in place of a target."},
+            "target": {"help_text": "The accuracy to reach, 0.99 by default."},
+            "qualification": {"help_text": "Gold questions first."},
+        }
 
 
 class HoldQuery(Paged):
@@ -99,12 +179,13 @@ class Jobs(Resource):
 
     roles = [Role.MANAGER]
     queryset = Job.objects.all()
-    shape, filters = JOB, JobQuery
+    serializer_class = JobSerializer
+    filters = JobQuery
 
     def get_queryset(self) -> QuerySet[Job]:
         return followed_jobs(self.user)
 
-    @creates(NewJob, JOB)
+    @creates(NewJob, JobSerializer)
     def create(self, **settings: Any) -> Job:
         """Start a job on whatever in the data set has no label and is in no other job."""
         settings.setdefault("template", word_transcription())
@@ -137,22 +218,22 @@ class Jobs(Resource):
         """Add those words to it."""
         return actions.add_new_words(self.user, job)
 
-    @get(FORECAST)
+    @get(ForecastSerializer)
     def forecast(self, job: Job) -> Forecast:
         """When it will end and what it will cost. Times are in seconds."""
         return forecast(job, timezone.now())
 
-    @get(NOTICE, many=True)
+    @get(NoticeSerializer, many=True)
     def notices(self, job: Job) -> list[Notice]:
         """What needs a manager now, such as `idle`, `over_budget` or `under_target`."""
         return notices([job], timezone.now())
 
-    @get(TIMELINE)
+    @get(TimelineSerializer)
     def timeline(self, job: Job) -> Timeline:
         """Its work by the hour or by the day."""
         return timeline(job.shifts.all())
 
-    @get(DISPUTE, DisputeQuery, many=True)
+    @get(DisputeSerializer, DisputeQuery, many=True)
     def disputes(self, job: Job, **paging: int) -> list[Dispute]:
         """The words that wait for review, each with its pixels and the readings on offer."""
         waiting = self.page(in_review(self.user, job), **paging)
@@ -165,7 +246,7 @@ class Jobs(Resource):
         """Send everything in review back to the workers."""
         return review.ask_all_again(self.user, job)
 
-    @get(HOLD, HoldQuery, many=True)
+    @get(HoldSerializer, HoldQuery, many=True)
     def holds(self, job: Job, **query: Any) -> list[Hold]:
         """Words that look like personal details, and are kept from its outside crowd."""
         visible = holds_in(job).filter(crop__in=Crop.objects.visible_to(self.user))
@@ -196,7 +277,8 @@ class Alerts(Resource):
 
     roles = [Role.MANAGER]
     queryset = Alert.objects.all()
-    shape, filters = ALERT, AlertQuery
+    serializer_class = AlertSerializer
+    filters = AlertQuery
 
     def get_queryset(self) -> QuerySet[Alert]:
         return Alert.objects.filter(job__in=Job.objects.visible_to(self.user))

@@ -8,12 +8,12 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role, Script
 from dropturk.api.fields import Id, Input, Number, given_dataset, ids, text, upload
+from dropturk.api.output import WORK_FIELDS, Count, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
-from dropturk.api.shapes import WORK, Count, Derived, shape
 from dropturk.audit.models import Event
 from dropturk.base.text import MAX_TRANSCRIPTION
-from dropturk.datasets.label_import.terms import Options, Report, Sample, Use
+from dropturk.datasets.label_import.terms import Options, Report, Use
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Flag, Label, Origin, Split
 from dropturk.exports import imports
 from dropturk.exports.models import LabelImport
@@ -23,29 +23,87 @@ from dropturk.jobs.models import Answer
 from dropturk.jobs.stats import search
 from dropturk.jobs.stats.disputes import decisions, trace
 
-LABEL = shape(Label, "crop text flag origin confidence is_gold labelled_at")
-CROP = shape(
-    Crop,
-    "id document page name quad position line split reading confidence read_by script",
-    label=LABEL(allow_null=True),
-)
-ANSWER = shape(
-    Answer,
-    "id job task worker revision text flag detail milliseconds answered_at credit",
-    suggestion=serializers.CharField(source="lease.suggestion"),
-    is_counted=Derived(lambda answer: answer.place_id is not None, serializers.BooleanField()),
-)
-DECISION = shape(Event, "at actor action", called="Decision")
-LABEL_IMPORT = shape(LabelImport, f"{WORK} dataset options is_confirmed")
-REPORT = shape(
-    Report,
-    "problem_count problems changes_anything",
-    counts=Derived(
-        lambda report: {outcome.name.lower(): count for outcome, count in report.counts.items()},
-        serializers.DictField(child=serializers.IntegerField()),
-    ),
-    samples=shape(Sample, "image text")(many=True),
-)
+
+class LabelSerializer(ModelOutput):
+    class Meta:
+        model = Label
+        fields = ["crop", "text", "flag", "origin", "confidence", "is_gold", "labelled_at"]
+
+
+class CropSerializer(ModelOutput):
+    label = LabelSerializer(allow_null=True)
+
+    class Meta:
+        model = Crop
+        fields = [
+            "id",
+            "document",
+            "page",
+            "name",
+            "quad",
+            "position",
+            "line",
+            "split",
+            "reading",
+            "confidence",
+            "read_by",
+            "script",
+            "label",
+        ]
+
+
+class AnswerSerializer(ModelOutput):
+    suggestion = serializers.CharField(source="lease.suggestion")
+    is_counted = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Answer
+        fields = [
+            "id",
+            "job",
+            "task",
+            "worker",
+            "revision",
+            "text",
+            "flag",
+            "detail",
+            "milliseconds",
+            "answered_at",
+            "credit",
+            "suggestion",
+            "is_counted",
+        ]
+
+    def get_is_counted(self, answer: Answer) -> bool:
+        return answer.place_id is not None
+
+
+class DecisionSerializer(ModelOutput):
+    class Meta:
+        model = Event
+        fields = ["at", "actor", "action"]
+
+
+class LabelImportSerializer(ModelOutput):
+    class Meta:
+        model = LabelImport
+        fields = [*WORK_FIELDS, "dataset", "options", "is_confirmed"]
+
+
+class SampleSerializer(serializers.Serializer):
+    image = serializers.CharField()
+    text = serializers.CharField()
+
+
+class ReportSerializer(serializers.Serializer):
+    problem_count = serializers.IntegerField()
+    problems = serializers.ListField(child=serializers.CharField())
+    changes_anything = serializers.BooleanField()
+    counts = serializers.SerializerMethodField()
+    samples = SampleSerializer(many=True)
+
+    def get_counts(self, report: Report) -> dict[str, int]:
+        return {outcome.name.lower(): count for outcome, count in report.counts.items()}
 
 
 class Verdict(Input):
@@ -75,7 +133,9 @@ class Crops(Resource):
 
     roles = BROWSING_ROLES
     queryset = Crop.objects.select_related("label")
-    shape, filters, document_id = CROP, CropQuery, "document_id"
+    serializer_class = CropSerializer
+    filters = CropQuery
+    document_id = "document_id"
 
     def narrow(self, rows: Any, **lookups: Any) -> QuerySet[Crop]:
         return rows.current().filter(**lookups)
@@ -86,13 +146,13 @@ class Crops(Resource):
         self.shown([crop])
         return image_response(bytes(crop.image.data))
 
-    @get(ANSWER, many=True)
+    @get(AnswerSerializer, many=True)
     def answers(self, crop: Crop) -> QuerySet[Answer]:
         """Every answer ever given about it, counted or not."""
         self.shown([crop])
         return trace(crop)
 
-    @get(DECISION, many=True)
+    @get(DecisionSerializer, many=True)
     def decisions(self, crop: Crop) -> QuerySet[Event]:
         """What reviewers have done about it."""
         return decisions(crop)
@@ -128,7 +188,9 @@ class Labels(Resource):
 
     roles = BROWSING_ROLES
     queryset = Label.objects.select_related("crop")
-    shape, filters, document_id = LABEL, LabelQuery, "crop.document_id"
+    serializer_class = LabelSerializer
+    filters = LabelQuery
+    document_id = "crop.document_id"
 
     def narrow(self, rows: QuerySet, q: str = "", only: str = "", **lookups: Any) -> QuerySet:
         found = search.matching(rows, q) if q else rows
@@ -157,14 +219,14 @@ class LabelImports(Resource):
 
     roles = BROWSING_ROLES
     queryset = LabelImport.objects.all()
-    shape = LABEL_IMPORT
+    serializer_class = LabelImportSerializer
 
-    @creates(NewLabelImport, LABEL_IMPORT, is_upload=True)
+    @creates(NewLabelImport, LabelImportSerializer, is_upload=True)
     def create(self, dataset: Dataset, files: list[File], **options: Any) -> LabelImport:
         """Upload label files for a preview. No label changes yet."""
         return imports.start_import(self.user, dataset, files, msgspec.convert(options, Options))
 
-    @get(REPORT)
+    @get(ReportSerializer)
     def report(self, upload: LabelImport) -> Report:
         """What would change or has changed, and each file or row that cannot go in."""
         return imports.report_of(self.user, upload)

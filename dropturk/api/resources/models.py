@@ -7,9 +7,9 @@ from rest_framework import serializers
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.api.fields import Input, Row, upload
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import ZIP, Resource, creates, get, post
-from dropturk.api.shapes import shape
 from dropturk.registry import folders
 from dropturk.registry.models import OcrModel, ShadowTally, Stage
 from dropturk.registry.serving import live_model
@@ -17,30 +17,58 @@ from dropturk.training import drift, provenance, rollout
 from dropturk.training.gate import Check
 from ocr_bridge.engines import ENGINES
 
-MODEL = shape(
-    OcrModel,
-    "id name engine parent maker privacy has_withdrawn_data scripts sha256 stage staged_at "
-    "percent created_at",
-    called="Model",
-)
-CHECK = shape(Check, "name passed message")
-SHADOW_DAY = shape(ShadowTally, "day pages words differing disagreement")
-PRODUCTION_DAY = shape(
-    drift.Day,
-    "day model",
-    called="ProductionDay",
-    right=serializers.IntegerField(source="tally.right"),
-    judged=serializers.IntegerField(source="tally.judged"),
-)
+
+class ModelSerializer(ModelOutput):
+    class Meta:
+        model = OcrModel
+        fields = [
+            "id",
+            "name",
+            "engine",
+            "parent",
+            "maker",
+            "privacy",
+            "has_withdrawn_data",
+            "scripts",
+            "sha256",
+            "stage",
+            "staged_at",
+            "percent",
+            "created_at",
+        ]
+
+
+class CheckSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    passed = serializers.BooleanField()
+    message = serializers.CharField()
+
+
+class ShadowTallySerializer(ModelOutput):
+    class Meta:
+        model = ShadowTally
+        fields = ["day", "pages", "words", "differing", "disagreement"]
+
+
+class ProductionDaySerializer(serializers.Serializer):
+    day = serializers.DateField()
+    model = serializers.CharField()
+    right = serializers.IntegerField(source="tally.right")
+    judged = serializers.IntegerField(source="tally.judged")
 
 
 def any_model(**options: Any) -> Row:
     return Row(lambda _: OcrModel.objects.all(), **options)
 
 
+class DriftSerializer(serializers.Serializer):
+    recent = serializers.FloatField()
+    earlier = serializers.FloatField()
+
+
 class Production(serializers.Serializer):
-    days = PRODUCTION_DAY(many=True)
-    alert = shape(drift.Alert, "recent earlier", called="Drift")(allow_null=True)
+    days = ProductionDaySerializer(many=True)
+    alert = DriftSerializer(allow_null=True)
 
 
 class ModelQuery(Paged):
@@ -69,18 +97,19 @@ class Models(Resource):
 
     roles = [Role.ENGINEER]
     queryset = OcrModel.objects.all()
-    shape, filters = MODEL, ModelQuery
+    serializer_class = ModelSerializer
+    filters = ModelQuery
 
     def get_queryset(self) -> QuerySet[OcrModel]:
         live_model()  # The bundled model gets its row when it is first asked for.
         return OcrModel.objects.all()
 
-    @creates(NewModel, MODEL, is_upload=True)
+    @creates(NewModel, ModelSerializer, is_upload=True)
     def create(self, **new: Any) -> OcrModel:
         """Upload a model folder as a zip. It keeps any stricter class that it had."""
         return folders.upload_model(self.user, **new)
 
-    @post(Engine, detail=False, gives=MODEL, status=201)
+    @post(Engine, detail=False, gives=ModelSerializer, status=201)
     def add_engine(self, engine: str) -> OcrModel:
         """Register another installed engine, to compare it or to serve with it."""
         return folders.add_engine(self.user, engine)
@@ -92,7 +121,7 @@ class Models(Resource):
         name = f"model-{model.pk}-{model.privacy}.zip"
         return FileResponse(content, as_attachment=True, filename=name)
 
-    @get(CHECK, many=True)
+    @get(CheckSerializer, many=True)
     def objections(self, model: OcrModel) -> list[Check]:
         """What the gate holds against it. With none, it may serve."""
         return [] if model == live_model() else rollout.objections(model)
@@ -107,7 +136,7 @@ class Models(Resource):
         """Take it out of service. If it was live, the one that it replaced is live again."""
         rollout.roll_back(self.user, model)
 
-    @get(SHADOW_DAY, many=True)
+    @get(ShadowTallySerializer, many=True)
     def shadow(self, model: OcrModel) -> QuerySet[ShadowTally]:
         """For each day in shadow, how much it differed from the model that served."""
         return model.shadow_tallies.order_by("day")

@@ -10,10 +10,10 @@ from dropturk.accounts import actions, invitations
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Pool, Role, Script, Signature, User
 from dropturk.accounts.privacy import cleared_classes, second_factors
-from dropturk.api.fields import Id, Input, Row, choices, column, ids, text, upload
+from dropturk.api.fields import Id, Input, ModelInput, Row, choices, ids, text, upload
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, Routes, creates, get, post
-from dropturk.api.shapes import Derived, shape
 from dropturk.tokens.models import TOKEN_ROLES
 
 ROLES = (Role.MANAGER, Role.ADMIN)
@@ -24,28 +24,71 @@ class Link(serializers.CharField):
         return site_of(self.context["request"]) + value
 
 
-ME = shape(
-    User,
-    "id email name roles",
-    called="Me",
-    cleared_for=Derived(cleared_classes, serializers.ListField(child=serializers.CharField())),
-)
-PERSON = shape(
-    User,
-    "id email name roles is_active is_simulated pools",
-    called="Person",
-    has_signed=serializers.BooleanField(),
-    has_mfa=serializers.BooleanField(),
-)
-COLLEAGUE = shape(User, "id roles", called="Colleague", name=serializers.CharField(source="*"))
-POOL = shape(Pool, "id name scripts pay_per_answer pay_per_hour mfa managers members")
-INVITATION = shape(Invitation, "id email name roles pools expires_at", link=Link(source="path"))
+class MeSerializer(ModelOutput):
+    cleared_for = serializers.SerializerMethodField()
+
+    class Meta:
+        model = User
+        fields = ["id", "email", "name", "roles", "cleared_for"]
+
+    def get_cleared_for(self, user: User) -> list[str]:
+        return cleared_classes(user)
+
+
+class PersonSerializer(ModelOutput):
+    has_signed = serializers.BooleanField()
+    has_mfa = serializers.BooleanField()
+
+    class Meta:
+        model = User
+        fields = [
+            "id",
+            "email",
+            "name",
+            "roles",
+            "is_active",
+            "is_simulated",
+            "pools",
+            "has_signed",
+            "has_mfa",
+        ]
+
+
+class ColleagueSerializer(ModelOutput):
+    name = serializers.CharField(source="*")
+
+    class Meta:
+        model = User
+        fields = ["id", "roles", "name"]
+
+
+class PoolSerializer(ModelOutput):
+    class Meta:
+        model = Pool
+        fields = [
+            "id",
+            "name",
+            "scripts",
+            "pay_per_answer",
+            "pay_per_hour",
+            "mfa",
+            "managers",
+            "members",
+        ]
+
+
+class InvitationSerializer(ModelOutput):
+    link = Link(source="path")
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "email", "name", "roles", "pools", "expires_at", "link"]
 
 
 class Me(Routes):
     roles = TOKEN_ROLES
 
-    @Operation(gives=ME)
+    @Operation(gives=MeSerializer)
     def list(self) -> User:
         """Whose token this is, its roles, and the privacy classes that they may browse."""
         return self.user
@@ -61,7 +104,8 @@ class People(Resource):
 
     roles = ROLES
     queryset = User.objects.all()
-    shape, filters = PERSON, PersonQuery
+    serializer_class = PersonSerializer
+    filters = PersonQuery
 
     def get_queryset(self) -> QuerySet[User]:
         is_admin = self.user.has_role(Role.ADMIN)
@@ -71,24 +115,28 @@ class People(Resource):
             has_mfa=Exists(second_factors().filter(user=OuterRef("pk"))),
         )
 
-    @get(COLLEAGUE, detail=False, many=True)
+    @get(ColleagueSerializer, detail=False, many=True)
     def staff(self) -> QuerySet[User]:
         """Those who can be given a data set or a pool."""
         return User.objects.with_role(*ROLES, Role.ENGINEER).order_by("pk")
 
 
-class NewPool(Input):
+class NewPool(ModelInput):
     name = serializers.CharField(max_length=100)
     scripts = choices(Script.values, default=[Script.LATIN.value])
-    pay_per_answer = column(Pool, "pay_per_answer")
-    pay_per_hour = column(Pool, "pay_per_hour")
-    mfa = serializers.ChoiceField(Pool.Mfa.values, required=False)
+
+    class Meta:
+        model = Pool
+        fields = ["name", "scripts", "pay_per_answer", "pay_per_hour", "mfa"]
 
 
 class PoolChange(NewPool):
     name = serializers.CharField(max_length=100, required=False)
     scripts = choices(Script.values, required=False)
     managers = ids(Row(lambda _: User.objects.with_role(*ROLES)), required=False, allow_empty=False)
+
+    class Meta(NewPool.Meta):
+        fields = [*NewPool.Meta.fields, "managers"]
 
 
 class Members(Input):
@@ -104,7 +152,7 @@ class Table(Input):
 
 
 class Invited(serializers.Serializer):
-    invitations = INVITATION(many=True)
+    invitations = InvitationSerializer(many=True)
     added = serializers.IntegerField(help_text="People who had an account, and joined at once.")
 
 
@@ -113,7 +161,7 @@ class Pools(Resource):
 
     roles = ROLES
     queryset = Pool.objects.all()
-    shape = POOL
+    serializer_class = PoolSerializer
 
     def get_queryset(self) -> QuerySet[Pool]:
         return Pool.objects.filter(is_outside=False).prefetch_related("managers", "members")
@@ -122,7 +170,7 @@ class Pools(Resource):
         if request.method not in SAFE_METHODS:
             actions.require_managed(self.user, pool)
 
-    @creates(NewPool, POOL)
+    @creates(NewPool, PoolSerializer)
     def create(self, **fields: Any) -> Pool:
         """Make a pool, with you as its manager."""
         return actions.create_pool(self.user, **fields)
@@ -169,9 +217,10 @@ class Invitations(Resource):
 
     roles = ROLES
     queryset = Invitation.objects.prefetch_related("pools")
-    shape, filters = INVITATION, InvitationQuery
+    serializer_class = InvitationSerializer
+    filters = InvitationQuery
 
-    @creates(NewInvitation, INVITATION)
+    @creates(NewInvitation, InvitationSerializer)
     def create(self, **invited: Any) -> Invitation:
         """Invite someone. The link is also mailed, where there is a mail server."""
         invitation = invitations.invite(self.user, **invited)

@@ -5,24 +5,55 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role
 from dropturk.api.fields import Id
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, post
-from dropturk.api.resources.labels import LABEL, Verdict
-from dropturk.api.shapes import Derived, shape
+from dropturk.api.resources.labels import LabelSerializer, Verdict
 from dropturk.datasets.crops import data_url
 from dropturk.jobs import review
 from dropturk.jobs.models import Gold, Task
-from dropturk.jobs.stats.disputes import Candidate, Dispute, visible_tasks
+from dropturk.jobs.stats.disputes import Dispute, visible_tasks
 
-TASK = shape(Task, "id job crop page state closed_at closed_by flag confidence")
-DISPUTE = shape(
-    Dispute,
-    task=serializers.IntegerField(source="task.pk"),
-    crop=serializers.IntegerField(source="crop.pk"),
-    image=Derived(lambda dispute: data_url(dispute.crop.image.data), serializers.CharField()),
-    candidates=shape(Candidate, "text flag detail backers")(many=True),
-)
-GOLD = shape(Gold, "id job task asked failed is_suspect", label=LABEL(source="task.crop.label"))
+
+class TaskSerializer(ModelOutput):
+    class Meta:
+        model = Task
+        fields = [
+            "id",
+            "job",
+            "crop",
+            "page",
+            "state",
+            "closed_at",
+            "closed_by",
+            "flag",
+            "confidence",
+        ]
+
+
+class CandidateSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    flag = serializers.CharField()
+    detail = serializers.DictField(allow_null=True)
+    backers = serializers.ListField(child=serializers.CharField())
+
+
+class DisputeSerializer(serializers.Serializer):
+    task = serializers.IntegerField(source="task.pk")
+    crop = serializers.IntegerField(source="crop.pk")
+    image = serializers.SerializerMethodField()
+    candidates = CandidateSerializer(many=True)
+
+    def get_image(self, dispute: Dispute) -> str:
+        return data_url(dispute.crop.image.data)
+
+
+class GoldSerializer(ModelOutput):
+    label = LabelSerializer(source="task.crop.label")
+
+    class Meta:
+        model = Gold
+        fields = ["id", "job", "task", "asked", "failed", "is_suspect", "label"]
 
 
 class DisputeQuery(Paged):
@@ -40,7 +71,8 @@ class Tasks(Resource):
 
     roles = [Role.MANAGER]
     queryset = Task.objects.all()
-    shape, filters = TASK, TaskQuery
+    serializer_class = TaskSerializer
+    filters = TaskQuery
 
     def get_queryset(self) -> QuerySet[Task]:
         return visible_tasks(self.user)
@@ -66,7 +98,9 @@ class GoldQuestions(Resource):
 
     roles = [Role.MANAGER]
     queryset = Gold.objects.all()
-    shape, filters, document_id = GOLD, GoldQuery, "task.crop.document_id"
+    serializer_class = GoldSerializer
+    filters = GoldQuery
+    document_id = "task.crop.document_id"
 
     def get_queryset(self) -> QuerySet[Gold]:
         tasks = visible_tasks(self.user).filter(state=Task.State.GOLD, crop__label__is_gold=True)

@@ -2,10 +2,12 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import FileResponse, Http404, HttpResponse
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from dropturk.accounts.models import Pool, Role
 from dropturk.api.fields import Id, Input, Row, upload
+from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import (
     FILE,
@@ -18,13 +20,11 @@ from dropturk.api.resource import (
     image_response,
     post,
 )
-from dropturk.api.shapes import WORK, Derived, shape
 from dropturk.base.work import Status
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.scans import actions, donating, results, search
 from dropturk.scans.models import Donation, DonationProgramme, Scan, ScanPage
 from dropturk.workflows import retention
-from ocr_bridge.page import Word
 
 
 class ScanWord(serializers.Serializer):
@@ -33,38 +33,63 @@ class ScanWord(serializers.Serializer):
     box = serializers.ListField(child=serializers.IntegerField())
     confidence = serializers.FloatField()
 
-    def to_representation(self, instance: tuple[int, Word]) -> dict[str, Any]:
-        """By hand, since a list of pages has tens of thousands."""
-        at, word = instance
-        return {"position": at, "text": word.text, "box": word.box, "confidence": word.confidence}
+
+class ScanSerializer(ModelOutput):
+    is_donated = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Scan
+        fields = [*WORK_FIELDS, "name", "model", "page_count", "fields", "is_donated"]
+
+    def get_is_donated(self, scan: Scan) -> bool:
+        return getattr(scan, "is_donated", False)
 
 
-def matching_words(hit: search.Hit) -> list[str]:
-    return [text for text, is_match in hit.snippet if is_match]
+class ScanPageSerializer(ModelOutput):
+    words = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ScanPage
+        fields = ["id", "scan", "number", "width", "height", "rotation", "words"]
+
+    @extend_schema_field(ScanWord(many=True))
+    def get_words(self, page: ScanPage) -> list[dict[str, Any]]:
+        # Built by hand, since a list of pages has tens of thousands of words.
+        return [
+            {
+                "position": position,
+                "text": word.text,
+                "box": word.box,
+                "confidence": word.confidence,
+            }
+            for position, word in page.corrected_words.items()
+        ]
 
 
-SCAN = shape(
-    Scan,
-    f"{WORK} name model page_count fields",
-    is_donated=Derived(lambda scan: getattr(scan, "is_donated", False), serializers.BooleanField()),
-)
-SCAN_PAGE = shape(
-    ScanPage,
-    "id scan number width height rotation",
-    words=Derived(lambda page: page.corrected_words.items(), ScanWord(many=True)),
-)
-HIT = shape(
-    search.Hit,
-    scan=serializers.IntegerField(source="page.scan_id"),
-    name=serializers.CharField(source="page.scan.name"),
-    page=serializers.IntegerField(source="page.pk"),
-    number=serializers.IntegerField(source="page.number"),
-    snippet=Derived(lambda hit: " ".join(text for text, _ in hit.snippet), serializers.CharField()),
-    matches=Derived(matching_words, serializers.ListField(child=serializers.CharField())),
-)
-PROGRAMME = shape(
-    DonationProgramme, consent=Derived(lambda _: donating.CONSENT, serializers.CharField())
-)
+class HitSerializer(serializers.Serializer):
+    scan = serializers.IntegerField(source="page.scan_id")
+    name = serializers.CharField(source="page.scan.name")
+    page = serializers.IntegerField(source="page.pk")
+    number = serializers.IntegerField(source="page.number")
+    snippet = serializers.SerializerMethodField()
+    matches = serializers.SerializerMethodField()
+
+    def get_snippet(self, hit: search.Hit) -> str:
+        return " ".join((text for text, _ in hit.snippet))
+
+    def get_matches(self, hit: search.Hit) -> list[str]:
+        return [text for text, is_match in hit.snippet if is_match]
+
+
+class DonationProgrammeSerializer(ModelOutput):
+    consent = serializers.SerializerMethodField()
+
+    class Meta:
+        model = DonationProgramme
+        fields = ["consent"]
+
+    def get_consent(self, programme: DonationProgramme) -> str:
+        return donating.CONSENT
 
 
 class ScanQuery(Paged):
@@ -106,9 +131,10 @@ class Scans(Resource):
     queryset = Scan.objects.annotate(
         is_donated=Exists(Donation.objects.filter(scan=OuterRef("pk")))
     )
-    shape, filters = SCAN, ScanQuery
+    serializer_class = ScanSerializer
+    filters = ScanQuery
 
-    @creates(NewScan, SCAN, is_upload=True)
+    @creates(NewScan, ScanSerializer, is_upload=True)
     def create(self, **new: Any) -> Scan:
         """Upload a scan or photo. It is read in the background."""
         return actions.add_scan(self.user, **new)
@@ -118,7 +144,7 @@ class Scans(Resource):
         """The searchable PDF, or its words in another format."""
         return results.download(scan, results.RESULTS[chosen["format"]])
 
-    @get(HIT, Search, detail=False, many=True)
+    @get(HitSerializer, Search, detail=False, many=True)
     def search(self, limit: int, q: str = "", cursor: int | None = None) -> list[search.Hit]:
         """Your pages that hold every word of `q`, newest first."""
         hits = search.search(self.user, q, before=cursor, limit=limit + 1)
@@ -156,7 +182,8 @@ class ScanPages(Resource):
 
     roles = [Role.SCAN_USER]
     queryset = ScanPage.objects.all()
-    shape, filters = SCAN_PAGE, ScanPageQuery
+    serializer_class = ScanPageSerializer
+    filters = ScanPageQuery
 
     def get_queryset(self) -> QuerySet[ScanPage]:
         return ScanPage.objects.filter(scan__in=Scan.objects.visible_to(self.user)).defer("terms")
@@ -177,17 +204,23 @@ class NewProgramme(Input):
     pool = Row(lambda _: Pool.objects.filter(is_outside=False))
 
 
+class OpenedProgrammeSerializer(ModelOutput):
+    class Meta:
+        model = DonationProgramme
+        fields = ["dataset", "pool"]
+
+
 class Donations(Routes):
     roles = [Role.MANAGER]
 
-    @Operation(gives=PROGRAMME, roles=[Role.MANAGER, Role.SCAN_USER])
+    @Operation(gives=DonationProgrammeSerializer, roles=[Role.MANAGER, Role.SCAN_USER])
     def list(self) -> DonationProgramme:
         """What a donor agrees to. It is 404 until a manager opens donations."""
         if not (programme := donating.open_programme()):
             raise Http404
         return programme
 
-    @creates(NewProgramme, shape(DonationProgramme, "dataset pool", called="OpenedProgramme"))
+    @creates(NewProgramme, OpenedProgrammeSerializer)
     def create(self, pool: Pool) -> DonationProgramme:
         """Let people donate scans, for this pool to label."""
         return donating.start_programme(self.user, pool)

@@ -7,9 +7,9 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role
 from dropturk.api.fields import Input, choices, text
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, creates, post
-from dropturk.api.shapes import Derived, shape
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Flag
 from dropturk.jobs import templating
@@ -17,13 +17,38 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Example, Template
 
-DESIGN = "instructions flags allowed_characters pattern shows_suggestion shows_context"
-EXAMPLE = shape(
-    Example, "caption", image=Derived(lambda row: data_url(row.image), serializers.CharField())
-)
-TEMPLATE = shape(
-    Template, f"id name version kind {DESIGN} is_archived created_at", examples=EXAMPLE(many=True)
-)
+
+class ExampleSerializer(ModelOutput):
+    image = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Example
+        fields = ["caption", "image"]
+
+    def get_image(self, row: Example) -> str:
+        return data_url(row.image)
+
+
+class TemplateSerializer(ModelOutput):
+    examples = ExampleSerializer(many=True)
+
+    class Meta:
+        model = Template
+        fields = [
+            "id",
+            "name",
+            "version",
+            "kind",
+            "instructions",
+            "flags",
+            "allowed_characters",
+            "pattern",
+            "shows_suggestion",
+            "shows_context",
+            "is_archived",
+            "created_at",
+            "examples",
+        ]
 
 
 class NewExample(Input):
@@ -62,7 +87,7 @@ class TemplateQuery(Paged):
 
 def design_from(source: Template, changes: dict[str, Any]) -> dict[str, Any]:
     """Like the form, start from another template's settings."""
-    design = {name: getattr(source, name) for name in DESIGN.split()} | changes
+    design = {name: getattr(source, name) for name in Design().fields} | changes
     if "examples" not in changes:
         return design | {"examples": list(source.examples.all())}
     pictures = [(each["image"], each.get("caption", "")) for each in changes["examples"]]
@@ -74,7 +99,8 @@ class Templates(Resource):
 
     roles = [Role.MANAGER]
     queryset = Template.objects.all()
-    shape, filters = TEMPLATE, TemplateQuery
+    serializer_class = TemplateSerializer
+    filters = TemplateQuery
 
     def get_queryset(self) -> QuerySet[Template]:
         return Template.objects.prefetch_related("examples")
@@ -83,13 +109,13 @@ class Templates(Resource):
         newest = templating.all_templates()
         return (rows if "name" in lookups else rows.filter(pk__in=newest)).filter(**lookups)
 
-    @creates(NewTemplate, TEMPLATE)
+    @creates(NewTemplate, TemplateSerializer)
     def create(self, **given: Any) -> Template:
         """Make a template. What you leave out is as in the stock one of its kind."""
         design = design_from(stock_template(given["kind"]), given)
         return templating.create_template(self.user, **design)
 
-    @post(Design, gives=TEMPLATE, status=201)
+    @post(Design, gives=TemplateSerializer, status=201)
     def revise(self, template: Template, **changes: Any) -> Template:
         """Save the next version, with these changes. Running jobs keep theirs."""
         return templating.revise_template(self.user, template, **design_from(template, changes))

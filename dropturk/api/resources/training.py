@@ -4,56 +4,118 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from dropturk.accounts.models import Role
-from dropturk.api.fields import Id, Input, Number, given_dataset, ids, text
+from dropturk.api.fields import Id, Input, ModelInput, given_dataset, ids
+from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, creates, get, post
-from dropturk.api.resources.models import CHECK, any_model
-from dropturk.api.shapes import WORK, Derived, shape
+from dropturk.api.resources.models import CheckSerializer, any_model
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
 from dropturk.datasets.models import Crop
 from dropturk.registry.serving import live_model
 from dropturk.training import actions, automation
 from dropturk.training.comparing import confusions
-from dropturk.training.gate import Result, Scores
 from dropturk.training.models import Comparison, Misreading, Rule, Run
 
-RUN = shape(
-    Run,
-    f"{WORK} owner goal datasets parent minutes seed uses_readings privacy rule repeat_of "
-    "snapshot snapshot_sha256 curve report model",
-)
-RULE = shape(
-    Rule,
-    "id owner datasets every_labels minutes promotes trial_hours message created_at",
-    new_labels=Derived(automation.new_labels, serializers.IntegerField()),
-)
-SCORES = shape(
-    Scores,
-    "words right accuracy interval precision recall cer crops_per_second page_f1 general_f1 "
-    "seconds_per_page",
-)
-RESULT = shape(
-    Result, "gain noise passed", challenger=SCORES(), incumbent=SCORES(), checks=CHECK(many=True)
-)
-COMPARISON = shape(
-    Comparison, f"{WORK} owner datasets challenger incumbent", result=RESULT(allow_null=True)
-)
-MISREADING = shape(Misreading, "crop label challenger incumbent")
+
+class RunSerializer(ModelOutput):
+    class Meta:
+        model = Run
+        fields = [
+            *WORK_FIELDS,
+            "owner",
+            "goal",
+            "datasets",
+            "parent",
+            "minutes",
+            "seed",
+            "uses_readings",
+            "privacy",
+            "rule",
+            "repeat_of",
+            "snapshot",
+            "snapshot_sha256",
+            "curve",
+            "report",
+            "model",
+        ]
+
+
+class RuleSerializer(ModelOutput):
+    new_labels = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Rule
+        fields = [
+            "id",
+            "owner",
+            "datasets",
+            "every_labels",
+            "minutes",
+            "promotes",
+            "trial_hours",
+            "message",
+            "created_at",
+            "new_labels",
+        ]
+
+    def get_new_labels(self, rule: Rule) -> int:
+        return automation.new_labels(rule)
+
+
+class ScoresSerializer(serializers.Serializer):
+    words = serializers.IntegerField()
+    right = serializers.IntegerField()
+    accuracy = serializers.FloatField(allow_null=True)
+    interval = serializers.ListField(child=serializers.FloatField())
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    cer = serializers.FloatField()
+    crops_per_second = serializers.FloatField()
+    page_f1 = serializers.FloatField(allow_null=True)
+    general_f1 = serializers.FloatField()
+    seconds_per_page = serializers.FloatField()
+
+
+class ResultSerializer(serializers.Serializer):
+    gain = serializers.FloatField()
+    noise = serializers.FloatField()
+    passed = serializers.BooleanField()
+    challenger = ScoresSerializer()
+    incumbent = ScoresSerializer()
+    checks = CheckSerializer(many=True)
+
+
+class ComparisonSerializer(ModelOutput):
+    result = ResultSerializer(allow_null=True)
+
+    class Meta:
+        model = Comparison
+        fields = [*WORK_FIELDS, "owner", "datasets", "challenger", "incumbent", "result"]
+
+
+class MisreadingSerializer(ModelOutput):
+    class Meta:
+        model = Misreading
+        fields = ["crop", "label", "challenger", "incumbent"]
 
 
 class OnDatasets(Input):
     datasets = ids(given_dataset())
 
 
-class NewRun(OnDatasets):
-    minutes = Number(required=False, help_text="10 by default.")
-    goal = text(300)
+class NewRun(OnDatasets, ModelInput):
     parent = any_model(required=False, help_text="The model to start from.")  # type: ignore[assignment]
-    seed = serializers.IntegerField(required=False)
-    uses_readings = serializers.BooleanField(
-        required=False, help_text="Also learn from confident readings of unlabelled words."
-    )
+
+    class Meta:
+        model = Run
+        fields = ["datasets", "minutes", "goal", "parent", "seed", "uses_readings"]
+        extra_kwargs = {
+            "minutes": {"required": False, "help_text": "10 by default."},
+            "uses_readings": {
+                "help_text": "Also learn from confident readings of unlabelled words."
+            },
+        }
 
 
 class WorkQuery(Paged):
@@ -66,9 +128,10 @@ class Runs(Resource):
 
     roles = [Role.ENGINEER]
     queryset = Run.objects.prefetch_related("datasets")
-    shape, filters = RUN, WorkQuery
+    serializer_class = RunSerializer
+    filters = WorkQuery
 
-    @creates(NewRun, RUN)
+    @creates(NewRun, RunSerializer)
     def create(self, **settings: Any) -> Run:
         """Train on the labels of these data sets."""
         return actions.start_run(self.user, **settings)
@@ -78,19 +141,23 @@ class Runs(Resource):
         """Stop it."""
         actions.cancel_run(self.user, run)
 
-    @post(gives=RUN, status=201)
+    @post(gives=RunSerializer, status=201)
     def repeat(self, run: Run) -> Run:
         """Train again on the same snapshot, with the same settings and seed."""
         return actions.repeat_run(self.user, run)
 
 
-class NewRule(OnDatasets):
-    every_labels = serializers.IntegerField()
-    minutes = Number(required=False)
-    promotes = serializers.BooleanField(
-        required=False, help_text="A model that passes the gate goes to shadow, canary and live."
-    )
-    trial_hours = Number(required=False, help_text="At each stage, 24 by default.")
+class NewRule(OnDatasets, ModelInput):
+    class Meta:
+        model = Rule
+        fields = ["datasets", "every_labels", "minutes", "promotes", "trial_hours"]
+        extra_kwargs = {
+            "minutes": {"required": False},
+            "promotes": {
+                "help_text": "A model that passes the gate goes to shadow, canary and live."
+            },
+            "trial_hours": {"help_text": "At each stage, 24 by default."},
+        }
 
 
 class Rules(Resource):
@@ -98,9 +165,9 @@ class Rules(Resource):
 
     roles = [Role.ENGINEER]
     queryset = Rule.objects.prefetch_related("datasets")
-    shape = RULE
+    serializer_class = RuleSerializer
 
-    @creates(NewRule, RULE)
+    @creates(NewRule, RuleSerializer)
     def create(self, **settings: Any) -> Rule:
         """Switch on a rule."""
         return actions.create_rule(self.user, **settings)
@@ -133,15 +200,16 @@ class Comparisons(Resource):
 
     roles = [Role.ENGINEER]
     queryset = Comparison.objects.prefetch_related("datasets")
-    shape, filters = COMPARISON, ComparisonQuery
+    serializer_class = ComparisonSerializer
+    filters = ComparisonQuery
 
-    @creates(NewComparison, COMPARISON)
+    @creates(NewComparison, ComparisonSerializer)
     def create(self, **chosen: Any) -> Comparison:
         """Compare two models in the background."""
         chosen.setdefault("incumbent", live_model())
         return actions.start_comparison(self.user, **chosen)
 
-    @get(MISREADING, Paged, many=True)
+    @get(MisreadingSerializer, Paged, many=True)
     def misreadings(self, comparison: Comparison, **paging: int) -> list[Misreading]:
         """The crops that either model read wrongly, of those that you may see."""
         rows = self.page(self.misread(comparison).select_related("crop"), **paging)

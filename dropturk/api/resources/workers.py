@@ -6,10 +6,10 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role, User
 from dropturk.api.fields import Day, Id
+from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, Routes, get, post
-from dropturk.api.resources.labels import LABEL
-from dropturk.api.shapes import Derived, shape
+from dropturk.api.resources.labels import LabelSerializer
 from dropturk.audit.actions import record_seen
 from dropturk.jobs import watching
 from dropturk.jobs.models import Job, Shift, Standing
@@ -17,34 +17,83 @@ from dropturk.jobs.stats.mistakes import Confusion, Mistake, confusions, latest_
 from dropturk.jobs.stats.records import Record, records_over, shifts_between
 from dropturk.jobs.stats.timeline import Step, Timeline, timeline
 
-COUNTERS = "answers milliseconds pay flags gold_right gold_asked accuracy interval agreement"
-STANDING = shape(
-    Standing, f"id job worker {COUNTERS} recent_accuracy is_qualified paused_at pause_reason"
-)
-WORKER = shape(
-    Record,
-    "hours pace flag_rate drift is_slipping is_paused",
-    called="Worker",
-    id=serializers.IntegerField(source="worker.pk"),
-    name=serializers.CharField(source="worker"),
-    email=serializers.CharField(source="worker.email"),
-    is_simulated=serializers.BooleanField(source="worker.is_simulated"),
-    counts=shape(Shift, COUNTERS, called="Counters")(),
-)
-STEP = shape(
-    Step,
-    "answers closed milliseconds pay right judged",
-    start=Derived(lambda step: step.start.isoformat(), serializers.CharField()),
-)
-TIMELINE = shape(Timeline, "unit", steps=STEP(many=True))
-MISTAKE = shape(
-    Mistake,
-    text=serializers.CharField(source="answer.text"),
-    flag=serializers.CharField(source="answer.flag"),
-    answered_at=serializers.DateTimeField(source="answer.answered_at"),
-    label=LABEL(),
-)
-CONFUSION = shape(Confusion, "right typed times")
+COUNTERS = [
+    "answers",
+    "milliseconds",
+    "pay",
+    "flags",
+    "gold_right",
+    "gold_asked",
+    "accuracy",
+    "interval",
+    "agreement",
+]
+
+
+class StandingSerializer(ModelOutput):
+    class Meta:
+        model = Standing
+        fields = [
+            "id",
+            "job",
+            "worker",
+            *COUNTERS,
+            "recent_accuracy",
+            "is_qualified",
+            "paused_at",
+            "pause_reason",
+        ]
+
+
+class CountersSerializer(ModelOutput):
+    class Meta:
+        model = Shift
+        fields = COUNTERS
+
+
+class WorkerSerializer(serializers.Serializer):
+    hours = serializers.FloatField()
+    pace = serializers.FloatField(allow_null=True)
+    flag_rate = serializers.FloatField(allow_null=True)
+    drift = serializers.FloatField(allow_null=True)
+    is_slipping = serializers.BooleanField()
+    is_paused = serializers.BooleanField()
+    id = serializers.IntegerField(source="worker.pk")
+    name = serializers.CharField(source="worker")
+    email = serializers.CharField(source="worker.email")
+    is_simulated = serializers.BooleanField(source="worker.is_simulated")
+    counts = CountersSerializer()
+
+
+class StepSerializer(serializers.Serializer):
+    answers = serializers.IntegerField()
+    closed = serializers.IntegerField()
+    milliseconds = serializers.IntegerField()
+    pay = serializers.DecimalField(decimal_places=6, max_digits=None)
+    right = serializers.FloatField()
+    judged = serializers.IntegerField()
+    start = serializers.SerializerMethodField()
+
+    def get_start(self, step: Step) -> str:
+        return step.start.isoformat()
+
+
+class TimelineSerializer(serializers.Serializer):
+    unit = serializers.CharField()
+    steps = StepSerializer(many=True)
+
+
+class MistakeSerializer(serializers.Serializer):
+    text = serializers.CharField(source="answer.text")
+    flag = serializers.CharField(source="answer.flag")
+    answered_at = serializers.DateTimeField(source="answer.answered_at")
+    label = LabelSerializer()
+
+
+class ConfusionSerializer(serializers.Serializer):
+    right = serializers.CharField()
+    typed = serializers.CharField()
+    times = serializers.IntegerField()
 
 
 class Period(Paged):
@@ -65,24 +114,24 @@ class Workers(Routes):
         standings = Standing.objects.filter(job__in=self.jobs)
         return User.objects.filter(pk__in=standings.values("worker"))
 
-    @get(TIMELINE)
+    @get(TimelineSerializer)
     def timeline(self, worker: User) -> Timeline:
         """Their work by the hour or by the day."""
         return timeline(self.shifts_of(worker))
 
-    @get(MISTAKE, many=True)
+    @get(MistakeSerializer, many=True)
     def mistakes(self, worker: User) -> list[Mistake]:
         """Their latest wrong answers, from the documents that you may see."""
         mistakes = latest_mistakes(self.user, worker, self.jobs)
         record_seen(self.user, (mistake.label.crop.document_id for mistake in mistakes))
         return mistakes
 
-    @get(CONFUSION, many=True)
+    @get(ConfusionSerializer, many=True)
     def confusions(self, worker: User) -> list[Confusion]:
         """The characters that they mix up, the commonest first."""
         return confusions(latest_mistakes(self.user, worker, self.jobs))
 
-    @Operation(gives=WORKER)
+    @Operation(gives=WorkerSerializer)
     def retrieve(self, worker: User) -> Record:
         """One worker's figures, over all your jobs."""
         standings = worker.standings.filter(job__in=self.jobs)
@@ -93,7 +142,7 @@ class Workers(Routes):
     def shifts_of(self, worker: User) -> QuerySet[Shift]:
         return worker.shifts.filter(job__in=self.jobs)
 
-    @Operation(Period, WORKER, many=True)
+    @Operation(Period, WorkerSerializer, many=True)
     def list(
         self, job: int = 0, first: date | None = None, last: date | None = None, **paging: int
     ) -> list[Record]:
@@ -117,7 +166,8 @@ class Standings(Resource):
 
     roles = [Role.MANAGER]
     queryset = Standing.objects.all()
-    shape, filters = STANDING, StandingQuery
+    serializer_class = StandingSerializer
+    filters = StandingQuery
 
     def get_queryset(self) -> QuerySet[Standing]:
         return Standing.objects.filter(job__in=Job.objects.visible_to(self.user))
