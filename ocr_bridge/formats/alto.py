@@ -1,108 +1,207 @@
-"""ALTO. Reads any version and writes 4.4. A `String` with empty `CONTENT` has no usable label."""
+"""ALTO. Reads any version and writes 4.2. A `String` with empty `CONTENT` has no usable label."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-
-from lxml import etree
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import markup
+from ocr_bridge.formats.arranging import arranged
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.geometry import around, corners, pixels, points_of
-from ocr_bridge.formats.markup import Element, add, points_text, writable
-from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
+from ocr_bridge.formats.geometry import ACROSS, corners, enclosing, pixels
+from ocr_bridge.formats.markup import Element, Ids, add, local_name, writable
+from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
+from ocr_bridge.formats.regions import (
+    TEXT,
+    FiledLine,
+    Line,
+    Outline,
+    Region,
+    lines_of,
+    placed,
+    slope_of,
+)
 from ocr_bridge.formats.source import Source
-from ocr_bridge.page import Page, Point, Quad, Word, box_of, quad_of
+from ocr_bridge.page import Page, Word, box_of, quad_of
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
+# The latest version in eScriptorium's list of accepted schemas. It is valid 4.4 as well.
+SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-2.xsd"
 PLACE = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
+# ALTO's blocks under PAGE's names. Every other kind of region is written as an illustration.
+KINDS = {"TextBlock": TEXT, "Illustration": "Image", "GraphicalElement": "Separator"}
+BLOCKS = {kind: tag for tag, kind in KINDS.items()}
 
 
 def read(root: Element, source: Source) -> Labels:
     name = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
     unit = root.findtext("{*}Description/{*}MeasurementUnit", "mm10").strip()
-    labels = Labels()
+    order = [ref.get("REF", "") for ref in root.iterfind("{*}ReadingOrder//{*}ElementRef")]
+    reader, labels = _Reader(root, source), Labels()
     for number, page in enumerate(root.iterfind("{*}Layout/{*}Page"), 1):
-        words, at = [], page
         try:
-            (size,) = points_of([page.get("WIDTH", 0), page.get("HEIGHT", 0)])
-            if min(size) <= 0 and unit != "pixel":
-                raise ValueError(f"the page is measured in {unit}, so it needs WIDTH and HEIGHT")
-            for index, line in enumerate(page.iter("{*}TextLine")):
-                at = line
-                along = markup.baseline_direction(line.get("BASELINE", ""))
-                for at, text in _parts(line):
-                    words.append(Word(text, corners(_outline(at), along), line=index))
+            stated = f"{page.get('WIDTH') or 0} {page.get('HEIGHT') or 0}"
+            size, *_ = markup.parse_points(page, stated)
+            regions, skipped = placed(
+                [reader.region(each) for each in page.iter() if _is_block(each)]
+            )
         except ValueError as error:
-            raise BadFile(f"{source.where(at.sourceline)}: {error}.") from error
-        image, stated = Path(name or source.stem), size if min(size) > 0 else None
-        labels.pages.append(
-            LabelledPage.of(image, words, size=stated, number=number, where=source.name)
+            raise BadFile(f"{source.name}, {error}.") from error
+        if min(size) <= 0 and unit != "pixel":
+            raise BadFile(
+                f"{source.where(page.sourceline)}: the page is measured in {unit}, "
+                "so it needs WIDTH and HEIGHT."
+            )
+        labels.skipped += skipped
+        labelled = LabelledPage.of_regions(
+            Path(name or source.stem),
+            markup.in_reading_order(regions, order),
+            complete=not skipped,
+            size=size if min(size) > 0 else None,
+            number=number,
+            where=source.name,
+            id=page.get("ID", ""),
         )
+        labels.pages.append(labelled)
     return labels
 
 
-def _parts(line: Element) -> list[tuple[Element, str]]:
-    """Each string of a line with its text, or the whole line if the strings have no places."""
-    parts = [(string, string.get("CONTENT", "")) for string in line.iterfind("{*}String")]
-    if parts and (hyphen := line.find("{*}HYP")) is not None:
-        parts[-1] = parts[-1][0], parts[-1][1] + hyphen.get("CONTENT", "-")
-    if parts and all(name in string.attrib for string, _ in parts for name in PLACE):
-        return parts
-    return [(line, " ".join(text for _, text in parts))]
+class _Reader:
+    def __init__(self, root: Element, source: Source) -> None:
+        self._source = source
+        self._types = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind("{*}Tags/*")}
+
+    def region(self, block: Element) -> tuple[Region, list[FiledLine]]:
+        kind = KINDS.get(local_name(block), TEXT)
+        outline = () if local_name(block) not in KINDS else _outline(block)
+        region = Region((), block.get("ID", ""), kind, self._type(block), outline)
+        return region, [self._line(line) for line in block.iterfind("{*}TextLine")]
+
+    def _line(self, element: Element) -> FiledLine:
+        # Older ALTO gives a baseline as one height, which says nothing of its direction.
+        stated = element.get("BASELINE", "")
+        baseline = markup.parse_points(element, stated) if len(stated.split()) > 1 else ()
+        strings = element.findall("{*}String")
+        texts = [string.get("CONTENT", "").strip() for string in strings]
+        if texts and (hyphen := element.find("{*}HYP")) is not None:
+            texts[-1] += hyphen.get("CONTENT", "-")
+        polygon, outlines = _outline(element), [_outline(string) for string in strings]
+        is_whole = len(strings) == 1 and polygon and _stands_for_line(strings[0], element)
+        words: tuple[Word, ...] = ()
+        if all(outlines) and not is_whole:
+            quads = (corners(outline, slope_of(baseline)) for outline in outlines)
+            words = tuple(map(Word, texts, quads))
+        line = Line(words, False, element.get("ID", ""), self._type(element), polygon, baseline)
+        return FiledLine(line, " ".join(texts) * all(texts), self._source.where(element.sourceline))
+
+    def _type(self, element: Element) -> str:
+        tags = (self._types.get(reference) for reference in element.get("TAGREFS", "").split())
+        return str(next(filter(None, tags), element.get("TYPE", "")))
 
 
-def _outline(element: Element) -> list[Point]:
-    if (polygon := element.find("{*}Shape/{*}Polygon")) is not None:
-        return markup.parse_points(polygon.get("POINTS", ""))
-    (left, top), (width, height) = points_of([element.get(name, "nan") for name in PLACE])
-    return list(quad_of(left, top, left + width, top + height))
+def _is_block(element: Element) -> bool:
+    return local_name(element) in KINDS or element.find("{*}TextLine") is not None
+
+
+def _stands_for_line(string: Element, line: Element) -> bool:
+    """Tools that work in lines put all of the text in one string, which has no id of its own."""
+    has_lines_place = all(string.get(name) == line.get(name) for name in PLACE)
+    return "ID" not in string.attrib and (has_lines_place or " " in string.get("CONTENT", ""))
+
+
+def _outline(element: Element) -> Outline:
+    shape = element.find("{*}Shape/{*}Polygon")
+    if shape is not None and (polygon := markup.parse_points(shape, shape.get("POINTS", ""))):
+        return polygon
+    if not all(element.get(name, "").strip() for name in PLACE):
+        return ()
+    (left, top), (width, height), *_ = markup.parse_points(
+        element, " ".join(map(element.get, PLACE))
+    )
+    return quad_of(left, top, left + width, top + height) if width and height else ()
 
 
 def dumps(pages: Iterable[Page], source_name: str) -> bytes:
-    root = etree.Element(f"{{{NAMESPACE}}}alto", nsmap={None: NAMESPACE}, SCHEMAVERSION="4.4")
-    description = add(root, "Description")
-    add(description, "MeasurementUnit", "pixel")
-    add(add(description, "sourceImageInformation"), "fileName", writable(source_name))
-    layout = add(root, "Layout")
-    for index, page in enumerate(pages, 1):
-        size = {"WIDTH": page.width, "HEIGHT": page.height}
-        sheet = add(layout, "Page", ID=f"p{index}", PHYSICAL_IMG_NR=page.number, **size)
-        space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
-        if page.words:
-            block = add(space, "TextBlock", ID=f"p{index}_b1", **_place(around(page.words)))
-            for number, words in enumerate(page.lines, 1):
-                _add_line(block, f"p{index}_l{number}", words)
-    return markup.serialise(root)
-
-
-def _add_line(block: Element, name: str, words: list[Word]) -> None:
-    outline = around(words)
-    baseline = points_text([outline[3], outline[2]])
-    line = add(block, "TextLine", ID=name, BASELINE=baseline, **_place(outline))
-    _add_shape(line, outline)  # kraken takes a line's boundary only from its polygon.
-    for number, word in enumerate(words, 1):
-        if number > 1:
-            add(line, "SP")
-        text = writable(word.text)
-        sureness = f"{word.confidence if text else 0:.4f}"
-        string = add(
-            line, "String", ID=f"{name}_w{number}", CONTENT=text, WC=sureness, **_place(word.quad)
-        )
-        if pixels(word.quad) != pixels(quad_of(*word.box)):
-            _add_shape(string, word.quad)
-
-
-def _add_shape(element: Element, quad: Quad) -> None:
-    add(add(element, "Shape"), "Polygon", POINTS=points_text(quad))
-
-
-def _place(quad: Quad) -> dict[str, int]:
-    left, top, right, bottom = (max(edge, 0) for edge in box_of(quad))
-    return dict(zip(PLACE, (left, top, right - left, bottom - top), strict=True))
+    """What a model read, with every page of a file in one document."""
+    return _document([("", page, arranged(page)) for page in pages], source_name)
 
 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
+        page = page_stem(out.id), out.page, arranged(out.page, out.regions, out.whole_lines)
         bundle.add(f"{out.folder}/{out.name}", out.image)
-        bundle.add(f"{out.folder}/{out.stem}.xml", dumps([out.page], out.name))
+        bundle.add(f"{out.folder}/{out.stem}.xml", _document([page], out.name))
+
+
+def _document(pages: Sequence[tuple[str, Page, list[Region]]], image_name: str) -> bytes:
+    """Each page comes with its id and its regions."""
+    root = markup.new_root(NAMESPACE, "alto", SCHEMA, SCHEMAVERSION="4.2")
+    description = add(root, "Description")
+    add(description, "MeasurementUnit", "pixel")
+    add(add(description, "sourceImageInformation"), "fileName", writable(image_name))
+    writer = _Writer(root, [region for *_, regions in pages for region in regions])
+    layout = add(root, "Layout")
+    for name, page, regions in pages:
+        writer.add_page(layout, name, page, regions)
+    return markup.serialise(root)
+
+
+class _Writer:
+    def __init__(self, root: Element, regions: list[Region]) -> None:
+        self._ids = Ids()
+        types = dict.fromkeys(each.type for each in (*regions, *lines_of(regions)))
+        self._tags = {name: self._ids.claim("", "type") for name in types if writable(name)}
+        if self._tags:
+            tags = add(root, "Tags")
+            for name, key in self._tags.items():
+                add(tags, "OtherTag", ID=key, LABEL=name)
+
+    def add_page(self, layout: Element, name: str, page: Page, regions: list[Region]) -> None:
+        size = {"WIDTH": page.width, "HEIGHT": page.height}
+        name = self._ids.claim(name, "p")
+        sheet = add(layout, "Page", ID=name, PHYSICAL_IMG_NR=page.number, **size)
+        space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
+        for region in regions:
+            # A filed block with no outline is eScriptorium's holder for lines outside any region.
+            outline = region.polygon if region.id else region.outline
+            block = self._add(space, BLOCKS.get(region.kind, "Illustration"), region, outline)
+            for line in region.lines:
+                self._add_line(block, line)
+
+    def _add_line(self, block: Element, line: Line) -> None:
+        element = self._add(block, "TextLine", line, line.polygon)
+        element.set("BASELINE", _points_text(line.baseline))
+        for number, word in enumerate(line.words):
+            if number:
+                add(element, "SP")
+            sureness = f"{word.confidence if word.text else 0:.4f}"
+            place = _place(line.polygon if line.is_whole else word.quad)
+            string = add(element, "String", CONTENT=word.text, WC=sureness, **place)
+            if not line.is_whole:
+                string.set("ID", self._ids.claim("", f"{element.get('ID')}_w"))
+                if pixels(word.quad) != pixels(quad_of(*word.box)):
+                    _add_shape(string, word.quad)
+
+    def _add(self, parent: Element, tag: str, part: Region | Line, outline: Outline) -> Element:
+        name = self._ids.claim(part.id, "l" if isinstance(part, Line) else "b")
+        element = add(parent, tag, ID=name, **_place(outline))
+        if part.type in self._tags:
+            element.set("TAGREFS", self._tags[part.type])
+        if outline:
+            _add_shape(element, outline)  # kraken takes a line's boundary only from its polygon.
+        return element
+
+
+def _add_shape(element: Element, outline: Outline) -> None:
+    add(add(element, "Shape"), "Polygon", POINTS=_points_text(outline))
+
+
+def _points_text(outline: Outline) -> str:
+    """eScriptorium drops a baseline or polygon that is written with commas."""
+    return markup.points_text(outline, between=" ")
+
+
+def _place(outline: Outline) -> dict[str, int]:
+    if not outline:
+        return {}
+    left, top, right, bottom = (max(edge, 0) for edge in box_of(enclosing(outline, ACROSS)))
+    return dict(zip(PLACE, (left, top, right - left, bottom - top), strict=True))

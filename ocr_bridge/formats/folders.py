@@ -10,7 +10,7 @@ from typing import TypeVar
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import readers
 from ocr_bridge.formats.names import ImageIndex, files_under, is_image
-from ocr_bridge.formats.records import LabelledCrop, LabelledPage, Labels, is_partial
+from ocr_bridge.formats.records import BLANK, LabelledCrop, LabelledPage, Labels, is_partial
 
 Labelled = TypeVar("Labelled", LabelledCrop, LabelledPage)
 
@@ -77,14 +77,19 @@ class _Finder:
 def _filled_in(crops: list[LabelledCrop], skipped: list[str]) -> Iterator[LabelledCrop]:
     """A half-typed table must not teach a model that the other half says nothing."""
     for crop in crops:
-        if crop.text or crop.marked_blank:
+        if crop.image == Path():
+            raise BadFile(f"{crop.where}: no image is named.")
+        if crop.text or crop.flag == BLANK:
             yield crop
+        elif crop.flag:
+            skipped.append(f"{crop.where}: marked {crop.flag}.")
         else:
             skipped.append(f"{crop.where}: {crop.image.name} has no text, and no “blank” flag.")
 
 
 def _placed(page: LabelledPage) -> LabelledPage:
-    return replace(page, group=page.image.stem, complete=not is_partial(page.image.absolute()))
+    complete = page.complete and not is_partial(page.image.absolute())
+    return replace(page, group=page.image.stem, complete=complete)
 
 
 def _fitted(page: LabelledPage) -> LabelledPage:

@@ -17,6 +17,11 @@ def points_of(numbers: Sequence[str | float]) -> list[Point]:
     return list(zip(values[::2], values[1::2], strict=True))
 
 
+def checked(points: Sequence[Point]) -> list[Point]:
+    """Raises `ValueError` unless these are coordinates."""
+    return points_of([number for point in points for number in point])
+
+
 def direction(start: Point, end: Point) -> Point:
     length = math.dist(start, end)
     return ((end[0] - start[0]) / length, (end[1] - start[1]) / length) if length else ACROSS

@@ -19,28 +19,48 @@ from ocr_bridge.page import Word
 IGNORED = "###"
 PREFIX = "gt_"
 FIRST_LINE = re.compile(r"(\s*-?[\d.]+\s*,){7}")
+# Later competitions put a column before the text: MLT the script, RCTW a difficulty, and result
+# files a confidence. It counts as one only if every line of the file has it.
+EXTRA_COLUMN = re.compile(
+    r"(Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols|null|0\.\d+|1\.0),"
+    r'|[01],(?=".*"$)'
+)
+MORE_POINTS = re.compile(r"(-?\d+,){4}")
 
 
 def read(source: Source) -> Labels:
-    words = []
+    quads, texts = [], []
     for number, line in source.lines():
         cells = line.split(",", 8)
         try:
             if len(cells) < 8:
                 raise ValueError
-            quad = corners(points_of(cells[:8]))
+            quads.append(corners(points_of(cells[:8])))
         except ValueError as error:
             raise BadFile(
                 f"{source.where(number)}: expected x1,y1,x2,y2,x3,y3,x4,y4 and then the text."
             ) from error
-        text = "".join(cells[8:]).strip()
-        if text == IGNORED:
-            text = ""
-        elif source.name.startswith(PREFIX) and _is_wrapped(text):
-            text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
-        words.append(Word(text, quad, line=number))
+        texts.append("".join(cells[8:]).strip())
+    if texts and all(map(MORE_POINTS.match, texts)):
+        raise BadFile(f"{source.name}: its boxes have more than the four corners of ICDAR 2015.")
+    may_be_wrapped = source.name.startswith(PREFIX)
+    if all(map(EXTRA_COLUMN.match, texts)):
+        may_be_wrapped |= all(text[1:3] == ',"' for text in texts)
+        texts = [text.partition(",")[2].replace(f'"{IGNORED}"', IGNORED) for text in texts]
+    words = [
+        Word(_text(text, may_be_wrapped), quad, line=line)
+        for line, (text, quad) in enumerate(zip(texts, quads, strict=True))
+    ]
     image = Path(source.stem.removeprefix(PREFIX))  # The labels do not give its extension.
     return Labels(pages=[LabelledPage.of(image, words, marks_unreadable=True, where=source.name)])
+
+
+def _text(written: str, may_be_wrapped: bool) -> str:
+    if written == IGNORED:
+        return ""
+    if may_be_wrapped and _is_wrapped(written):
+        return re.sub(r'\\(["\\])', r"\1", written[1:-1])
+    return written
 
 
 def write(pages: Iterable[ExportPage], bundle: Bundle, inside: str = "") -> None:
@@ -54,7 +74,9 @@ def _line(word: Word) -> str:
     text = word.text
     if not text or not is_one_line(text):
         text = IGNORED
-    elif text == IGNORED or _is_wrapped(text):
+    elif (
+        text == IGNORED or _is_wrapped(text) or EXTRA_COLUMN.match(text) or MORE_POINTS.match(text)
+    ):
         text = '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
     return "".join(f"{x},{y}," for x, y in pixels(word.quad)) + text + "\n"
 

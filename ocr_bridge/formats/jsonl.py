@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.geometry import pixels
-from ocr_bridge.formats.records import ExportCrop, LabelledCrop, Labels
+from ocr_bridge.formats.geometry import ACROSS, enclosing, pixels
+from ocr_bridge.formats.records import ExportCrop, ExportedFrom, LabelledCrop, Labels
 from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.text import clean, parse_json
+from ocr_bridge.page import Point, box_of
 
 FILE = "labels.jsonl"
-BLANK = "blank"
 
 
 class Record(msgspec.Struct):
@@ -32,12 +33,40 @@ class Record(msgspec.Struct):
     quad: list[tuple[int, int]]
 
 
-class _Line(msgspec.Struct):
+class Fields(msgspec.Struct):
+    """A row as it is read. Other people's tables may use our column names for anything."""
+
     text: str
     image: str = ""
     file_name: str = ""
     flag: str = ""
     group: str | int = ""
+    id: Any = None
+    document: Any = None
+    origin: Any = None
+    page: Any = None
+    quad: Any = None
+
+    def as_crop(self, where: str) -> LabelledCrop:
+        image, source = self.image or self.file_name, self._exported_from()
+        if not image and not source:
+            raise BadFile(f"{where}: no image is named.")
+        text = clean(self.text)
+        flag = "" if text else self.flag
+        return LabelledCrop(Path(image), text, str(self.group), where, flag, source)
+
+    def _exported_from(self) -> ExportedFrom | None:
+        if self.id is None or self.document is None or self.origin is None:
+            return None
+        try:
+            fields = self.id, self.document, self.page or 1, self.quad or []
+            key, document, page, quad = msgspec.convert(
+                fields, tuple[int, str, int, list[Point]], strict=False
+            )
+            box = box_of(enclosing(quad, ACROSS)) if quad else None
+        except (ValueError, OverflowError):
+            return None
+        return ExportedFrom(key, document, page, box)
 
 
 def record(crop: ExportCrop, image: str) -> Record:
@@ -65,22 +94,9 @@ def records(crops: Iterable[ExportCrop], bundle: Bundle) -> Iterable[Record]:
         yield record(crop, path)
 
 
-def add_crop(labels: Labels, image: str, text: str, flag: str, group: str, where: str) -> None:
-    if not image:
-        raise BadFile(f"{where}: no image is named.")
-    if flag and flag != BLANK and not text:
-        labels.skipped.append(f"{where}: marked {flag}.")
-    else:
-        labels.crops.append(LabelledCrop(Path(image), clean(text), group, where, flag == BLANK))
-
-
 def read(source: Source) -> Labels:
-    labels = Labels()
-    for number, text in source.lines():
-        where = source.where(number)
-        line = parse_json(text, _Line, where)
-        add_crop(labels, line.image or line.file_name, line.text, line.flag, str(line.group), where)
-    return labels
+    lines = ((source.where(number), text) for number, text in source.lines())
+    return Labels(crops=[parse_json(text, Fields, where).as_crop(where) for where, text in lines])
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

@@ -1,6 +1,7 @@
 """Label Studio's JSON. One word is several results that share an id; places are in percent."""
 
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import msgspec
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.geometry import corners, points_of
+from ocr_bridge.formats.geometry import checked, corners
 from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import ExportPage, LabelledCrop, LabelledPage, Labels
 from ocr_bridge.formats.source import Source
@@ -18,6 +19,7 @@ from ocr_bridge.formats.text import clean, parse_json
 from ocr_bridge.page import Page, Quad, Word
 
 FILE = "tasks.json"
+TRANSCRIPTION_FIELD = re.compile(r"transcri.*|text", re.IGNORECASE)
 CONFIG = b"""\
 <View>
   <Image name="image" value="$ocr"/>
@@ -26,6 +28,16 @@ CONFIG = b"""\
   <TextArea name="transcription" toName="image" editable="true" perRegion="true"/>
 </View>
 """
+# Label Studio serves a local file only from below a storage folder of the project, and refuses
+# the document root itself as such a folder.
+STEPS = (
+    "Start Label Studio with `LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED=true` and "
+    "`LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT` set to this folder's absolute path.",
+    "Create a project, and paste `config.xml` as its labelling interface.",
+    "Under Settings > Cloud Storage, add a Local files source for each of the folders `train`, "
+    "`test` and `partial` that is here. Save each one without syncing it.",
+    "Import `tasks.json`.",
+)
 
 
 class _Value(msgspec.Struct):
@@ -41,6 +53,7 @@ class _Value(msgspec.Struct):
 class _Result(msgspec.Struct):
     type: str = ""
     id: str | int = ""
+    from_name: str = ""
     original_width: float = 0
     original_height: float = 0
     value: _Value = msgspec.field(default_factory=_Value)
@@ -77,9 +90,26 @@ def read(source: Source) -> Labels:
 
 
 def _add_task(labels: Labels, image: Path, results: list[_Result], where: str) -> None:
-    texts = {each.id: _text(each.value) for each in results if each.type == "textarea"}
+    typed = [each for each in results if each.type == "textarea"]
+    fields = sorted({each.from_name for each in typed})
+    if len(fields) > 1:
+        # The others are notes, such as a field for comments beside the transcription.
+        named = [name for name in fields if TRANSCRIPTION_FIELD.fullmatch(name)]
+        if len(named) != 1:
+            labels.skipped.append(
+                f"{where}: any of the fields {', '.join(fields)} could be the text. "
+                "Name one of them “transcription”."
+            )
+            return
+        typed = [each for each in typed if each.from_name in named]
+    texts = {each.id: _text(each.value) for each in typed}
     regions = {each.id: each for each in results if each.value.x is not None or each.value.points}
-    if regions:
+    if regions and (loose := [text for key, text in texts.items() if key not in regions and text]):
+        labels.skipped.append(
+            f"{where}: the text “{loose[0][:40]}” belongs to no box. "
+            'Set perRegion="true" on the TextArea, and type it for its box.'
+        )
+    elif regions:
         words = [
             Word(texts.get(key, ""), _quad(region), line=line)
             for line, (key, region) in enumerate(regions.items())
@@ -116,7 +146,7 @@ def _quad(region: _Result) -> Quad:
     else:
         width, height = value.width * across, value.height * down
         outline = [*_rectangle(value.x * across, value.y * down, width, height, value.rotation)]
-    return corners(points_of([number for point in outline for number in point]))
+    return corners(checked(outline))
 
 
 def _rectangle(x: float, y: float, width: float, height: float, degrees: float) -> Quad:

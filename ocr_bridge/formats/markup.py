@@ -1,24 +1,30 @@
 """What PAGE, ALTO and hOCR share."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from lxml import etree
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats.geometry import direction, pixels, points_of
+from ocr_bridge.formats.geometry import pixels, points_of
+from ocr_bridge.formats.regions import Outline, Region
 from ocr_bridge.formats.source import Source
 from ocr_bridge.page import Point
 
 Element: TypeAlias = etree._Element
 
 SOFTWARE = "DropTurk"
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
+VALID_ID = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def parse(source: Source) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
         root = etree.fromstring(source.data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
@@ -27,6 +33,17 @@ def parse(source: Source) -> Element:
     if declarations is not None and declarations.entities():
         raise BadFile(f"{source.name} declares XML entities, which are not loaded. Write them out.")
     return root
+
+
+def new_root(namespace: str, tag: str, schema: str, **attributes: str) -> Element:
+    """eScriptorium refuses a file that does not say where its schema is."""
+    root = etree.Element(f"{{{namespace}}}{tag}", attributes, nsmap={None: namespace, "xsi": XSI})
+    root.set(f"{{{XSI}}}schemaLocation", f"{namespace} {schema}")
+    return root
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
 def serialise(root: Element, doctype: str | None = None) -> bytes:
@@ -48,15 +65,35 @@ def writable(text: str) -> str:
     return "" if FORBIDDEN.search(text) else text
 
 
-def points_text(points: Sequence[Point]) -> str:
-    return " ".join(f"{x},{y}" for x, y in pixels(points))
+class Ids:
+    """Gives out the ids of one file. An element keeps its own if that is valid and still free."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._counts: Counter[str] = Counter()
+
+    def claim(self, own: str, prefix: str) -> str:
+        while own in self._taken or not VALID_ID.fullmatch(own):
+            self._counts[prefix] += 1
+            own = f"{prefix}{self._counts[prefix]}"
+        self._taken.add(own)
+        return own
 
 
-def parse_points(text: str) -> list[Point]:
-    return points_of(text.replace(",", " ").split())
+def points_text(points: Sequence[Point], between: str = ",") -> str:
+    return " ".join(f"{x}{between}{y}" for x, y in pixels(points))
 
 
-def baseline_direction(text: str) -> Point:
-    """Older ALTO gives a baseline as one height, and it may be missing: both mean level."""
-    points = parse_points(text) if len(text.split()) > 1 else [(0.0, 0.0)]
-    return direction(points[0], points[-1])
+def parse_points(element: Element, text: str) -> Outline:
+    """Raises `ValueError`, naming the element's line, unless the text is empty or coordinates."""
+    numbers = re.sub(r"[,()]", " ", text).split()
+    try:
+        return tuple(points_of(numbers)) if numbers else ()
+    except ValueError as error:
+        raise ValueError(f"line {element.sourceline}: {error}") from error
+
+
+def in_reading_order(regions: Iterable[Region], ids: Sequence[str]) -> list[Region]:
+    """Regions that the order does not list come last, as they stood in the file."""
+    rank = {key: index for index, key in enumerate(dict.fromkeys(ids))}
+    return sorted(regions, key=lambda region: rank.get(region.id, len(rank)))

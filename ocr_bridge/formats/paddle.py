@@ -8,7 +8,7 @@ import msgspec
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.geometry import corners, pixels, points_of
+from ocr_bridge.formats.geometry import checked, corners, pixels
 from ocr_bridge.formats.icdar import IGNORED
 from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, LabelledPage, Labels
 from ocr_bridge.formats.source import Source
@@ -48,7 +48,7 @@ def _words(boxes: list[_Box], where: str) -> list[Word]:
         return [
             Word(
                 "" if box.transcription == IGNORED else box.transcription,
-                corners(points_of([number for point in box.points for number in point])),
+                corners(checked(box.points)),
                 line=line,
             )
             for line, box in enumerate(boxes)

@@ -1,97 +1,208 @@
-"""PAGE XML. Reads any dated version and writes 2019-07-15."""
+"""PAGE XML. Reads any dated version. Writes 2019-07-15, or 2013-07-15 for Transkribus."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-
-from lxml import etree
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import markup
+from ocr_bridge.formats.arranging import arranged
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.geometry import around, corners, points_of
-from ocr_bridge.formats.markup import Element, add, points_text, writable
-from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
+from ocr_bridge.formats.geometry import corners
+from ocr_bridge.formats.markup import Element, Ids, add, local_name, points_text, writable
+from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
+from ocr_bridge.formats.regions import TEXT, FiledLine, Line, Outline, Region, placed, slope_of
 from ocr_bridge.formats.source import Source
-from ocr_bridge.page import Page, Point, Word
+from ocr_bridge.page import Word
 
-NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/{version}"
+CURRENT, TRANSKRIBUS = "2019-07-15", "2013-07-15"
 # The schema demands dates. Fixed ones keep the same labels giving the same bytes.
 NO_DATE = "1980-01-01T00:00:00Z"
+# The kinds of region that both versions have, and those added since 2013.
+KINDS = [
+    "Text",
+    "Image",
+    "LineDrawing",
+    "Graphic",
+    "Table",
+    "Chart",
+    "Separator",
+    "Maths",
+    "Chem",
+    "Music",
+    "Advert",
+    "Noise",
+]
+NEWER_KINDS = ["Map", "Custom"]
+# The values that both versions allow in `type`. Any type at all can go in `custom`.
+TYPES = {
+    TEXT: "paragraph heading caption header footer page-number drop-capital credit floating "
+    "signature-mark catch-word marginalia footnote footnote-continued endnote TOC-entry other",
+    "Graphic": "logo letterhead decoration frame handwritten-annotation stamp signature barcode "
+    "paper-grow punch-hole other",
+}
+# Transkribus's convention for `custom`, which eScriptorium and kraken follow.
+CUSTOM_TYPE = re.compile(r"structure\s*\{[^{}]*?\btype:([^;}]*)")
+CUSTOM_INDEX = re.compile(r"readingOrder\s*\{[^{}]*?\bindex:\s*(\d{1,9})")
 
 
 def read(root: Element, source: Source) -> Labels:
-    """Words where a line's words have text, else the line, else the region as one to ignore."""
-    page = at = root.find("{*}Page")
+    """A line gives its words where they have text and places, and otherwise itself."""
+    page = root.find("{*}Page")
     if page is None:
         raise BadFile(f"{source.name} has no Page element.")
-    words = []
+    elements = sorted(filter(_is_region, page.iter()), key=_index)
     try:
-        (size,) = points_of([page.get("imageWidth", 0), page.get("imageHeight", 0)])
-        for number, line in enumerate(page.iter("{*}TextLine", "{*}TextRegion")):
-            if line.find(".//{*}TextLine") is not None:
-                continue
-            at = line
-            baseline = line.find("{*}Baseline")
-            along = markup.baseline_direction(
-                "" if baseline is None else baseline.get("points", "")
-            )
-            parts = line.findall("{*}Word")
-            if not parts or (_text(line) and not any(map(_text, parts))):
-                parts = [line]
-            for at in parts:
-                text = "" if at.tag.endswith("TextRegion") else _text(at)
-                words.append(Word(text, corners(_outline(at), along), line=number))
+        stated = f"{page.get('imageWidth') or 0} {page.get('imageHeight') or 0}"
+        size, *_ = markup.parse_points(page, stated)
+        regions, skipped = placed([_read_region(element, source) for element in elements])
     except ValueError as error:
-        raise BadFile(f"{source.where(at.sourceline)}: {error}.") from error
-    image = Path(page.get("imageFilename") or source.stem)
-    stated = size if min(size) > 0 else None
-    return Labels(pages=[LabelledPage.of(image, words, size=stated, where=source.name)])
+        raise BadFile(f"{source.name}, {error}.") from error
+    order = [ref for group in page.iterfind("{*}ReadingOrder") for ref in _references(group)]
+    has_unplaced_text = any(
+        _text(each) and each.find(".//{*}TextLine") is None for each in elements
+    )
+    labelled = LabelledPage.of_regions(
+        Path(page.get("imageFilename") or source.stem),
+        markup.in_reading_order(regions, order),
+        complete=not skipped and not has_unplaced_text,
+        size=size if min(size) > 0 else None,
+        where=source.name,
+        id=root.get("pcGtsId", ""),
+    )
+    return Labels(pages=[labelled], skipped=skipped)
+
+
+def _is_region(element: Element) -> bool:
+    """Transkribus's table cells count. A text region that only groups others does not."""
+    if element.find("{*}TextLine") is not None:
+        return True
+    name = local_name(element)
+    return name.endswith("Region") and (
+        name != "TextRegion" or element.find(".//{*}TextLine") is None
+    )
+
+
+def _read_region(element: Element, source: Source) -> tuple[Region, list[FiledLine]]:
+    lines = sorted(element.iterfind("{*}TextLine"), key=_index)
+    kind = TEXT if lines else local_name(element).removesuffix("Region")
+    region = Region((), element.get("id", ""), kind, _type(element), _points(element, "Coords"))
+    return region, [_read_line(line, source) for line in lines]
+
+
+def _read_line(element: Element, source: Source) -> FiledLine:
+    baseline = _points(element, "Baseline")
+    parts = [(_text(word), _points(word, "Coords")) for word in element.iterfind("{*}Word")]
+    texts = [text for text, _ in parts]
+    line_text = _text(element) or " ".join(texts) * all(texts)
+    words: tuple[Word, ...] = ()
+    if all(outline for _, outline in parts) and (all(texts) or not _text(element)):
+        words = tuple(Word(text, corners(outline, slope_of(baseline))) for text, outline in parts)
+    polygon = _points(element, "Coords")
+    line = Line(words, False, element.get("id", ""), _type(element), polygon, baseline)
+    return FiledLine(line, line_text, source.where(element.sourceline))
+
+
+def _references(group: Element) -> Iterator[str]:
+    for member in sorted(group, key=_index):
+        if reference := member.get("regionRef"):
+            yield reference
+        yield from _references(member)
+
+
+def _index(element: Element) -> int:
+    """Its stated place among its siblings. Those with none keep the order of the file."""
+    if (index := element.get("index", "")).isdecimal():
+        return int(index[:9])
+    custom = CUSTOM_INDEX.search(element.get("custom", ""))
+    is_nested = local_name(element) != "TextLine" and local_name(element.getparent()) != "Page"
+    return int(custom[1]) if custom and not is_nested else 0
+
+
+def _type(element: Element) -> str:
+    custom = CUSTOM_TYPE.search(element.get("custom", ""))
+    return str(custom[1] if custom else element.get("type", "")).strip()
 
 
 def _text(element: Element) -> str:
     """Of several readings, the one with the lowest index is the main one."""
-    readings = sorted(element.iterfind("{*}TextEquiv"), key=lambda each: int(each.get("index", 0)))
-    return readings[0].findtext("{*}Unicode", "") if readings else ""
+    readings = sorted(element.iterfind("{*}TextEquiv"), key=_index)
+    return str(readings[0].findtext("{*}Unicode", "")).strip() if readings else ""
 
 
-def _outline(element: Element) -> list[Point]:
+def _points(element: Element, tag: str) -> Outline:
+    if (shape := element.find("{*}" + tag)) is None:
+        return ()
     # Before 2013 each point was an element.
-    old = [p.get(axis, "") for p in element.iterfind("{*}Coords/{*}Point") for axis in "xy"]
-    new = [coords.get("points", "") for coords in element.iterfind("{*}Coords")]
-    return markup.parse_points(" ".join(old or new))
-
-
-def dumps(page: Page, image_name: str) -> bytes:
-    root = etree.Element(f"{{{NAMESPACE}}}PcGts", nsmap={None: NAMESPACE})
-    metadata = add(root, "Metadata")
-    for tag, text in ("Creator", markup.SOFTWARE), ("Created", NO_DATE), ("LastChange", NO_DATE):
-        add(metadata, tag, text)
-    sheet = add(
-        root, "Page", imageFilename=image_name, imageWidth=page.width, imageHeight=page.height
-    )
-    if page.words:
-        region = add(sheet, "TextRegion", id="r1")
-        add(region, "Coords", points=points_text(around(page.words)))
-        for number, words in enumerate(page.lines, 1):
-            _add_line(region, f"l{number}", words)
-    return markup.serialise(root)
-
-
-def _add_line(region: Element, name: str, words: list[Word]) -> None:
-    line, outline = add(region, "TextLine", id=name), around(words)
-    add(line, "Coords", points=points_text(outline))
-    add(line, "Baseline", points=points_text([outline[3], outline[2]]))
-    texts = [writable(word.text) for word in words]
-    for number, (word, text) in enumerate(zip(words, texts, strict=True), 1):
-        element = add(line, "Word", id=f"{name}_w{number}")
-        add(element, "Coords", points=points_text(word.quad))
-        if text:
-            add(add(element, "TextEquiv", conf=f"{word.confidence:.4f}"), "Unicode", text)
-    if all(texts):  # Line trainers would take a line with a word missing for the whole truth.
-        add(add(line, "TextEquiv"), "Unicode", " ".join(texts))
+    old = " ".join(point.get(axis, "") for point in shape.iterfind("{*}Point") for axis in "xy")
+    return markup.parse_points(shape, old or shape.get("points", ""))
 
 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
         bundle.add(f"{out.folder}/{out.name}", out.image)
-        bundle.add(f"{out.folder}/{out.stem}.xml", dumps(out.page, out.name))
+        bundle.add(f"{out.folder}/{out.stem}.xml", dumps(out, CURRENT))
+
+
+def write_for_transkribus(pages: Iterable[ExportPage], bundle: Bundle) -> None:
+    """Its `LocalDocReader` looks in `page/` beside the images, and knows no later version."""
+    for out in pages:
+        bundle.add(f"{out.folder}/{out.name}", out.image)
+        bundle.add(f"{out.folder}/page/{out.stem}.xml", dumps(out, TRANSKRIBUS))
+
+
+def dumps(out: ExportPage, version: str) -> bytes:
+    namespace, ids = NAMESPACE.format(version=version), Ids()
+    page_id = ids.claim(page_stem(out.id), "page")
+    root = markup.new_root(namespace, "PcGts", f"{namespace}/pagecontent.xsd", pcGtsId=page_id)
+    metadata = add(root, "Metadata")
+    for tag, text in ("Creator", markup.SOFTWARE), ("Created", NO_DATE), ("LastChange", NO_DATE):
+        add(metadata, tag, text)
+    size = {"imageWidth": out.page.width, "imageHeight": out.page.height}
+    sheet = add(root, "Page", imageFilename=out.name, **size)
+    regions = arranged(out.page, out.regions, out.whole_lines)
+    names = [ids.claim(region.id, "r") for region in regions]
+    if regions:
+        order = add(add(sheet, "ReadingOrder"), "OrderedGroup", id=ids.claim("", "order"))
+        for index, name in enumerate(names):
+            add(order, "RegionRefIndexed", index=index, regionRef=name)
+    kinds = KINDS + NEWER_KINDS * (version == CURRENT)
+    for index, (region, name) in enumerate(zip(regions, names, strict=True)):
+        kind = region.kind if region.kind in kinds else "Unknown"
+        element = add(sheet, f"{kind}Region", id=name, custom=_custom(index, region.type))
+        if region.type in TYPES.get(kind, "").split():
+            element.set("type", region.type)
+        add(element, "Coords", points=_points_text(region.outline))
+        _add_lines(element, region.lines, ids)
+    return markup.serialise(root)
+
+
+def _add_lines(region: Element, lines: Sequence[Line], ids: Ids) -> None:
+    for index, line in enumerate(lines):
+        name = ids.claim(line.id, "l")
+        element = add(region, "TextLine", id=name, custom=_custom(index, line.type))
+        add(element, "Coords", points=_points_text(line.polygon))
+        add(element, "Baseline", points=_points_text(line.baseline))
+        for word in () if line.is_whole else line.words:
+            child = add(element, "Word", id=ids.claim("", f"{name}_w"))
+            add(child, "Coords", points=points_text(word.quad))
+            _add_text(child, [word])
+        _add_text(element, line.words)
+
+
+def _add_text(element: Element, words: Sequence[Word]) -> None:
+    if all(word.text for word in words):
+        reading = add(element, "TextEquiv", conf=f"{min(word.confidence for word in words):.4f}")
+        add(reading, "Unicode", " ".join(word.text for word in words))
+
+
+def _custom(index: int, label: str) -> str:
+    """The type comes last, because eScriptorium takes everything up to the last semicolon."""
+    label = re.sub(r"[{};]", "", writable(label))
+    return f"readingOrder {{index:{index};}}" + (f" structure {{type:{label};}}" if label else "")
+
+
+def _points_text(outline: Outline) -> str:
+    """The schema asks for at least two points."""
+    return points_text(outline * 2 if len(outline) == 1 else outline)

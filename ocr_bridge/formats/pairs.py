@@ -25,4 +25,4 @@ def read(source: Source) -> Labels:
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
     for crop in crops:
         bundle.add(f"{crop.split}/{crop.name}", crop.image)
-        bundle.add(f"{crop.split}/{Path(crop.name).stem}{SUFFIX}", f"{crop.text}\n".encode())
+        bundle.add(f"{crop.split}/{crop.stem}{SUFFIX}", f"{crop.text}\n".encode())

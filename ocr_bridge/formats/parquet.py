@@ -5,14 +5,43 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 
+import msgspec
 from msgspec.structs import asdict
 
+from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import jsonl
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.records import ExportCrop
+from ocr_bridge.formats.records import ExportCrop, Labels
+from ocr_bridge.formats.source import Source
 
 ROWS_A_GROUP = 2000
 IMAGE_BYTES_A_GROUP = 4 * 2**20
+MOST_ROWS_READ = 2_000_000
+
+
+def read(source: Source) -> Labels:
+    """The text and each image's name. The pixels inside the file are not read."""
+    import pyarrow as pa  # slow to import
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(source.data), pre_buffer=False)
+        if file.metadata.num_rows > MOST_ROWS_READ:
+            raise BadFile(f"{source.name} has more than {MOST_ROWS_READ:,} rows. Split it.")
+        columns = [name for name in jsonl.Fields.__struct_fields__ if name != "image"]
+        rows = file.read([*columns, "image.path"], use_threads=False).to_pylist()
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise BadFile(f"{source.name} is not a Parquet file, or is damaged.") from error
+    labels = Labels()
+    for number, row in enumerate(rows, 1):
+        where = f"{source.name}, row {number}"
+        row["image"] = (row.get("image") or {}).get("path")
+        try:
+            fields = msgspec.convert({k: v for k, v in row.items() if v is not None}, jsonl.Fields)
+        except msgspec.ValidationError as error:
+            raise BadFile(f"{where}: {error}.") from error
+        labels.crops.append(fields.as_crop(where))
+    return labels
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

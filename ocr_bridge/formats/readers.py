@@ -1,25 +1,37 @@
 """Telling which format a file of labels is in."""
 
+from codecs import BOM_UTF8
 from pathlib import Path, PurePath
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats import doctr, icdar, jsonl, labelstudio, paddle, pairs, sheet, table
+from ocr_bridge.formats import (
+    doctr,
+    icdar,
+    jsonl,
+    labelstudio,
+    paddle,
+    pairs,
+    parquet,
+    sheet,
+    table,
+)
 from ocr_bridge.formats.records import Labels
 from ocr_bridge.formats.source import Source
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt", ".json", ".jsonl", ".xml")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".txt", ".json", ".jsonl", ".xml", ".parquet")
 # Files that travel with labels and hold none.
 COMPANIONS = {
     "card.json",
-    "config.xml",
     "dict.txt",
     "filestate.txt",
-    "mets.xml",
     "readme.md",
     "sha256sums",
     "sources.csv",
     "vocab.txt",
 }
+# The same among XML files, known by their root because a page may have any name: METS,
+# Transkribus's metadata.xml and doc.xml, and Label Studio's configuration.
+COMPANION_ROOTS = {"mets", "trpDocMetadata", "trpDoc", "View"}
 
 
 class NotLabels(BadFile):
@@ -31,6 +43,9 @@ def read(source: Source | Path) -> Labels:
     if isinstance(source, Path):
         source = Source.at(source)
     name = source.name.lower()
+    # An empty .txt is a blank crop or a page without words.
+    if not name.endswith(".txt") and not source.data.removeprefix(BOM_UTF8).strip():
+        raise NotLabels(f"{source.name} is empty.")
     match PurePath(name).suffix:
         case ".csv" | ".tsv" | ".xlsx" | ".xls":
             try:
@@ -39,6 +54,8 @@ def read(source: Source | Path) -> Labels:
                 raise NotLabels(error) from error
         case ".jsonl":
             return jsonl.read(source)
+        case ".parquet":
+            return parquet.read(source)
         case ".xml":
             return _read_xml(source)
         case ".json" if source.text.lstrip().startswith("["):
@@ -56,11 +73,13 @@ def _read_xml(source: Source) -> Labels:
     from ocr_bridge.formats import alto, markup, pagexml  # lxml is slow to import
 
     root = markup.parse(source)
-    match root.tag.rpartition("}")[2]:
+    match markup.local_name(root):
         case "PcGts":
             return pagexml.read(root, source)
         case "alto":
             return alto.read(root, source)
+        case tag if tag in COMPANION_ROOTS:
+            return Labels(is_companion=True)
     raise NotLabels(f"{source.name} is neither PAGE nor ALTO.")
 
 

@@ -25,16 +25,30 @@ COLUMNS = {
         "words",
     ],
 }
-OPTIONAL = {"group": ["writer", "writer id"], "flag": [], "origin": []}
+# Our own CSV has all of these, and they tell which crop each row was written from.
+OURS = ("id", "document", "origin", "page", "quad")
+OPTIONAL = {"group": ["writer", "writer id"], "flag": [], **{column: [] for column in OURS}}
+# A spreadsheet saves these to CSV in place of a formula that failed.
+FORMULA_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#ERROR!"}
 
 
 def read(source: Source) -> Labels:
     labels = Labels()
     for row in table.read(source, COLUMNS, optional=OPTIONAL, is_data=_names_image):
-        # Only our own CSV has an origin, and only there is a leading apostrophe not text.
-        text = table.unguard(row["text"]) if "origin" in row.cells else row["text"]
-        where = source.where(row.line)
-        jsonl.add_crop(labels, row["file"], text, row["flag"], row["group"], where)
+        where = f"{source.name}, {row.place}"
+        fields = jsonl.Fields(row["text"], row["file"], flag=row["flag"], group=row["group"])
+        if "origin" in row.cells:
+            # Only in our own CSV is a leading apostrophe a guard, and not text.
+            fields.text, fields.document = map(table.unguard, (row["text"], row["document"]))
+            fields.id, fields.origin, fields.page = row["id"], row["origin"], row["page"]
+            fields.quad = [point.split(",") for point in row["quad"].split()]
+        elif fields.text in FORMULA_ERRORS and source.name.lower().endswith(".csv"):
+            labels.skipped.append(
+                f"{where}: {fields.text} is a spreadsheet's error, so what was typed is lost. "
+                "If the image really says that, give it in a TSV file."
+            )
+            continue
+        labels.crops.append(fields.as_crop(where))
     return labels
 
 

@@ -19,7 +19,7 @@ from ocr_bridge.formats import (
 )
 from ocr_bridge.formats.answers import Answer
 from ocr_bridge.formats.bundle import Bundle
-from ocr_bridge.formats.records import ExportCrop, ExportPage
+from ocr_bridge.formats.records import BLANK, ExportCrop, ExportPage
 from ocr_bridge.formats.text import is_one_line
 
 
@@ -38,13 +38,17 @@ class Format:
     file: str = ""
     keeps_blanks: bool = False
     needs_png: bool = False
+    # Archives' tools find a page by its image's name, so that name is kept.
+    keeps_names: bool = False
+    # What to do with the files, where that is not obvious. It goes in the export's README.
+    steps: tuple[str, ...] = ()
 
     def refusal(self, crop: ExportCrop) -> str:
         """Why the format cannot hold this word, if it cannot."""
-        if self.is_table or (self.keeps_blanks and crop.flag == jsonl.BLANK):
+        if self.is_table or (self.keeps_blanks and crop.flag == BLANK):
             return ""
         if not crop.text:
-            return f"marked {crop.flag or jsonl.BLANK}"
+            return f"marked {crop.flag or BLANK}"
         if not self.keeps_blanks and ("\t" in crop.text or not is_one_line(crop.text)):
             return "holding a tab or a line break"
         return ""
@@ -103,14 +107,29 @@ FORMATS = {
     ),
     "icdar": Format("ICDAR 2015", "Pages, each with a text file of boxes.", pages=icdar.write),
     "page": Format(
-        "PAGE XML", "Pages for Transkribus, eScriptorium and OCR-D.", pages=pagexml.write
+        "PAGE XML",
+        "Pages with their regions and lines, for eScriptorium, kraken and OCR-D.",
+        pages=pagexml.write,
+        keeps_names=True,
     ),
-    "alto": Format("ALTO", "Pages for libraries and archives.", pages=alto.write),
+    "transkribus": Format(
+        "PAGE XML for Transkribus",
+        "The 2013 version, in a page folder beside the images.",
+        pages=pagexml.write_for_transkribus,
+        keeps_names=True,
+    ),
+    "alto": Format(
+        "ALTO",
+        "Pages with their blocks and lines, for eScriptorium, kraken and libraries.",
+        pages=alto.write,
+        keeps_names=True,
+    ),
     "label-studio": Format(
         "Label Studio JSON",
         "Pages as tasks, with a labelling configuration.",
         pages=labelstudio.write,
         file=labelstudio.FILE,
+        steps=labelstudio.STEPS,
     ),
     "answers": Format(
         "Raw answers",

@@ -29,7 +29,7 @@ def label_reader() -> Iterator[Callable[[Path, str], Labels]]:
 def read_table(
     data: bytes, name: str, columns: Columns, optional: Columns, first_cell: str
 ) -> list[Row]:
-    """As `table.read`. A table needs no header if its first cell matches the regex `first_cell`."""
+    """As `table.read`. A table needs no header if a cell of its first row matches `first_cell`."""
     wanted = {"columns": columns, "optional": optional, "first_cell": first_cell}
     with _jail().cell() as cell:
         return cell.call("rows", list[Row], data=data, name=name, **wanted)

@@ -10,12 +10,12 @@ from typing import BinaryIO
 
 from ocr_bridge import limits
 from ocr_bridge.errors import BadFile
+from ocr_bridge.formats.names import is_hidden
 from ocr_bridge.imaging.codec import damage_as_bad_file
 from ocr_bridge.pipeline.results import ZipChunk
 
 CHUNK_BYTES = 2**20
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
-LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 READABLE = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA}
 
 
@@ -60,7 +60,7 @@ def _parts(entry: zipfile.ZipInfo) -> list[str]:
 
 
 def _reason_to_skip(entry: zipfile.ZipInfo) -> str | None:
-    if any(part.startswith(".") or part.lower() in LITTER for part in _parts(entry)):
+    if is_hidden("/".join(_parts(entry))):
         return "This is a hidden or system file."
     if stat.S_ISLNK(entry.external_attr >> 16):
         return "This is a link, not a file."
