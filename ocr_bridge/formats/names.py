@@ -14,7 +14,7 @@ from ocr_bridge.formats.text import clean
 T = TypeVar("T")
 
 IMAGE_SUFFIX = re.compile(
-    r"(\.bin|\.nrm)?\.(png|jpe?g|tiff?|webp|bmp|gif|hei[cf]|avif|jp2|pdf)$", re.I
+    r"(\.bin|\.nrm)?\.(png|jpe?g|tiff?|webp|bmp|gif|hei[cf]|avif|jp2|pdf|inkml)$", re.I
 )
 SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
 # Label Studio puts eight random digits before the name of an upload.
