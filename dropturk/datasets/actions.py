@@ -6,7 +6,7 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 
 from dropturk.accounts.models import Role, User
-from dropturk.accounts.privacy import Privacy
+from dropturk.accounts.privacy import Privacy, barrier
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import require_within_limit, storing
@@ -27,11 +27,25 @@ def require_unexpired(dataset: Dataset) -> None:
         raise Refused(f"“{dataset}” has expired.")
 
 
+def routing_barrier(user: User, dataset: Dataset) -> str | None:
+    """Why this person may not show the data set to others: nobody shares what they may not see."""
+    if not Dataset.objects.partly_hidden_from(user).contains(dataset):
+        return None
+    reason = barrier(dataset.privacy, user=user) or "It has not been given to you."
+    return f"“{dataset}” holds documents that you may not see. {reason}"
+
+
+def require_sees_all(actor: User, dataset: Dataset) -> None:
+    if reason := routing_barrier(actor, dataset):
+        raise Refused(reason)
+
+
 def require_steward(actor: User, dataset: Dataset) -> None:
     """Its class, its staff and what stays in it are for its managers and for admins to decide."""
     if not actor.has_role(Role.ADMIN):
         actor.require(Role.MANAGER)
         require_given(actor, dataset)
+        require_sees_all(actor, dataset)
 
 
 @transaction.atomic

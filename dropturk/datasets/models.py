@@ -1,7 +1,7 @@
 import unicodedata
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
@@ -41,6 +41,13 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
         """Those in which this person may see every document."""
         return self.given_to(user).filter(privacy__in=cleared_classes(user))
 
+    def partly_hidden_from(self, user: User) -> "DatasetQuerySet":
+        """Private ones that hold a document which this person may not see."""
+        others = Document.objects.current().filter(dataset=OuterRef("pk"))
+        others = others.exclude(pk__in=Document.objects.own_uploads(user))
+        private = self.exclude(privacy=Privacy.PUBLIC)
+        return private.exclude(pk__in=Dataset.objects.readable_by(user)).filter(Exists(others))
+
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
@@ -66,9 +73,20 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def current(self) -> "DocumentQuerySet":
         return self.filter(is_withdrawn=False)
 
+    def own_uploads(self, user: User) -> "DocumentQuerySet":
+        """Those this person may see without an NDA, because they uploaded them.
+
+        That ends when they leave the data set's staff and, for a confidential one, when an admin
+        revokes their NDA.
+        """
+        is_staff = Q(dataset__staff=user, uploader__in=User.objects.with_role(*BROWSING_ROLES))
+        is_revoked = Q(uploader__is_barred_from_nda=True, dataset__privacy=Privacy.CONFIDENTIAL)
+        return self.filter(is_staff, ~is_revoked, uploader=user)
+
     def visible_to(self, user: User) -> "DocumentQuerySet":
         """Those whose name, pixels and text this person may browse."""
-        theirs = Q(uploader=user) | Q(dataset__in=Dataset.objects.readable_by(user))
+        theirs = Q(pk__in=Document.objects.own_uploads(user))
+        theirs |= Q(dataset__in=Dataset.objects.readable_by(user))
         # Erasing an expired data set takes time, and needs a running server.
         return self.current().filter(theirs).exclude(dataset__in=Dataset.objects.expired())
 

@@ -71,9 +71,10 @@ def _create(
     cut = Document.objects.filter(Exists(Crop.objects.filter(document=OuterRef("pk"))))
     documents = cut.filter(dataset__in=datasets)
     if reason := barrier(privacy, user=actor):
-        if documents.visible_to(actor).exclude(uploader=actor).exists():
+        own = documents.own_uploads(actor)
+        if documents.visible_to(actor).exclude(pk__in=own).exists():
             raise Refused(f"{reason} Export the other data sets without the confidential ones.")
-        documents = documents.filter(uploader=actor)
+        documents = own
     if not (ids := list(documents.values_list("pk", flat=True))):
         raise Refused(reason or "There are no words to export yet. Upload some documents first.")
     export = Export.objects.create(

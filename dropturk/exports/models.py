@@ -17,7 +17,7 @@ class ExportQuerySet(models.QuerySet["Export"]):
         held = Holding.objects.filter(export=OuterRef("pk"))
         hidden = held.exclude(document__in=Document.objects.visible_to(user))
         not_given = held.exclude(document__dataset__in=Dataset.objects.given_to(user))
-        all_their_own = ~Exists(held.exclude(document__uploader=user))
+        all_their_own = ~Exists(held.exclude(document__in=Document.objects.own_uploads(user)))
         cleared = Q(privacy__in=cleared_classes(user)) | all_their_own
         return self.filter(cleared, ~Exists(hidden), ~Exists(not_given))
 

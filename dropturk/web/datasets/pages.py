@@ -16,9 +16,9 @@ def given_or_404(request: Request, dataset: int) -> Dataset:
 
 
 def barred_because(user: User, dataset: Dataset) -> str | None:
-    """Why some of its documents are hidden. One's own uploads never are."""
-    reason = barrier(dataset.privacy, user=user)
-    return reason if reason and dataset.documents.exclude(uploader=user).exists() else None
+    """Why some of its documents are hidden."""
+    is_hidden = Dataset.objects.partly_hidden_from(user).contains(dataset)
+    return barrier(dataset.privacy, user=user) if is_hidden else None
 
 
 def render_tab(request: Request, template: str, dataset: Dataset, **context: Any) -> HttpResponse:
