@@ -6,7 +6,7 @@ from dropturk.accounts.models import Script
 from dropturk.base.errors import Refused
 from dropturk.base.text import MAX_TRANSCRIPTION, transcription
 from dropturk.datasets.models import Flag
-from dropturk.jobs.kinds.patterns import compile_pattern
+from dropturk.jobs.kinds.patterns import compile_pattern, in_re2_syntax
 from dropturk.jobs.models import Template
 
 TURNS = (90, 180, 270)
@@ -25,7 +25,7 @@ def clean_word(template: Template, typed: str, flag: str) -> str:
     allowed = template.allowed_characters
     if allowed and (strays := [letter for letter in text if letter not in allowed + " "]):
         raise Refused(f"“{strays[0]}” is not allowed in this job.")
-    if template.pattern and not compile_pattern(template.pattern).matches(text):
+    if template.pattern and not compile_pattern(template.pattern)(text):
         raise Refused(f"This does not fit the pattern {template.pattern}")
     return text
 
@@ -55,5 +55,5 @@ def for_browser(template: Template) -> dict[str, Any]:
         "longest": MAX_TRANSCRIPTION,
         "allowed": template.allowed_characters,
         "pattern": template.pattern,
-        "automaton": compile_pattern(template.pattern)._asdict() if template.pattern else None,
+        "re2Pattern": in_re2_syntax(template.pattern),
     }

@@ -58,7 +58,7 @@ def test_a_faulty_answer_is_refused_on_the_spot(make_bench):
 
 
 def test_the_browser_and_the_server_accept_the_same_texts(make_bench):
-    page = make_bench().open().page
+    page = make_bench(pattern=".+").open().page
     texts = [
         "12",
         "١٢",
@@ -72,7 +72,8 @@ def test_the_browser_and_the_server_accept_the_same_texts(make_bench):
         "a" * 1001,
         "",
     ]
-    designs = [{"pattern": p} for p in ("", r"\d+", r"\w+", ".", r"a\sb", "[^a]+", "(a+)+b")]
+    patterns = ["", r"\d+", r"\w+", ".", r"a\sb", "[^a]+", "(a+)+b", r"[^\W\d]{,2}", r"\w{1,140}"]
+    designs = [{"pattern": pattern} for pattern in patterns]
     check = """async ([texts, rules]) => {
         const { faultIn, tidy } = await import("/static/js/workbench/rules.js");
         return texts.map((text) => faultIn(tidy(text), rules));

@@ -70,7 +70,7 @@ def test_an_archived_template_is_not_offered_until_restored(client):
     ("fields", "cause"),
     [
         ({"name": "word  TRANSCRIPTION"}, "already a template"),
-        ({"pattern": "(a"}, "without its"),
+        ({"pattern": "(a"}, "missing )"),
         ({"allowed_characters": "一-龥"}, "at most 500"),
         ({"kind": "classify"}, "at least one flag"),
         ({"images": [SimpleUploadedFile("notes.png", b"not a picture")]}, "notes.png"),
