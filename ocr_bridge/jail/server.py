@@ -111,4 +111,5 @@ def _call(function: Callable[..., Any], arguments: dict[str, Any], **files: obje
 
 
 def _mode(descriptor: int) -> str:
-    return "rb" if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY else "wb"
+    access = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE
+    return {os.O_RDONLY: "rb", os.O_WRONLY: "wb", os.O_RDWR: "r+b"}[access]
