@@ -58,7 +58,7 @@ class Matcher:
         for reason in labels.skipped:
             self.report.problem(reason)
         records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
-        if not records and not labels.skipped:
+        if not records and not labels.skipped and not labels.is_companion:
             raise BadFile(f"{file.name} holds no labels.")
         for record in records:
             try:
@@ -96,14 +96,13 @@ class Matcher:
         if record.size is None and page.document.name.lower().endswith(".pdf"):
             raise Refused("a PDF has no pixels of its own, so its labels must give the page's size")
         record = record.fitted(*_size_as_filed(page))
-        words = [
-            replace(word, text=transcription(word.text), quad=_upright(word.quad, page))
-            for word in record.words
-        ]
-        ignored = tuple(_upright(quad, page) for quad in record.ignored)
-        if not words and not ignored:
+        boxes = tuple(
+            replace(box, text=transcription(box.text), quad=_upright(box.quad, page))
+            for box in record.boxes
+        )
+        if not boxes:
             raise Refused("it has no boxes")
-        self.pages[page.pk] = replace(record, words=tuple(words), ignored=ignored)
+        self.pages[page.pk] = replace(record, boxes=boxes, regions=())
 
 
 def _page(document: int, number: int, image: Path) -> Page:

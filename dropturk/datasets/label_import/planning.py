@@ -66,7 +66,7 @@ class Planner:
         plan = Plan()
         for crop in Crop.objects.filter(pk__in=batch).select_related("label").order_by("pk"):
             text = batch[crop.pk].text
-            means_blank = batch[crop.pk].marked_blank or self.options.empty_is_blank
+            means_blank = batch[crop.pk].flag == Flag.BLANK or self.options.empty_is_blank
             if not text and (self.options.use == Use.SUGGESTIONS or not means_blank):
                 self.report.count(Outcome.EMPTY)
             else:

@@ -99,11 +99,11 @@ def test_a_word_with_no_label_comes_back_as_a_region_to_ignore(name):
     assert np.allclose(page.ignored, [slanted])
 
 
-def test_a_page_xml_line_with_a_word_missing_has_no_text_of_its_own():
+def test_a_page_xml_line_is_split_around_a_word_that_has_no_text():
     words = Word("a", BOX), Word("b", BOX), Word("c", BOX, line=1), Word("\x01", BOX, line=1)
     root = etree.fromstring(zipped("page", "pages", page_of(*words)).read("train/img_1.xml"))
     lines = root.iter("{*}TextLine")
-    assert [line.findtext("{*}TextEquiv/{*}Unicode") for line in lines] == ["a b", None]
+    assert [line.findtext("{*}TextEquiv/{*}Unicode") for line in lines] == ["a b", "c", None]
 
 
 def test_icdar_tells_the_text_of_its_marker_from_the_marker():
