@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --only-binary :all:
-EVERYTHING := .[train,ppocr,dev]
+EVERYTHING := .[heic,train,ppocr,dev]
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run demo test test-postgresql lint constraints
@@ -41,7 +41,7 @@ $(BIN)/pip:
 
 .venv/runs: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing DropTurk. The first time takes a minute or two."
-	@$(call install,--editable .)
+	@$(call install,--editable '.[heic]')
 	@touch $@
 
 # Without reinstalling DropTurk itself, which may be running.
