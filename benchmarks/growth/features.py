@@ -18,7 +18,7 @@ from benchmarks.growth.stage import Stage
 from dropturk.accounts.actions import create_pool
 from dropturk.base.work import Status
 from dropturk.datasets.models import Dataset, Label
-from dropturk.exports.models import LabelImport
+from dropturk.label_import.models import LabelImport
 from dropturk.scans.models import Scan
 from dropturk.workflows import retention
 from ocr_bridge.formats import table

@@ -13,6 +13,7 @@ from dropturk.base.files import require_within_limit, storing
 from dropturk.base.rows import insert_rows
 from dropturk.base.text import file_name
 from dropturk.base.work import Status
+from dropturk.datasets import audited
 from dropturk.datasets.file_types import is_zip
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label, tidy_name
 
@@ -59,7 +60,7 @@ def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) 
     dataset = Dataset.objects.create(name=name, privacy=Privacy(privacy))
     if not actor.is_operator:
         dataset.staff.add(actor)
-    record(actor, "created", dataset, privacy=privacy)
+    record(actor, audited.CREATED_DATASET, dataset, privacy=privacy)
     return dataset
 
 
@@ -69,7 +70,7 @@ def give_dataset(actor: User, dataset: Dataset, staff: Iterable[User]) -> None:
     require_steward(actor, dataset)
     ids = sorted(person.pk for person in staff)
     dataset.staff.set(ids)
-    record(actor, "gave", dataset, staff=ids)
+    record(actor, audited.GAVE_DATASET, dataset, staff=ids)
 
 
 @transaction.atomic
@@ -119,7 +120,7 @@ def store_document(
     try:
         with storing(document.file, file):
             document.save()
-            record(actor, "uploaded", document, dataset=dataset.pk)
+            record(actor, audited.UPLOADED_DOCUMENT, document, dataset=dataset.pk)
             document.enqueue()
     except IntegrityError:  # The same file, sent twice at once.
         return Document.objects.get(**key), False

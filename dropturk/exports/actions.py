@@ -8,20 +8,20 @@ from typing import IO
 import msgspec
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, strictest
 from dropturk.audit.actions import record, record_seen
 from dropturk.base.errors import Refused
-from dropturk.base.work import UNFINISHED
 from dropturk.datasets.actions import require_given, require_unexpired
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Origin
+from dropturk.datasets.stored_work import erase, finish_here
+from dropturk.exports import audited
 from dropturk.exports.building import Progress, build
 from dropturk.exports.filters import Filters
-from dropturk.exports.models import Export, Holding, LabelImport
-from dropturk.exports.stored import erase, finish_here
+from dropturk.exports.models import Export, Holding
 from ocr_bridge.formats import archive
 from ocr_bridge.formats.writers import FORMATS
 
@@ -82,7 +82,7 @@ def _create(
     )
     export.datasets.set(datasets)
     Holding.objects.bulk_create(Holding(export=export, document_id=pk) for pk in ids)
-    record(actor, "exported", export, datasets=[each.pk for each in datasets], format=layout)
+    record(actor, audited.EXPORTED, export, datasets=[each.pk for each in datasets], format=layout)
     return export
 
 
@@ -116,7 +116,7 @@ def download(actor: User, export: Export) -> IO[bytes]:
     if not export.file:
         raise Refused("This export is not ready.")
     with transaction.atomic():
-        record(actor, "downloaded", export, privacy=export.current_privacy.value)
+        record(actor, audited.DOWNLOADED_EXPORT, export, privacy=export.current_privacy.value)
         record_seen(actor, export.holdings.values_list("document", flat=True), "downloaded")
     return export.file.storage.open(str(export.file.name), "rb")
 
@@ -134,23 +134,16 @@ def unpack(actor: User, export: Export, folder: Path) -> None:
 @transaction.atomic
 def delete_export(actor: User, export: Export) -> None:
     require_access(actor, export)
-    record(actor, "deleted", export)
+    record(actor, audited.DELETED_EXPORT, export)
     erase(Export.objects.select_for_update().filter(pk=export.pk))
 
 
 @transaction.atomic
 def remove_exports_holding(actor: User, documents: Sequence[Document]) -> int:
-    """Erase every copy kept here of these documents' words. The caller has checked the right to.
-
-    That is the exports which hold one, finished or not, and label imports into their data sets.
-    An import that is confirmed goes on, and erases its own files when it is done.
-    """
+    """Erase the exports that hold any of these, finished or not. The caller has checked rights."""
     held = Holding.objects.filter(document__in=documents).values("export")
     exports = list(Export.objects.select_for_update().filter(pk__in=held))
     for export in exports:
-        record(actor, "removed", export)
-    imports = LabelImport.objects.filter(dataset__in={each.dataset_id for each in documents})
-    under_way = Q(is_confirmed=True, status__in=UNFINISHED)
-    imports.filter(under_way).update(report={})
-    erase([*exports, *imports.exclude(under_way)])
+        record(actor, audited.REMOVED_EXPORT, export)
+    erase(exports)
     return len(exports)

@@ -13,6 +13,7 @@ from dropturk.datasets.actions import require_steward
 from dropturk.datasets.models import Dataset, Document
 from dropturk.exports.actions import remove_exports_holding
 from dropturk.jobs import actions as job_actions
+from dropturk.label_import.actions import remove_imports_about
 from dropturk.scans import actions as scan_actions
 from dropturk.scans.models import Scan
 from dropturk.training import provenance
@@ -40,6 +41,7 @@ def _erase(actor: User, document: Document) -> None:
     job_actions.forget_documents([document.pk])
     provenance.forget_documents(actor, [document])
     remove_exports_holding(actor, [document])
+    remove_imports_about([document])
     erase_files([document.file.name, *document.pages.values_list("image", flat=True)])
     document.delete()
     order_scrub()

@@ -12,14 +12,14 @@ from dropturk.accounts.models import Nda, Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
 from dropturk.datasets.actions import save_labels
-from dropturk.datasets.label_import.terms import Report, Sample
 from dropturk.datasets.models import Document, Label, Origin
 from dropturk.exports.actions import freeze
-from dropturk.exports.models import LabelImport
 from dropturk.jobs.actions import add_new_words
 from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.models import Alert, Hold, Task
 from dropturk.jobs.review import decide
+from dropturk.label_import.models import LabelImport
+from dropturk.label_import.terms import Report, Sample
 from dropturk.marketplaces.visits import admit
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms

@@ -13,15 +13,15 @@ from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
 from dropturk.audit.models import Event
 from dropturk.base.text import MAX_TRANSCRIPTION
-from dropturk.datasets.label_import.terms import Options, Report, Use
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Flag, Label, Origin, Split
-from dropturk.exports import imports
-from dropturk.exports.models import LabelImport
 from dropturk.jobs import review
 from dropturk.jobs.kinds.rules import TURNS, clean_detail
 from dropturk.jobs.models import Answer
 from dropturk.jobs.stats import search
 from dropturk.jobs.stats.disputes import decisions, trace
+from dropturk.label_import import actions
+from dropturk.label_import.models import LabelImport
+from dropturk.label_import.terms import Options, Report, Use
 
 
 class LabelSerializer(ModelOutput):
@@ -224,19 +224,19 @@ class LabelImports(Resource):
     @creates(NewLabelImport, LabelImportSerializer, is_upload=True)
     def create(self, dataset: Dataset, files: list[File], **options: Any) -> LabelImport:
         """Upload label files for a preview. No label changes yet."""
-        return imports.start_import(self.user, dataset, files, msgspec.convert(options, Options))
+        return actions.start_import(self.user, dataset, files, msgspec.convert(options, Options))
 
     @get(ReportSerializer)
     def report(self, upload: LabelImport) -> Report:
         """What would change or has changed, and each file or row that cannot go in."""
-        return imports.report_of(self.user, upload)
+        return actions.report_of(self.user, upload)
 
     @post()
     def confirm(self, upload: LabelImport) -> None:
         """Write the labels, in the background."""
-        imports.confirm_import(self.user, upload)
+        actions.confirm_import(self.user, upload)
 
     @Operation()
     def destroy(self, upload: LabelImport) -> None:
         """Discard an import that is not confirmed."""
-        imports.discard_import(self.user, upload)
+        actions.discard_import(self.user, upload)

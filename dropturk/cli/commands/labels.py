@@ -7,8 +7,8 @@ import msgspec
 from django.core.files import File
 
 from dropturk.base.errors import Refused
-from dropturk.datasets.label_import.terms import Options, Report, Use
 from dropturk.datasets.sources import label_files_at
+from dropturk.label_import.terms import Options, Report, Use
 from dropturk.ops.startup import start_django
 
 
@@ -43,20 +43,20 @@ def labels(
     start_django()
     from dropturk.accounts.models import User
     from dropturk.datasets.importing import dataset_named
-    from dropturk.exports import imports
-    from dropturk.exports.stored import finish_here
+    from dropturk.datasets.stored_work import finish_here
+    from dropturk.label_import import actions
 
     operator, dataset = User.objects.operator(), dataset_named(name)
     with ExitStack() as stack:
         files = [File(stack.enter_context(source.open()), source.name) for source in sources]
-        upload = imports.start_import(operator, dataset, files, msgspec.convert(options, Options))
-    report = imports.report_of(operator, finish_here(upload, imports.run))
+        upload = actions.start_import(operator, dataset, files, msgspec.convert(options, Options))
+    report = actions.report_of(operator, finish_here(upload, actions.run))
     is_refused = bool(report.problem_count) and not skip_problems
     if preview or is_refused:
-        imports.discard_import(operator, upload)
+        actions.discard_import(operator, upload)
     else:
-        imports.confirm_import(operator, upload)
-        report = imports.report_of(operator, finish_here(upload, imports.run))
+        actions.confirm_import(operator, upload)
+        report = actions.report_of(operator, finish_here(upload, actions.run))
     show(report)
     if is_refused:
         raise Refused(f"{report.problems[0]} Nothing was written; --skip-problems takes the rest.")

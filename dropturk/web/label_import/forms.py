@@ -1,6 +1,6 @@
 from django import forms
 
-from dropturk.datasets.label_import.terms import Options, Use
+from dropturk.label_import.terms import Options, Use
 from dropturk.web.forms import FilesField
 
 

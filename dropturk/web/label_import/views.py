@@ -3,8 +3,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.datasets.models import BROWSING_ROLES
-from dropturk.exports import imports
-from dropturk.exports.models import LabelImport
+from dropturk.label_import import actions
+from dropturk.label_import.models import LabelImport
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import given_or_404, render_tab
 from dropturk.web.forms import posted, refusals
@@ -22,7 +22,7 @@ def new(request: Request, dataset: int) -> HttpResponse:
     if form.is_valid():
         with refusals(form):
             files = form.cleaned_data["label_files"]
-            upload = imports.start_import(request.user, target, files, form.options())
+            upload = actions.start_import(request.user, target, files, form.options())
             return redirect("label_import:detail", upload.pk)
     return render_tab(request, "label_import/new.html", target, form=form)
 
@@ -30,7 +30,7 @@ def new(request: Request, dataset: int) -> HttpResponse:
 @requires(*BROWSING_ROLES)
 def detail(request: Request, upload: int) -> HttpResponse:
     found = import_or_404(request, upload)
-    report = imports.report_of(request.user, found)
+    report = actions.report_of(request.user, found)
     context = {"upload": found, "dataset": found.dataset, "report": report}
     return render(request, "label_import/detail.html", context)
 
@@ -38,7 +38,7 @@ def detail(request: Request, upload: int) -> HttpResponse:
 @requires(*BROWSING_ROLES)
 @require_POST
 def confirm(request: Request, upload: int) -> HttpResponse:
-    imports.confirm_import(request.user, import_or_404(request, upload))
+    actions.confirm_import(request.user, import_or_404(request, upload))
     return redirect("label_import:detail", upload)
 
 
@@ -46,5 +46,5 @@ def confirm(request: Request, upload: int) -> HttpResponse:
 @require_POST
 def discard(request: Request, upload: int) -> HttpResponse:
     found = import_or_404(request, upload)
-    imports.discard_import(request.user, found)
+    actions.discard_import(request.user, found)
     return redirect("label_import:new", found.dataset_id)

@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from dropturk.datasets.models import Label
-from dropturk.exports.models import LabelImport
+from dropturk.label_import.models import LabelImport
 from tests.factories import make_page
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import cast
 
-from dropturk.datasets.label_import.matching import Matcher
-from dropturk.datasets.label_import.terms import Options, Outcome, Report, Use
 from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
 from dropturk.datasets.page_edits import EditedWord, lines_of
+from dropturk.label_import.matching import Matcher
+from dropturk.label_import.terms import Options, Outcome, Report, Use
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.metrics import overlaps
 from ocr_bridge.page import Box, Quad, Word

@@ -6,10 +6,9 @@ from typing import TypeVar
 
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
-from dropturk.base.work import Status, perform
-from dropturk.exports.models import Export, LabelImport
+from dropturk.base.work import Status, Work, perform
 
-Stored = TypeVar("Stored", Export, LabelImport)
+Stored = TypeVar("Stored", bound=Work)
 
 
 def finish_here(row: Stored, work: Callable[[Stored], object]) -> Stored:
@@ -17,7 +16,7 @@ def finish_here(row: Stored, work: Callable[[Stored], object]) -> Stored:
     model = type(row)
     while True:
         perform(model, row.pk, work)
-        if not (latest := model.objects.filter(pk=row.pk).first()):
+        if not (latest := model._default_manager.filter(pk=row.pk).first()):
             raise Refused(f"The {model._meta.verbose_name} was deleted while it was under way.")
         if latest.status == Status.DONE:
             return latest
@@ -27,7 +26,7 @@ def finish_here(row: Stored, work: Callable[[Stored], object]) -> Stored:
         time.sleep(0.5)
 
 
-def erase(rows: Iterable[Export | LabelImport]) -> None:
+def erase(rows: Iterable[Work]) -> None:
     for row in rows:
-        erase_files([row.file.name])
+        erase_files([row.file.name])  # type: ignore[attr-defined]
         row.delete()

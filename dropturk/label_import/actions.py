@@ -9,7 +9,7 @@ import msgspec
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -22,14 +22,15 @@ from dropturk.base.text import file_name
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.actions import require_given, require_unexpired
 from dropturk.datasets.file_types import members_of
-from dropturk.datasets.label_import.applying import apply, samples
-from dropturk.datasets.label_import.matching import Matcher
-from dropturk.datasets.label_import.planning import Plan, Planner
-from dropturk.datasets.label_import.terms import Options, Report
 from dropturk.datasets.models import Dataset, Document
-from dropturk.exports.models import LabelImport
-from dropturk.exports.stored import erase
+from dropturk.datasets.stored_work import erase
 from dropturk.jobs.settling import settle_crops
+from dropturk.label_import import audited
+from dropturk.label_import.applying import apply, samples
+from dropturk.label_import.matching import Matcher
+from dropturk.label_import.models import LabelImport
+from dropturk.label_import.planning import Plan, Planner
+from dropturk.label_import.terms import Options, Report
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 SAMPLES = 24
@@ -53,7 +54,7 @@ def start_import(
                     member.writelines(file.chunks())
         with storing(upload.file, File(zipped)):
             upload.save()
-            record(actor, "uploaded", upload, dataset=dataset.pk)
+            record(actor, audited.UPLOADED_LABELS, upload, dataset=dataset.pk)
             upload.enqueue()
     return upload
 
@@ -70,7 +71,7 @@ def confirm_import(actor: User, upload: LabelImport) -> None:
     previewed = LabelImport.objects.filter(pk=upload.pk, status=Status.DONE, is_confirmed=False)
     if not previewed.update(is_confirmed=True):
         raise Refused("This import has no preview waiting to be confirmed.")
-    record(actor, "confirmed", upload, dataset=upload.dataset_id, **upload.options)
+    record(actor, audited.CONFIRMED_LABELS, upload, dataset=upload.dataset_id, **upload.options)
     upload.restart()
 
 
@@ -79,7 +80,7 @@ def discard_import(actor: User, upload: LabelImport) -> None:
     _require_own(actor, upload)
     if LabelImport.objects.filter(pk=upload.pk, is_confirmed=True).exists():
         raise Refused("This import is confirmed, so it can no longer be discarded.")
-    record(actor, "discarded", upload)
+    record(actor, audited.DISCARDED_LABELS, upload)
     erase([upload])
 
 
@@ -87,6 +88,18 @@ def discard_import(actor: User, upload: LabelImport) -> None:
 def forget_old_imports() -> None:
     """A preview holds text and pixels, so it does not linger."""
     erase(LabelImport.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR, due_at=None))
+
+
+@transaction.atomic
+def remove_imports_about(documents: Sequence[Document]) -> None:
+    """Erase label files and previews that may hold the words of documents being withdrawn.
+
+    An import that is confirmed goes on, and erases its own files when it is done.
+    """
+    imports = LabelImport.objects.filter(dataset__in={each.dataset_id for each in documents})
+    under_way = Q(is_confirmed=True, status__in=UNFINISHED)
+    imports.filter(under_way).update(report={})
+    erase(imports.exclude(under_way))
 
 
 def run(upload: LabelImport) -> None:

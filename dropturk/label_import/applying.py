@@ -5,9 +5,9 @@ from django.db import transaction
 from dropturk.base.rows import update_rows
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import crops_of, data_url, store_crops
-from dropturk.datasets.label_import.planning import Entry, Plan
-from dropturk.datasets.label_import.terms import Sample, Use
 from dropturk.datasets.models import Crop, Label, Origin, Page
+from dropturk.label_import.planning import Entry, Plan
+from dropturk.label_import.terms import Sample, Use
 from ocr_bridge import pipeline
 
 

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from dropturk.base.errors import Refused
 from dropturk.base.text import file_name, transcription
-from dropturk.datasets.label_import.terms import Report
 from dropturk.datasets.models import Crop, Document, Page
+from dropturk.label_import.terms import Report
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels, readers
 from ocr_bridge.formats.names import ImageIndex, is_image

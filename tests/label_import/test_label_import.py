@@ -13,12 +13,14 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.cli import main
-from dropturk.datasets.label_import.terms import Options, Outcome, Use
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Page, Split
-from dropturk.exports import actions, imports, tasks
-from dropturk.exports.models import LabelImport
+from dropturk.exports import actions
 from dropturk.jobs.actions import create_job
 from dropturk.jobs.models import Task, Template
+from dropturk.label_import import actions as imports
+from dropturk.label_import import tasks
+from dropturk.label_import.models import LabelImport
+from dropturk.label_import.terms import Options, Outcome, Use
 from dropturk.workflows.retention import withdraw_document
 from tests.exports.helpers import labelled_page
 from tests.factories import make_dataset
@@ -252,7 +254,7 @@ def test_a_preview_goes_with_age_or_with_a_withdrawn_document(manager, dataset, 
     LabelImport.objects.filter(pk=old.pk).update(finished_at=timezone.now() - timedelta(days=2))
     imports.forget_old_imports()
     assert LabelImport.objects.get() == new
-    actions.remove_exports_holding(manager, [page.document])
+    withdraw_document(manager, page.document)
     assert not LabelImport.objects.exists()
 
 
