@@ -1,21 +1,19 @@
-"""Finds text with the detector network, at the scale that suits the page's type."""
+"""Finds text with the detector network."""
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from ocr_bridge.detect import maps
+from ocr_bridge.detect import maps, scales
 from ocr_bridge.detect.lines import Line
+from ocr_bridge.imaging import rescale
 from ocr_bridge.model_folder import ModelFolder
+from ocr_bridge.page import Box
 
-FIRST_LOOK = 800_000  # pixels
-CLOSEST_LOOK = 6_000_000
-MOST_ENLARGED = 2.0
-# Text heights in the network's pixels: a second look is taken outside the range, at the best.
-READABLE, BEST = (8.0, 44.0), 14.0
 _SURE = 0.3  # the mean core logit below which a blob is noise
 
 
@@ -24,26 +22,12 @@ class LearnedDetector:
         self._session = model.session("detector", threads)
 
     def find(self, grey: np.ndarray) -> list[Line]:
-        height, width = grey.shape
-        scale = min(math.sqrt(FIRST_LOOK / grey.size), MOST_ENLARGED)
-        scale = 1.0 if 0.92 < scale < 1.15 else scale
-        lines = self._look(grey, (0, 0, width, height), scale)
-        if not lines:  # the type may have been too small, or too large, to see at all
-            scale = min(2.5 * scale, 1.0) if scale < 0.7 else scale / 4
-            return self._look(grey, (0, 0, width, height), scale)
-        small, usual = _height_quantiles(lines, (0.2, 0.5))
-        if usual * scale > READABLE[1]:
-            return self._look(grey, (0, 0, width, height), 2 * BEST / usual) or lines
-        if small * scale >= READABLE[0]:
-            return lines
-        left, top, right, bottom = area = _surroundings(
-            lines, 0.06 * max(height, width), grey.shape
-        )
-        affordable = math.sqrt(CLOSEST_LOOK / ((right - left) * (bottom - top)))
-        closer = min(BEST / small, affordable, MOST_ENLARGED)
-        return self._look(grey, area, closer) if closer > 1.2 * scale else lines
+        return scales.body_text(self._look, grey)
 
-    def _look(self, grey: np.ndarray, area: tuple[int, int, int, int], scale: float) -> list[Line]:
+    def find_large(self, grey: np.ndarray, found: Sequence[Line]) -> list[Line]:
+        return scales.large_text(self._look, grey, found)
+
+    def _look(self, grey: np.ndarray, area: Box, scale: float) -> list[Line]:
         left, top, right, bottom = area
         pixels = to_input(grey[top:bottom, left:right], scale)
         [[scores]] = self._session.run(None, {"pixels": pixels[None, None]})[:1]
@@ -55,13 +39,7 @@ class LearnedDetector:
 
 def to_input(grey: np.ndarray, scale: float) -> np.ndarray:
     """Scaled, at full contrast, and padded with its own paper to sides divisible by 16."""
-    while scale <= 0.5 and min(grey.shape) > 1:  # exact halving is far quicker than other ratios
-        grey = grey[: grey.shape[0] & ~1, : grey.shape[1] & ~1]
-        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        scale *= 2
-    if scale != 1 and min(grey.shape) * scale >= 1:
-        method = cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR
-        grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method)
+    grey = rescale(grey, scale)
     darkest, lightest, _, _ = cv2.minMaxLoc(grey)
     gain = 255 / max(lightest - darkest, 100)
     grey = cv2.convertScaleAbs(grey, alpha=gain, beta=255 - gain * lightest)
@@ -87,7 +65,8 @@ def lines_in(scores: np.ndarray, cell: float, corner: tuple[int, int]) -> list[L
             axis = _axis(points[start:end], means[maps.COS], means[maps.SIN], height)
             line = Line.through(points[start:end], axis, height)
             gaps = _gaps(line, points[start:end], values[maps.WORD, start:end], cell)
-            lines.append(replace(line, gaps=gaps, sureness=1 / (1 + math.exp(-means[maps.CORE]))))
+            sureness = 1 / (1 + math.exp(-means[maps.CORE]))
+            lines.append(replace(line, gaps=gaps, sureness=sureness, scale=maps.STRIDE / cell))
     return lines
 
 
@@ -108,17 +87,3 @@ def _gaps(line: Line, points: np.ndarray, wordness: np.ndarray, cell: float) -> 
     between = np.concatenate(([False], between, [False]))
     changes = ((np.flatnonzero(between[1:] != between[:-1]) - 0.5) * cell).tolist()
     return tuple(zip(changes[::2], changes[1::2], strict=True))
-
-
-def _height_quantiles(lines: list[Line], shares: tuple[float, ...]) -> list[float]:
-    heights, letters = zip(
-        *((line.height, line.length / line.height) for line in lines), strict=True
-    )
-    return np.quantile(heights, shares, weights=letters, method="inverted_cdf").tolist()
-
-
-def _surroundings(lines: list[Line], margin: float, shape: tuple) -> tuple[int, int, int, int]:
-    ends = np.array([line.at(along) for line in lines for along in (0, line.length)])
-    left, top = np.maximum(ends.min(0) - margin, 0).astype(int).tolist()
-    right, bottom = np.minimum(ends.max(0) + margin + 1, shape[::-1]).astype(int).tolist()
-    return left, top, right, bottom

@@ -8,6 +8,7 @@ import numpy as np
 
 from ocr_bridge.page import Point, Quad
 
+LONGEST = 150  # text heights that are read at once
 _REMAP_LIMIT = 32_000  # OpenCV remaps only images with sides shorter than 2 ** 15
 
 
@@ -17,7 +18,8 @@ class Line:
 
     `height` is that of the type's body, from ascenders to descenders. The middle strays from the
     straight `axis` by the polynomial `bend`, highest power first. `gaps` are the stretches that the
-    detector took for spaces, and `sureness` is its belief that this is text at all.
+    detector took for spaces, and `sureness` is its belief that this is text at all. `scale` is
+    how much the page was enlarged for the detector to see it.
     """
 
     origin: Point
@@ -27,6 +29,7 @@ class Line:
     bend: tuple[float, ...] = (0.0,)
     gaps: tuple[tuple[float, float], ...] = ()
     sureness: float = 1.0
+    scale: float = 1.0
 
     @classmethod
     def through(cls, points: np.ndarray, axis: Point, height: float) -> "Line":
@@ -53,6 +56,20 @@ class Line:
         (x, y), (cos, sin) = self.origin, self.axis
         return x + cos * along - sin * sag - sin * below, y + sin * along + cos * sag + cos * below
 
+    def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The `along` and `below` of page points. Past its ends the line is taken to run straight."""
+        offsets, (cos, sin) = points - self.origin, self.axis
+        along = offsets @ (cos, sin)
+        return along, offsets @ (-sin, cos) - np.polyval(self.bend, along.clip(0, self.length))
+
+    def covers(self, points: np.ndarray) -> np.ndarray:
+        along, below = self.place(points)
+        return (along > 0) & (along < self.length) & (np.abs(below) < self.height / 2)
+
+    @property
+    def middle(self) -> Point:
+        return self.at(self.length / 2)
+
     def quad(self, start: float, end: float) -> Quad:
         half = self.height / 2
         return self.at(start, -half), self.at(end, -half), self.at(end, half), self.at(start, half)
@@ -62,7 +79,26 @@ class Line:
         points = np.stack(self.at(np.linspace(0, self.length, 8)), 1)
         line = Line.through(points, (-self.axis[0], -self.axis[1]), self.height)
         gaps = tuple((self.length - end, self.length - start) for start, end in self.gaps[::-1])
-        return replace(line, gaps=gaps, sureness=self.sureness)
+        return replace(line, gaps=gaps, sureness=self.sureness, scale=self.scale)
+
+    def lengthened(self, before: float, after: float) -> "Line":
+        """Longer at each end by this much, or shorter if it is negative."""
+        along = np.linspace(-before, self.length + after, 16)
+        on_line = along.clip(0, self.length)
+        points = np.stack(self.at(on_line), 1) + np.outer(along - on_line, self.axis)
+        line = Line.through(points, self.axis, self.height)
+        gaps = tuple((start + before, end + before) for start, end in self.gaps)
+        return replace(line, gaps=gaps, sureness=self.sureness, scale=self.scale)
+
+    def parts(self) -> list["Line"]:
+        """The line cut at its widest spaces into lengths that the recogniser can take."""
+        longest, start, parts = LONGEST * self.height, 0.0, []
+        while self.length - start > longest:
+            gaps = [gap for gap in self.gaps if longest / 2 < gap[0] - start < longest]
+            end, resume = max(gaps, key=lambda g: g[1] - g[0], default=(start + longest,) * 2)
+            parts.append(self.lengthened(-start, end - self.length))
+            start = resume
+        return [*parts, self.lengthened(-start, 0)] if parts else [self]
 
     def cut(self, grey: np.ndarray, start: float, end: float, span: float, rows: int) -> np.ndarray:
         """The strip from `start` to `end`, `span` page pixels high, sampled to `rows` rows."""

@@ -4,6 +4,7 @@ It is the baseline that the learned detector is measured against.
 """
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -37,6 +38,10 @@ class MserDetector:
         lines = [_line(letters[rows == row] / scale) for row in np.unique(rows)]
         # The holes in letters, and their accents, are stable regions too.
         return [line for line in lines if not any(_within(line, other) for other in lines)]
+
+    def find_large(self, grey: np.ndarray, found: Sequence[Line]) -> list[Line]:
+        """Nothing: regions of every size are found at once."""
+        return []
 
 
 def _within(line: Line, other: Line) -> bool:

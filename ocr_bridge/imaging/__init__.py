@@ -2,7 +2,7 @@
 
 from ocr_bridge.imaging.codec import decode, encode, encode_crops, media_type
 from ocr_bridge.imaging.files import Document, load_pages, open_document
-from ocr_bridge.imaging.pixels import Pixels, cut, to_grey, turn
+from ocr_bridge.imaging.pixels import Pixels, cut, rescale, to_grey, turn
 from ocr_bridge.imaging.strokes import Stroke, draw_strokes
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "load_pages",
     "media_type",
     "open_document",
+    "rescale",
     "to_grey",
     "turn",
 ]

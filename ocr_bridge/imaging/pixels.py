@@ -27,6 +27,17 @@ def turn(image: Pixels, clockwise_degrees: int) -> Pixels:
     return cast(Pixels, cv2.rotate(image, TURNS[degrees])) if degrees else image
 
 
+def rescale(image: Pixels, scale: float) -> Pixels:
+    while scale <= 0.5 and min(image.shape[:2]) > 1:  # Halving is far quicker than other ratios.
+        even = image[: image.shape[0] & ~1, : image.shape[1] & ~1]
+        image = cast(Pixels, cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        scale *= 2
+    if scale == 1 or min(image.shape[:2]) * scale < 1:
+        return image
+    method = cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR
+    return cast(Pixels, cv2.resize(image, None, fx=scale, fy=scale, interpolation=method))
+
+
 def cut(image: Pixels, quad: Quad, margin: float = 0.0) -> Pixels:
     """Cut a quad out and level it, with `margin` times its height added on every side.
 

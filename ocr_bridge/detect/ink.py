@@ -1,0 +1,112 @@
+"""The ink on a page that no word accounts for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ocr_bridge.imaging import rescale
+from ocr_bridge.page import Box, Word
+
+# The page is halved for as long as its text stays this many pixels high.
+SMALLEST_TEXT = 13
+# Ink is darker than the paper around it by this share of the text's contrast, and by these levels.
+INK_SHARE, FAINTEST_INK = 0.33, 16
+MOST_MARKS = 1500  # More than this is a picture or a pattern.
+# Unread ink is worth a warning from this share of all the writing, and this many square text heights.
+MUCH_SHARE, MUCH_AREA = 0.2, 40
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A connected patch of ink, in page pixels. `strength` is 1 if it is as dark as the text."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    strength: float
+
+
+class LooseInk:
+    """Dark ink on light paper, or the reverse if that is how the page's `words` are printed."""
+
+    def __init__(self, grey: np.ndarray, words: Sequence[Word], text_height: float) -> None:
+        self._scale = 2.0 ** -max(0, math.floor(math.log2(text_height / SMALLEST_TEXT)))
+        self._text_height = text_height * self._scale
+        image = rescale(grey, self._scale)
+        self._read = np.zeros_like(image)
+        self.cover(words)
+        sampled = np.s_[::3, ::3]
+        is_text = self._read[sampled] > 0
+        sample = image[sampled][is_text] if is_text.any() else image[sampled]
+        dark, middle, light = _percentiles(sample, (0.05, 0.5, 0.95))
+        if light - middle > 1.5 * (middle - dark):
+            image, dark, middle = ~image, 255 - light, 255 - middle
+        self._paper_level, self._contrast = middle, max(middle - dark, 2 * FAINTEST_INK)
+        side = 2 * round(0.3 * self._text_height) + 1
+        self._paper = cv2.morphologyEx(image, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+        self._darkness = cv2.subtract(self._paper, image)
+        level = max(INK_SHARE * self._contrast, FAINTEST_INK)
+        self._ink = cv2.threshold(self._darkness, level, 255, cv2.THRESH_BINARY)[1]
+
+    def cover(self, words: Sequence[Word]) -> None:
+        """Count the ink under these words as read."""
+        for quad in np.int32(np.reshape([word.quad for word in words], (-1, 4, 2)) * self._scale):
+            cv2.fillConvexPoly(self._read, quad, (255,))
+
+    def marks(self) -> list[Mark]:
+        """The patches that touch no word, without the smallest specks."""
+        loose = cv2.subtract(self._ink, self._read)
+        outlines, nesting = cv2.findContours(loose, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        if not outlines or len(outlines) > 10 * MOST_MARKS:
+            return []
+        marks = []
+        for i in np.flatnonzero(nesting[0, :, 3] < 0).tolist():
+            x, y, width, height = cv2.boundingRect(outlines[i])
+            around = np.s_[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
+            if not 0.17 < max(width, height) / self._text_height < 40 or self._is_cut(around):
+                continue
+            if self._paper[y, x] > 0.7 * self._paper_level:
+                box = (v / self._scale for v in (x + width / 2, y + height / 2, width, height))
+                marks.append(Mark(*box, int(self._darkness[around].max()) / self._contrast))
+        return marks if len(marks) <= MOST_MARKS else []
+
+    def _is_cut(self, around: tuple[slice, slice]) -> bool:
+        """Whether ink that was read lies here too, as it does beside the tail of a letter."""
+        return bool(cv2.countNonZero(self._ink[around] & self._read[around]))
+
+    def unread_areas(self) -> list[Box]:
+        """Where the paper is as full of strokes as under writing, if there is much of that."""
+        height, width = self._ink.shape
+        size = max(1, round(width / self._text_height)), max(1, round(height / self._text_height))
+
+        def per_cell(image: np.ndarray) -> np.ndarray:
+            return cv2.resize(rescale(image, 0.25), size, interpolation=cv2.INTER_AREA)
+
+        read, ink = per_cell(self._read), per_cell(cv2.subtract(self._ink, self._read))
+        paper = self._paper[:: height // size[1], :: width // size[0]]
+        on_paper = cv2.resize(paper, size, interpolation=cv2.INTER_AREA) > 0.85 * self._paper_level
+        inky = ((ink > 0.1 * 255) & (read < 0.2 * 255) & on_paper).view(np.uint8)
+        if cv2.countNonZero(inky) < MUCH_AREA:
+            return []
+        # A rule runs one way only, and writing has strokes both across and down.
+        for step in ((1, 0), (0, 1)):
+            edges = cv2.absdiff(self._ink, np.roll(self._ink, step, (0, 1)))
+            inky &= per_cell(edges) > 0.035 * 255
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((3, 3))))
+        cells = np.bincount(labels.ravel(), inky.ravel())
+        large = cells >= 8
+        unread = cells[large].sum()
+        if unread < max(MUCH_AREA, MUCH_SHARE * (unread + read.sum() / 255)):
+            return []
+        cell = np.array([width / size[0], height / size[1]] * 2) / self._scale
+        corners = np.hstack([boxes[large, :2], boxes[large, :2] + boxes[large, 2:4]]) * cell
+        return [(a, b, c, d) for a, b, c, d in corners.astype(int).tolist()]
+
+
+def _percentiles(levels: np.ndarray, shares: Sequence[float]) -> list[int]:
+    totals = np.bincount(levels.ravel(), minlength=256).cumsum()
+    return np.searchsorted(totals, np.multiply(shares, totals[-1])).tolist()
