@@ -9,7 +9,7 @@ from typing import BinaryIO, cast
 import cv2
 from PIL import Image
 
-from ocr_bridge.errors import BadFile, OcrError
+from ocr_bridge.errors import BadFile, NotInstalled, OcrError, pip_install
 from ocr_bridge.imaging.modes import upright_pixels
 from ocr_bridge.imaging.pixels import Pixels, cut
 from ocr_bridge.imaging.strokes import draw_strokes
@@ -88,8 +88,11 @@ def open_picture(file: BinaryIO, kind: str) -> Image.Image:
             "This is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF or BMP image, or InkML."
         )
     if name == "heif":
-        import pillow_heif
-
+        try:
+            import pillow_heif
+        except ModuleNotFoundError:
+            install = pip_install("pillow-heif")
+            raise NotInstalled(f"HEIC photos need an optional package: {install}") from None
         pillow_heif.register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False)
     return Image.open(file, formats=[name.upper()])
 

@@ -5,6 +5,7 @@ import io
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
@@ -121,4 +122,5 @@ def _preload(*modules: str) -> None:
     """Import before the fork, or every child would pay for it."""
     Image.init()
     for module in modules:
-        importlib.import_module(module)
+        if find_spec(module):  # The HEIC decoder is an optional extra.
+            importlib.import_module(module)
