@@ -1,6 +1,7 @@
 // Behaviour that every page shares, switched on by attributes.
 import "./chart.js";
 import "./page_view.js";
+import "./uploads.js";
 import "./workbench/sign_out.js";
 
 document.addEventListener("submit", (event) => {
@@ -18,13 +19,6 @@ document.querySelector("form[method=post] [aria-invalid=true]")?.focus();
 
 addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
-});
-
-// htmx sends the forms that hold files. The bar has no value while the server stores them.
-document.addEventListener("htmx:xhr:progress", ({ target, detail: { loaded, total } }) => {
-  const bar = target.closest("form")?.querySelector(".sending progress");
-  if (loaded < total) bar?.setAttribute("value", loaded / total);
-  else bar?.removeAttribute("value");
 });
 
 document.addEventListener("click", async ({ target }) => {
