@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,16 +11,15 @@ from ocr_bridge.imaging import rescale
 from ocr_bridge.page import Box, Word
 
 # The page is halved for as long as its text stays this many pixels high.
-SMALLEST_TEXT = 13
+SMALLEST_TEXT = 12
 # Ink is darker than the paper around it by this share of the text's contrast, and by these levels.
 INK_SHARE, FAINTEST_INK = 0.33, 16
 MOST_MARKS = 1500  # More than this is a picture or a pattern.
-# Unread ink is worth a warning from this share of all the writing, and this many square text heights.
-MUCH_SHARE, MUCH_AREA = 0.2, 40
+# Unread ink is worth a warning from this share of what was read, and this many square text heights.
+MUCH_SHARE, MUCH_AREA = 0.25, 40
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(NamedTuple):
     """A connected patch of ink, in page pixels. `strength` is 1 if it is as dark as the text."""
 
     x: float
@@ -57,26 +56,26 @@ class LooseInk:
         for quad in np.int32(np.reshape([word.quad for word in words], (-1, 4, 2)) * self._scale):
             cv2.fillConvexPoly(self._read, quad, (255,))
 
+    def is_read(self, mark: Mark) -> bool:
+        return bool(self._read[int(mark.y * self._scale), int(mark.x * self._scale)])
+
     def marks(self) -> list[Mark]:
         """The patches that touch no word, without the smallest specks."""
         loose = cv2.subtract(self._ink, self._read)
         outlines, nesting = cv2.findContours(loose, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
         if not outlines or len(outlines) > 10 * MOST_MARKS:
             return []
-        marks = []
-        for i in np.flatnonzero(nesting[0, :, 3] < 0).tolist():
-            x, y, width, height = cv2.boundingRect(outlines[i])
+        outer = np.flatnonzero(nesting[0, :, 3] < 0).tolist()
+        boxes = np.array([cv2.boundingRect(outlines[i]) for i in outer])
+        sizes = boxes[:, 2:].max(1) / self._text_height
+        on_paper = self._paper[boxes[:, 1], boxes[:, 0]] > 0.7 * self._paper_level
+        read_ink, marks = self._ink & self._read, []
+        for x, y, width, height in boxes[(sizes > 0.17) & (sizes < 40) & on_paper].tolist():
             around = np.s_[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
-            if not 0.17 < max(width, height) / self._text_height < 40 or self._is_cut(around):
-                continue
-            if self._paper[y, x] > 0.7 * self._paper_level:
+            if not cv2.countNonZero(read_ink[around]):  # Else it is the tail of a letter.
                 box = (v / self._scale for v in (x + width / 2, y + height / 2, width, height))
-                marks.append(Mark(*box, int(self._darkness[around].max()) / self._contrast))
+                marks.append(Mark(*box, cv2.minMaxLoc(self._darkness[around])[1] / self._contrast))
         return marks if len(marks) <= MOST_MARKS else []
-
-    def _is_cut(self, around: tuple[slice, slice]) -> bool:
-        """Whether ink that was read lies here too, as it does beside the tail of a letter."""
-        return bool(cv2.countNonZero(self._ink[around] & self._read[around]))
 
     def unread_areas(self) -> list[Box]:
         """Where the paper is as full of strokes as under writing, if there is much of that."""
@@ -90,17 +89,18 @@ class LooseInk:
         paper = self._paper[:: height // size[1], :: width // size[0]]
         on_paper = cv2.resize(paper, size, interpolation=cv2.INTER_AREA) > 0.85 * self._paper_level
         inky = ((ink > 0.1 * 255) & (read < 0.2 * 255) & on_paper).view(np.uint8)
-        if cv2.countNonZero(inky) < MUCH_AREA:
+        much = max(MUCH_AREA, MUCH_SHARE * read.sum() / 255)
+        if cv2.countNonZero(inky) < much:
             return []
         # A rule runs one way only, and writing has strokes both across and down.
         for step in ((1, 0), (0, 1)):
             edges = cv2.absdiff(self._ink, np.roll(self._ink, step, (0, 1)))
             inky &= per_cell(edges) > 0.035 * 255
+        inky = cv2.morphologyEx(inky, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((3, 3))))
         cells = np.bincount(labels.ravel(), inky.ravel())
         large = cells >= 8
-        unread = cells[large].sum()
-        if unread < max(MUCH_AREA, MUCH_SHARE * (unread + read.sum() / 255)):
+        if cells[large].sum() < much:
             return []
         cell = np.array([width / size[0], height / size[1]] * 2) / self._scale
         corners = np.hstack([boxes[large, :2], boxes[large, :2] + boxes[large, 2:4]]) * cell

@@ -1,6 +1,5 @@
 """Finds text with the detector network."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,8 +11,9 @@ from ocr_bridge.detect import maps, scales
 from ocr_bridge.detect.lines import Line
 from ocr_bridge.imaging import rescale
 from ocr_bridge.model_folder import ModelFolder
-from ocr_bridge.page import Box
+from ocr_bridge.page import Box, Point
 
+_BLANK = 10  # grey levels within which a row or column of the page is bare paper
 _SURE = 0.3  # the mean core logit below which a blob is noise
 
 
@@ -22,19 +22,37 @@ class LearnedDetector:
         self._session = model.session("detector", threads)
 
     def find(self, grey: np.ndarray) -> list[Line]:
-        return scales.body_text(self._look, grey)
+        return scales.body_text(self._look_at(grey), grey)
 
     def find_large(self, grey: np.ndarray, found: Sequence[Line]) -> list[Line]:
-        return scales.large_text(self._look, grey, found)
+        return scales.large_text(self._look_at(grey, scales.SMALLEST), grey, found)
 
-    def _look(self, grey: np.ndarray, area: Box, scale: float) -> list[Line]:
-        left, top, right, bottom = area
-        pixels = to_input(grey[top:bottom, left:right], scale)
-        [[scores]] = self._session.run(None, {"pixels": pixels[None, None]})[:1]
-        rows, columns = (
-            math.ceil(side * scale / maps.STRIDE) for side in (bottom - top, right - left)
-        )
-        return lines_in(scores[:, :rows, :columns], maps.STRIDE / scale, (left, top))
+    def _look_at(self, grey: np.ndarray, smallest: float = 0) -> scales.Look:
+        def look(area: Box, scale: float) -> list[Line]:
+            left, top, right, bottom = area
+            pixels = to_input(grey[top:bottom, left:right], scale)
+            sides = bottom - top, right - left
+            rows, columns = (math.ceil(side * scale / maps.STRIDE) for side in sides)
+            above, below, before, after = _inked_part(pixels)
+            inked = np.ascontiguousarray(pixels[None, None, above:below, before:after])
+            [[scores]] = self._session.run(None, {"pixels": inked})[:1]
+            scores = scores[:, : rows - above // maps.STRIDE, : columns - before // maps.STRIDE]
+            corner = left + before / scale, top + above / scale
+            return lines_in(scores, maps.STRIDE / scale, corner, smallest)
+
+        return look
+
+
+def _inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """The first and last rows and columns that are worth the network's time: not blank margins."""
+    edges = []
+    for axis in (1, 0):
+        darkest, lightest = pixels.min(axis), pixels.max(axis)
+        inked = np.flatnonzero(lightest - darkest > _BLANK) // 16
+        first, last = (int(inked[0]), int(inked[-1])) if inked.size else (0, 0)
+        edges += [16 * max(first - 1, 0), 16 * (last + 2)]
+    above, below, before, after = edges
+    return above, below, before, after
 
 
 def to_input(grey: np.ndarray, scale: float) -> np.ndarray:
@@ -48,42 +66,48 @@ def to_input(grey: np.ndarray, scale: float) -> np.ndarray:
     return cv2.copyMakeBorder(grey, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=paper)
 
 
-def lines_in(scores: np.ndarray, cell: float, corner: tuple[int, int]) -> list[Line]:
-    """A line for each blob of the core map, whose cells are `cell` page pixels wide."""
+def lines_in(scores: np.ndarray, cell: float, corner: Point, smallest: float = 0) -> list[Line]:
+    """A line for each blob of the core map, whose cells are `cell` page pixels wide.
+
+    Text under `smallest` of the network's pixels high is left out.
+    """
     core = scores[maps.CORE] > 0
     count, labels = cv2.connectedComponents(core.view(np.uint8), connectivity=4)
+    if count == 1:
+        return []
     ys, xs = np.divmod(np.flatnonzero(core), core.shape[1])
     order = np.argsort(labels[ys, xs], kind="stable")
     ys, xs = ys[order], xs[order]
     values, points = scores[:, ys, xs], (np.stack([xs, ys], 1) + 0.5) * cell + corner
-    edges = np.searchsorted(labels[ys, xs], np.arange(1, count + 1)).tolist()
-    lines = []
-    for start, end in itertools.pairwise(edges):
-        means = values[:, start:end].mean(1).tolist()
-        height = maps.USUAL_HEIGHT * math.exp(means[maps.SIZE]) * cell / maps.STRIDE
-        if means[maps.CORE] > _SURE and (end - start) * cell**2 > 0.05 * height**2:
-            axis = _axis(points[start:end], means[maps.COS], means[maps.SIN], height)
-            line = Line.through(points[start:end], axis, height)
-            gaps = _gaps(line, points[start:end], values[maps.WORD, start:end], cell)
-            sureness = 1 / (1 + math.exp(-means[maps.CORE]))
-            lines.append(replace(line, gaps=gaps, sureness=sureness, scale=maps.STRIDE / cell))
+    edges = np.searchsorted(labels[ys, xs], np.arange(1, count + 1))
+    sizes, (x, y) = np.diff(edges), points.T
+    means = np.add.reduceat(values, edges[:-1], 1) / sizes
+    moments = np.add.reduceat(np.stack([x, y, x * x, x * y, y * y]), edges[:-1], 1) / sizes
+    heights = maps.USUAL_HEIGHT * np.exp(means[maps.SIZE]) * cell / maps.STRIDE
+    axes = _axes(moments, np.arctan2(means[maps.SIN], means[maps.COS]), heights)
+    is_text = (means[maps.CORE] > _SURE) & (sizes * cell**2 > 0.05 * heights**2)
+    lines, scale = [], maps.STRIDE / cell
+    for i in np.flatnonzero(is_text & (heights * scale > smallest)).tolist():
+        blob = slice(edges[i], edges[i + 1])
+        line = Line.through(points[blob], axes[i], float(heights[i]))
+        gaps = _gaps(line, points[blob], values[maps.WORD, blob], cell)
+        sureness = 1 / (1 + math.exp(-means[maps.CORE, i]))
+        lines.append(replace(line, gaps=gaps, sureness=sureness, scale=scale))
     return lines
 
 
-def _axis(points: np.ndarray, cos: float, sin: float, height: float) -> tuple[float, float]:
+def _axes(moments: np.ndarray, directions: np.ndarray, heights: np.ndarray) -> list[Point]:
     """A long blob's own shape gives its slope best. The network says which end it starts at."""
-    centred = points - points.mean(0)
-    (xx, xy), (_, yy) = (centred.T @ centred / len(points)).tolist()
-    angle = math.atan2(sin, cos)
-    if math.hypot(xx - yy, 2 * xy) > (1.5 * height) ** 2 / 12:
-        shape = math.atan2(2 * xy, xx - yy) / 2
-        angle = shape if math.cos(shape - angle) > 0 else shape + math.pi
-    return math.cos(angle), math.sin(angle)
+    x, y, xx, xy, yy = moments
+    across, slanting = (xx - x * x) - (yy - y * y), 2 * (xy - x * y)
+    slopes = np.arctan2(slanting, across) / 2
+    slopes += math.pi * (np.cos(slopes - directions) <= 0)
+    angles = np.where(np.hypot(across, slanting) > (1.5 * heights) ** 2 / 12, slopes, directions)
+    return list(zip(np.cos(angles).tolist(), np.sin(angles).tolist(), strict=True))
 
 
 def _gaps(line: Line, points: np.ndarray, wordness: np.ndarray, cell: float) -> tuple:
-    steps = (((points - line.origin) @ line.axis) / cell + 0.5).astype(int)
-    between = np.bincount(steps, wordness) < 0
-    between = np.concatenate(([False], between, [False]))
-    changes = ((np.flatnonzero(between[1:] != between[:-1]) - 0.5) * cell).tolist()
+    steps = (((points - line.origin) @ line.axis) / cell + 1.5).astype(int)
+    between = np.bincount(steps, wordness, minlength=int(line.length / cell) + 4) < 0
+    changes = (((between[1:] != between[:-1]).nonzero()[0] - 0.5) * cell).tolist()
     return tuple(zip(changes[::2], changes[1::2], strict=True))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ class Line:
     def through(cls, points: np.ndarray, axis: Point, height: float) -> "Line":
         """Fit a line to points that lie along its middle, from one end to the other."""
         along, below = points @ axis, points @ (-axis[1], axis[0])
-        start, level = float(along.min()), float(below.mean())
+        start, level = float(along.min()), float(below.sum()) / len(below)
         length = max(float(along.max()) - start, 1.0)
         degree = min(int(length / height) // 4, 3, len(points) // 2)
         bend = [0.0]
@@ -48,19 +49,25 @@ class Line:
         origin = start * axis[0] - level * axis[1], start * axis[1] + level * axis[0]
         return cls(origin, axis, length, height, tuple(bend))
 
+    def sag(self, along):  # type: ignore[no-untyped-def]
+        """How far the middle lies below the straight axis."""
+        sag = self.bend[0]
+        for coefficient in self.bend[1:]:
+            sag = sag * along + coefficient
+        return sag
+
     def at(self, along, below=0.0):  # type: ignore[no-untyped-def]
         """The page's x and y for a position, or for arrays of them."""
-        sag = 0.0
-        for coefficient in self.bend:
-            sag = sag * along + coefficient
-        (x, y), (cos, sin) = self.origin, self.axis
-        return x + cos * along - sin * sag - sin * below, y + sin * along + cos * sag + cos * below
+        (x, y), (cos, sin), drop = self.origin, self.axis, self.sag(along) + below
+        return x + cos * along - sin * drop, y + sin * along + cos * drop
 
     def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The `along` and `below` of page points. Past its ends the line is taken to run straight."""
         offsets, (cos, sin) = points - self.origin, self.axis
         along = offsets @ (cos, sin)
-        return along, offsets @ (-sin, cos) - np.polyval(self.bend, along.clip(0, self.length))
+        return along, offsets @ (-sin, cos) - self.sag(
+            np.minimum(np.maximum(along, 0), self.length)
+        )
 
     def covers(self, points: np.ndarray) -> np.ndarray:
         along, below = self.place(points)
@@ -71,8 +78,14 @@ class Line:
         return self.at(self.length / 2)
 
     def quad(self, start: float, end: float) -> Quad:
-        half = self.height / 2
-        return self.at(start, -half), self.at(end, -half), self.at(end, half), self.at(start, half)
+        (left, first), (right, last) = self.at(start), self.at(end)
+        x, y = -self.axis[1] * self.height / 2, self.axis[0] * self.height / 2
+        return (
+            (left - x, first - y),
+            (right - x, last - y),
+            (right + x, last + y),
+            (left + x, first + y),
+        )
 
     def reversed(self) -> "Line":
         """The same place, read from the other end."""
@@ -107,16 +120,18 @@ class Line:
         fine = min(math.ceil(span / rows / 1.4), 4, _REMAP_LIMIT // columns)
         along = start + _centres(columns * fine) * (end - start)
         below = (_centres(rows * fine)[:, None] - 0.5) * span
-        xs, ys = self.at(along, below)
+        (xs, ys), (cos, sin) = self.at(along), self.axis
+        xs, ys = xs - (sin * below + 0.5), ys + (cos * below - 0.5)
         if max(grey.shape) > _REMAP_LIMIT:
             top, left = (
                 int(np.clip(v.min(), 0, n - 1)) for v, n in zip((ys, xs), grey.shape, strict=True)
             )
             grey = grey[top : top + _REMAP_LIMIT, left : left + _REMAP_LIMIT]
             xs, ys = xs - left, ys - top
-        strip = cv2.remap(grey, xs - 0.5, ys - 0.5, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        strip = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
+@lru_cache(512)
 def _centres(count: int) -> np.ndarray:
     return (np.arange(count, dtype=np.float32) + 0.5) / count

@@ -26,10 +26,14 @@ def guessed_lines(marks: Sequence[Mark], lines: Sequence[Line], text_height: flo
     taken: set[Mark] = set()
     guesses = list(_lengthened(lines, marks, taken)) if marks else []
     rest = [mark for mark in marks if mark not in taken]
-    guesses += [_level_line(chain, text_height) for chain in _chains(rest, text_height)]
+    guesses += [
+        _level_line(chain, text_height)
+        for chain in _chains(rest, text_height)
+        if _is_wordlike(chain, text_height)
+    ]
     mirrored = [Mark(mark.y, mark.x, mark.height, mark.width, mark.strength) for mark in rest]
     for chain in _chains(mirrored, text_height, widest_gap=0.35):
-        if sum(mark.width for mark in chain) > 0.7 * text_height and _is_even(chain):
+        if _is_label(chain, text_height):
             level = _level_line(chain, text_height, descenders=0)
             downward = replace(level, origin=level.origin[::-1], axis=(0.0, 1.0))
             guesses += [downward.reversed(), downward]
@@ -76,25 +80,52 @@ def _is_letter(mark: Mark, text_height: float, tallest: float = 3.0) -> bool:
     return 0.3 < mark.height / text_height < tallest
 
 
-def _is_even(chain: Sequence[Mark]) -> bool:
-    heights = [mark.height for mark in chain]
-    return max(heights) < 1.5 * min(heights) and sum(m.width for m in chain) > 1.1 * max(heights)
+def _is_wordlike(chain: Sequence[Mark], text_height: float) -> bool:
+    """Not specks, and not the pieces of a broken rule."""
+    return (
+        any(
+            0.45 < mark.height / text_height < 1.6 and 0.2 * mark.height < mark.width
+            for mark in chain
+        )
+        or len(chain) >= 4
+        and all(_is_letter(mark, text_height) for mark in chain)
+    )
+
+
+def _is_label(chain: Sequence[Mark], text_height: float) -> bool:
+    """Letters of one height, which are neither a rule nor a column of level ones."""
+    heights, widths = [mark.height for mark in chain], [mark.width for mark in chain]
+    return (
+        0.5 * text_height
+        < min(heights)
+        <= max(heights)
+        < min(1.5 * min(heights), 1.6 * text_height)
+        and sum(widths) > 1.1 * max(heights)
+        and (len(chain) > 1 or widths[0] > text_height)
+    )
 
 
 def _lengthened(lines: Sequence[Line], marks: Sequence[Mark], taken: set[Mark]) -> Iterator[Line]:
     """Adds the marks that it uses to `taken`."""
-    places = _places(marks)
-    for line in lines:
-        if line.axis[0] < 0.9:
+    level = [line for line in lines if line.axis[0] > 0.9]
+    ends = np.reshape([line.at(at) for line in level for at in (0, line.length)], (-1, 2, 1, 2))
+    nearest = np.abs(ends - _places(marks)).max(3).min((1, 2))
+    # Marks may also bridge the gap to another line.
+    items = [*marks, *(Mark(*line.middle, line.length, line.height, 0) for line in level)]
+    places = _places(items)
+    for line, distance in zip(level, nearest.tolist(), strict=True):
+        if distance > 2 * line.height:
             continue
         along, below = line.place(places)
         beside = [
-            (float(along[i]), marks[i])
+            (float(along[i]), items[i])
             for i in np.flatnonzero(np.abs(below) < 0.33 * line.height).tolist()
-            if _is_letter(marks[i], line.height, 1.25) or _is_dash(marks[i], line.height)
+            if _is_letter(items[i], line.height, 1.25) or _is_dash(items[i], line.height)
         ]
         before, first = _reach([(-at, mark) for at, mark in beside if at < 0], line.height)
-        after, last = _reach([(at - line.length, m) for at, m in beside if at > 0], line.height)
+        after, last = _reach(
+            [(at - line.length, m) for at, m in beside if at > line.length], line.height
+        )
         if first or last:
             taken.update(first + last)
             yield line.lengthened(before, after)
@@ -103,10 +134,12 @@ def _lengthened(lines: Sequence[Line], marks: Sequence[Mark], taken: set[Mark]) 
 def _reach(marks: list[tuple[float, Mark]], text_height: float) -> tuple[float, list[Mark]]:
     """How far a line goes on over marks at these distances from its end, and over which."""
     reach, passed = 0.0, []
-    for distance, mark in sorted(marks, key=lambda pair: pair[0]):
+    for distance, mark in sorted(marks, key=lambda pair: pair[0] - pair[1].width / 2):
         gap = (distance - mark.width / 2 - reach) / text_height
+        is_line = not mark.strength
         # A dash after a space is known by its shape, and needs no second reading of the line.
-        if gap > WIDEST_GAP or (not passed and gap > SPACE and _is_dash(mark, text_height)):
+        is_lone_dash = not passed and gap > SPACE and _is_dash(mark, text_height)
+        if gap > WIDEST_GAP or is_lone_dash or (is_line and (not passed or gap > WIDEST_GAP / 2)):
             break
         reach = max(reach, distance + mark.width / 2)
         passed.append(mark)

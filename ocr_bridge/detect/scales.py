@@ -15,17 +15,17 @@ from ocr_bridge.detect.lines import Line
 from ocr_bridge.imaging import rescale
 from ocr_bridge.page import Box
 
-# The lines in an area of a page, when the network is shown it at a scale.
-Look: TypeAlias = Callable[[np.ndarray, Box, float], list[Line]]
+# The lines in an area of the page, when the network is shown it at a scale.
+Look: TypeAlias = Callable[[Box, float], list[Line]]
 
 # Pixels shown to the network: at first, for a comfortable size of type, and for a legible one.
 FIRST_LOOK, COMFORTABLE_LOOK, LARGEST_LOOK = 800_000, 6_000_000, 48_000_000
 MOST_ENLARGED = 2.0
 # Text heights in the network's pixels.
 SMALLEST, LEGIBLE, BEST, LARGEST = 8.0, 11.0, 14.0, 44.0
-STEP = 4  # The ratio between scales whose ranges of text heights just overlap.
-# Fine ink is sampled in this many square patches, of this side in the network's pixels.
-PATCHES, PATCH_SIDE = 4, 128
+STEP = 5  # The ratio between scales whose ranges of text heights just overlap.
+# Fine ink is sampled in this many patches, of this width and height in the network's pixels.
+PATCHES, PATCH_SIZE = 3, (160, 64)
 CELL = 8  # The side of the squares in which fine ink is measured, in the pixels of the first look.
 
 
@@ -33,14 +33,13 @@ def body_text(look: Look, grey: np.ndarray) -> list[Line]:
     """All text but that which is far larger than the rest."""
     height, width = grey.shape
     page = 0, 0, width, height
-    scale = min(math.sqrt(FIRST_LOOK / grey.size), MOST_ENLARGED)
-    scale = 1.0 if 0.92 < scale < 1.15 else scale
-    lines = look(grey, page, scale)
+    scale = _first_scale(grey)
+    lines = look(page, scale)
     if not lines:
-        closer = look(grey, page, min(2.5 * scale, 1.0)) if scale < 0.7 else []
-        lines = closer or look(grey, page, scale / STEP)
+        closer = look(page, min(2.5 * scale, 1.0)) if scale < 0.7 else []
+        lines = closer or look(page, scale / STEP)
     elif (usual := usual_height(lines)) * scale > LARGEST:
-        lines = look(grey, page, 2 * BEST / usual) or lines
+        lines = look(page, 2 * BEST / usual) or lines
     for _ in range(2):  # Type that is too small to see well is taken for larger than it is.
         lines = _closer_if_small(look, grey, lines)
     return _with_small_print(look, grey, lines, scale)
@@ -49,11 +48,11 @@ def body_text(look: Look, grey: np.ndarray) -> list[Line]:
 def large_text(look: Look, grey: np.ndarray, found: Sequence[Line]) -> list[Line]:
     """Lines too large for the look that `found` came from. Some may be other views of those."""
     height, width = grey.shape
-    scale = max((line.scale for line in found), default=math.sqrt(FIRST_LOOK / grey.size))
+    scale = max((line.scale for line in found), default=_first_scale(grey))
     lines = []
     while min(height, width) * (scale := scale / STEP) > SMALLEST:
-        seen = look(grey, (0, 0, width, height), scale)
-        lines += [line for line in seen if line.height * scale > SMALLEST and line.sureness > 0.75]
+        seen = look((0, 0, width, height), scale)
+        lines += [line for line in seen if line.sureness > 0.75]
     return lines
 
 
@@ -63,19 +62,26 @@ def usual_height(lines: Sequence[Line], share: float = 0.5) -> float:
     return float(np.quantile(heights, share, weights=letters, method="inverted_cdf"))
 
 
+def _first_scale(grey: np.ndarray) -> float:
+    """A till roll or a small picture holds fewer letters than a full sheet, so needs fewer pixels."""
+    is_sheet = grey.size > 0.75 * FIRST_LOOK and max(grey.shape) < 1.7 * min(grey.shape)
+    scale = min(math.sqrt(FIRST_LOOK * (1 if is_sheet else 0.55) / grey.size), MOST_ENLARGED)
+    return 1.0 if 0.92 < scale < 1.15 else scale
+
+
 def _closer_if_small(look: Look, grey: np.ndarray, lines: list[Line]) -> list[Line]:
     if not lines or (small := usual_height(lines, 0.2)) * lines[0].scale >= SMALLEST:
         return lines
     ends = np.array([line.at(along) for line in lines for along in (0, line.length)])
     area = _surroundings(ends, 0.06 * max(grey.shape), grey)
     closer = _scale_for(small, area)
-    return look(grey, area, closer) if closer > 1.2 * lines[0].scale else lines
+    return look(area, closer) if closer > 1.2 * lines[0].scale else lines
 
 
 def _with_small_print(look: Look, grey: np.ndarray, lines: list[Line], scale: float) -> list[Line]:
     """Sample the fine ink that no line accounts for, and look at all of it if it proves text."""
     closest = max((line.scale for line in lines), default=scale)
-    if 1.3 * closest > MOST_ENLARGED:
+    if closest > 0.9:  # Print that is too small to see in its own pixels cannot be read.
         return lines
     clear = [line for line in lines if line.height * line.scale >= SMALLEST and line.sureness > 0.8]
     fine = _fine_ink(grey, clear, scale)
@@ -87,7 +93,7 @@ def _with_small_print(look: Look, grey: np.ndarray, lines: list[Line], scale: fl
     closer = _scale_for(usual_height(small, 0.2), area)
     if closer < 1.2 * closest:
         return lines
-    added = _apart_from(look(grey, area, closer), clear)
+    added = _apart_from(look(area, closer), clear)
     return clear + added + _apart_from([line for line in lines if line not in clear], added)
 
 
@@ -103,7 +109,7 @@ def _fine_ink(grey: np.ndarray, lines: Sequence[Line], scale: float) -> np.ndarr
         cv2.polylines(edges, [path.astype(np.int32)], False, (0,), thickness)
     size = [max(1, round(side * scale / CELL)) for side in grey.shape[::-1]]
     shares = cv2.resize(rescale(edges, 0.25), size, interpolation=cv2.INTER_AREA)
-    shares = cv2.erode(shares, np.ones((1, 4), np.uint8))
+    shares = cv2.erode(shares, np.ones((1, 6), np.uint8))
     return np.where(shares > 100, shares, 0)
 
 
@@ -121,7 +127,7 @@ def _samples(
         centre = (np.array([[column, row]]) + 0.5) * CELL / scale
         closer = min(3 * closest, MOST_ENLARGED)
         while True:
-            yield from look(grey, _surroundings(centre, PATCH_SIDE / 2 / closer, grey), closer)
+            yield from look(_surroundings(centre, np.divide(PATCH_SIZE, 2 * closer), grey), closer)
             if closer > 0.5:
                 break
             closer *= 3
@@ -134,7 +140,7 @@ def _scale_for(text_height: float, area: Box) -> float:
     return min(BEST / text_height, affordable, math.sqrt(LARGEST_LOOK / pixels), MOST_ENLARGED)
 
 
-def _surroundings(points: np.ndarray, margin: float, grey: np.ndarray) -> Box:
+def _surroundings(points: np.ndarray, margin: float | np.ndarray, grey: np.ndarray) -> Box:
     size = np.array(grey.shape[::-1])
     left, top = np.clip(points.min(0) - margin, 0, size - 1).astype(int).tolist()
     right, bottom = np.clip(points.max(0) + margin + 1, 1, size).astype(int).tolist()

@@ -1,10 +1,12 @@
 """Reads the words on lines that were found on a page, each with its box."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -18,10 +20,14 @@ from ocr_bridge.recognize.strips import HEIGHT
 from ocr_bridge.scripts import flip_right_to_left
 from ocr_bridge.wordinator import Wordinator, extents, is_noise, shows_through
 
+# From where to where along a line.
+Span: TypeAlias = tuple[float, float]
+
 # A line is cut this many text heights high, and with this margin at each end.
 SPAN, MARGIN = 1.25, 0.6
 # Typists often leave out the space after a comma. It ends the word all the same.
 COMMA_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_]{2},)(?=[^\W\d_])")
+NOT_SPACES = re.compile(r"\S+")
 DOTS = ".·…"
 LEADER = re.compile(f"[{DOTS}]{{7,}}")
 
@@ -33,7 +39,10 @@ class LineReader:
 
     def read(self, lines: Sequence[Line]) -> list[list[Word]]:
         """The words of each line, which are none if it is dirt or the back of the page."""
-        strips = [self._cut(line, -MARGIN * line.height, line.length + MARGIN * line.height) for line in lines]
+        strips = [
+            self._cut(line, -MARGIN * line.height, line.length + MARGIN * line.height)
+            for line in lines
+        ]
         contrasts = [int(strip.max() - strip.min()) for strip in strips]
         if lines and not self._strong_contrast:
             self._strong_contrast = max(1, sorted(contrasts)[len(lines) * 3 // 4])
@@ -45,41 +54,58 @@ class LineReader:
                 continue
             margin = MARGIN * line.height
             step = columns / strips[i].shape[1] * (line.length + 2 * margin)
-            placed = zip(tokens, extents(tokens, line, -margin, step), strict=True)
-            found[i] = [word for token, extent in placed for word in self._words(line, token, *extent)]
+            spans = extents(tokens, line, -margin, step)
+            for token, text, span in zip(
+                tokens, self._without_leaders(line, tokens, spans), spans, strict=True
+            ):
+                confidence = self._recognizer.confidence(token.text, token.chance)
+                found[i] += [
+                    Word(as_typed(part), line.quad(*ends), confidence)
+                    for part, ends in _words_in(text, *span)
+                ]
         return found
 
     def _cut(self, line: Line, start: float, end: float) -> np.ndarray:
         return line.cut(self._grey, start, end, SPAN * line.height, HEIGHT)
 
-    def _words(self, line: Line, token: Token, start: float, end: float) -> Iterator[Word]:
-        """Usually one. Leader dots are left out, and a comma between words parts them."""
-        text = token.text
-        if text[-1] in DOTS and self._has_leader(line, end, 1):
-            text = text.rstrip(DOTS).ljust(len(text))
-        if text[0] in DOTS and self._has_leader(line, start, -1):
-            text = text.lstrip(DOTS).rjust(len(text))
-        text = LEADER.sub(lambda dots: " " * len(dots[0]), text)
-        confidence = self._recognizer.confidence(token.text, token.chance)
-        if text == token.text and "," not in text[:-1]:
-            yield Word(as_typed(text), line.quad(start, end), confidence)
-            return
-        cuts = [] if text.isupper() else [m.start() for m in COMMA_BETWEEN_WORDS.finditer(text)]
-        pitch = (end - start) / len(text)
-        for first, last in pairwise([0, *cuts, len(text)]):
-            for part in re.finditer(r"\S+", text[first:last]):
-                left, right = (start + (first + at) * pitch for at in part.span())
-                yield Word(as_typed(part[0]), line.quad(left, right), confidence)
+    def _without_leaders(self, line: Line, tokens: list[Token], spans: list[Span]) -> Iterator[str]:
+        """Each token's text, with spaces in place of the dots that lead the eye along a row."""
+        for i, token in enumerate(tokens):
+            (start, end), after = spans[i], spans[i + 1][0] if i + 1 < len(spans) else math.inf
+            text, nearby = token.text, tokens[max(i - 1, 0) : i + 2]
+            among_dots = any(other.text[0] in DOTS for other in nearby)
+            if (
+                text[-1] in DOTS
+                and (among_dots or after - end > line.height)
+                and self._has_leader(line, end, 1)
+            ):
+                text = text.rstrip(DOTS).ljust(len(text))
+            if text[0] in DOTS and self._has_leader(line, start, -1):
+                text = text.lstrip(DOTS).rjust(len(text))
+            yield LEADER.sub(lambda dots: " " * len(dots[0]), text)
 
     def _has_leader(self, line: Line, edge: float, direction: int) -> bool:
         """Whether nothing but a row of dots lies just beyond this place on the line."""
-        start, end = sorted((edge, edge + direction * 3 * line.height))
-        strip = self._cut(replace(line, bend=(float(np.polyval(line.bend, edge)),)), start, end)[5:-3]
+        start, end = sorted((edge, edge + direction * 4 * line.height))
+        strip = self._cut(replace(line, bend=(line.sag(edge),)), start, end)[5:-3]
         contrast = cv2.absdiff(strip, np.full_like(strip, np.median(strip)))
         ink = (contrast > max(0.45 * contrast.max(), 0.15 * self._strong_contrast)).view(np.uint8)
         _, tops, widths, heights, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
         is_dot = (np.maximum(widths, heights) <= HEIGHT / 4) & (tops > len(strip) / 3)
         return bool(is_dot.sum() >= 3 and is_dot.all())
+
+
+def _words_in(text: str, start: float, end: float) -> list[tuple[str, Span]]:
+    """Usually one, unless leader dots or a comma part it. Each gets its share of the span."""
+    if " " not in text and "," not in text[:-1]:
+        return [(text, (start, end))]
+    cuts = [] if text.isupper() else [comma.start() for comma in COMMA_BETWEEN_WORDS.finditer(text)]
+    pitch = (end - start) / len(text)
+    return [
+        (part[0], (start + part.start() * pitch, start + part.end() * pitch))
+        for first, last in pairwise([0, *cuts, len(text)])
+        for part in NOT_SPACES.finditer(text, first, last)
+    ]
 
 
 def as_typed(text: str) -> str:

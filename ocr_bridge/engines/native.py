@@ -28,7 +28,7 @@ SURE_CHARACTER = 0.85
 # Dirt and scraps of drawings read as these with confidence.
 LIKE_DIRT = frozenset(".,:'`\"_|/\\~^°•-—lI()[]")
 # A dash is known by its shape alone. One that is wider than this, in text heights, is an em dash.
-DASH_CONFIDENCE, EM_DASH = 0.9, 0.75
+DASH_CONFIDENCE, EM_DASH = 0.9, 0.7
 
 
 class Run(NamedTuple):
@@ -114,11 +114,13 @@ def _with_missed_ink(
     # A scrap that reads badly may be part of a longer text, or lie the other way.
     settled = [run for run in runs if not _is_scrap(run)]
     ink = LooseInk(grey, [word for run in settled for word in run.words], text_height)
-    guesses = missed.guessed_lines(ink.marks(), [run.line for run in settled], text_height)
+    marks = ink.marks()
+    guesses = missed.guessed_lines(marks, [run.line for run in settled], text_height)
     runs = _with_better(runs, list(map(Run, guesses, reader.read(guesses))))
     known = set(map(id, settled))
     ink.cover([word for run in runs if id(run) not in known for word in run.words])
-    for line in list(missed.lone_dashes(ink.marks(), [run.line for run in runs])):
+    marks = [mark for mark in marks if not ink.is_read(mark)]
+    for line in list(missed.lone_dashes(marks, [run.line for run in runs])):
         dash = "—" if line.length > EM_DASH * line.height else "-"
         runs.append(Run(line, [Word(dash, line.quad(0, line.length), DASH_CONFIDENCE)]))
     return runs, ink.unread_areas()
