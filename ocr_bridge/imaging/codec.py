@@ -38,6 +38,8 @@ SIGNATURES = {
 }
 # Up to this many pixels a PNG is about as small as a JPEG, and every one of them counts.
 LOSSLESS_PIXELS = 2_000
+# A larger page would be a PNG too heavy for a browser. An A4 page at 600 dpi is within this.
+MOST_LOSSLESS_PIXELS = 36_000_000
 JPEG_QUALITY = 92
 CROP_MARGIN = 0.2
 
@@ -48,22 +50,22 @@ def media_type(data: bytes) -> str:
     return next((kind for kind, mark in SIGNATURES.items() if re.match(mark, head, re.S)), UNKNOWN)
 
 
-def encode(image: Pixels) -> bytes:
-    """PNG for tiny or black-and-white images, fine JPEG for the rest. Neither has metadata."""
+def encode(image: Pixels, *, lossless: bool = False) -> bytes:
+    """PNG if asked for, and for tiny or black-and-white images; else fine JPEG. No metadata."""
     if image.ndim == 3:
         image = cast(Pixels, cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
     if is_bilevel(image):
         suffix, options = ".png", [cv2.IMWRITE_PNG_BILEVEL, 1]
-    elif image.shape[0] * image.shape[1] <= LOSSLESS_PIXELS:
+    elif image.shape[0] * image.shape[1] <= (MOST_LOSSLESS_PIXELS if lossless else LOSSLESS_PIXELS):
         suffix, options = ".png", []
     else:
         suffix, options = ".jpg", [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
     return cv2.imencode(suffix, image, options)[1].tobytes()
 
 
-def encode_crops(image: Pixels, quads: Iterable[Quad]) -> list[bytes]:
+def encode_crops(image: Pixels, quads: Iterable[Quad], *, lossless: bool = False) -> list[bytes]:
     """Words as people are shown them, with a little of their surroundings."""
-    return [encode(cut(image, quad, CROP_MARGIN)) for quad in quads]
+    return [encode(cut(image, quad, CROP_MARGIN), lossless=lossless) for quad in quads]
 
 
 def is_bilevel(image: Pixels) -> bool:

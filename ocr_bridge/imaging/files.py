@@ -14,10 +14,15 @@ from ocr_bridge.imaging.pixels import Pixels
 
 NEW_SUBFILE_TYPE = 254
 THUMBNAIL_OR_MASK = 0b101
+# Pillow does not tell a lossless WebP from the usual kind.
+LOSSY = {"JPEG", "MPO", "HEIF", "AVIF", "WEBP"}
 
 
 class Document(Protocol):
     def __len__(self) -> int: ...
+
+    def is_lossless(self, index: int) -> bool:
+        """Whether the file holds the page's exact pixels, which a JPEG of it would change."""
 
     def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         """The page as a viewer shows it, with EXIF or `/Rotate` applied.
@@ -40,6 +45,10 @@ class Pictures:
     def picture(self, index: int) -> Image.Image:
         self._picture.seek(self._frames[index])
         return self._picture
+
+    def is_lossless(self, index: int) -> bool:
+        picture = self.picture(index)
+        return picture.format not in LOSSY and "jpeg" not in str(picture.info.get("compression"))
 
     def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         with codec.damage_as_bad_file("image"):

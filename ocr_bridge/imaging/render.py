@@ -43,6 +43,9 @@ class RenderedPdf:
         self._pages_loaded += 1
         return closing(self._pdf[index])
 
+    def is_lossless(self, index: int) -> bool:
+        return False  # A PDF page has no pixels of its own to keep.
+
     def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         with damage_as_bad_file("PDF"), self.page(index) as page:
             scale = _scale(page)

@@ -27,16 +27,20 @@ __all__ = [
     "unpack",
 ]
 
+PNG = b"\x89PNG"
+
 
 def cut_crops(image: bytes, quads: Iterable[Quad]) -> list[bytes]:
     """Cut from a page that `Reader.cut` encoded. Not for uploads: this runs outside the jail."""
     from ocr_bridge import imaging
 
-    return imaging.encode_crops(imaging.decode(image), quads)
+    return imaging.encode_crops(imaging.decode(image), quads, lossless=image.startswith(PNG))
 
 
 def turn_crop(image: bytes, degrees: int) -> bytes:
     """Turn a crop that this library encoded, clockwise."""
     from ocr_bridge import imaging
 
-    return imaging.encode(imaging.turn(imaging.decode(image), degrees))
+    return imaging.encode(
+        imaging.turn(imaging.decode(image), degrees), lossless=image.startswith(PNG)
+    )
