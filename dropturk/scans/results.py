@@ -12,7 +12,7 @@ from django.http import FileResponse
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.scans.models import Scan
-from ocr_bridge.formats import alto, hocr
+from ocr_bridge.outputs import alto, hocr
 
 
 @dataclass(frozen=True, slots=True)

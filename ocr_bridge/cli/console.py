@@ -66,11 +66,14 @@ class Console:
             self._bar.clear()
         print(line, flush=True)
 
-    def fail(self, path: Path | str, error: BadFile) -> None:
+    def fail(self, path: Path | str, error: BadFile | str) -> None:
         self._failed = True
+        self.note(path, str(error))
+
+    def note(self, path: Path | str, message: str) -> None:
         if self._bar is not None:
             self._bar.clear()
-        complain(f"{path}: {error}")
+        complain(f"{path}: {message}")
 
     def pages(self, batch: Batch, files: Sequence[str]) -> Iterator[tuple[str, Page, int]]:
         """Each page that was read, with its file and that file's number of pages."""
@@ -80,12 +83,17 @@ class Console:
                 self.advance()
             else:
                 self.advance(result.page_count - 1 if result.outcome.number == 1 else 0)
+                if result.outcome.unread:
+                    page = f"{files[result.index]}, page {result.outcome.number}"
+                    self.note(page, "Much of the ink on this page could not be read.")
                 yield files[result.index], result.outcome, result.page_count
 
     def documents(self, batch: Batch, files: Sequence[str]) -> Iterator[tuple[str, list[Page]]]:
         """Each file that was read to its end."""
         pages: list[Page] = []
         for file, page, count in self.pages(batch, files):
-            pages = [*pages[: page.number - 1], page]
+            if page.number == 1:
+                pages = []
+            pages.append(page)
             if page.number == count:
                 yield file, pages

@@ -3,15 +3,14 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
+from ocr_bridge import layout
 from ocr_bridge.cli.console import Console, engine_options
 from ocr_bridge.errors import BadFile
-from ocr_bridge.page import Page
+from ocr_bridge.outputs.records import page_record
 from ocr_bridge.pipeline.batch import Batch
-from ocr_bridge.scripts import script_of
 
 
 def _with_folders(_context: object, _parameter: object, paths: tuple[str, ...]) -> list[str]:
@@ -38,20 +37,13 @@ def read(
     with Batch(engine, model, threads) as batch, Console(len(files), "page") as console:
         for file, page, count in console.pages(batch, files):
             if as_json:
-                console.print(json.dumps({"file": file, **_plain(page)}, ensure_ascii=False))
-            elif count > 1:
-                console.print(f"==> {file}, page {page.number} <==\n{page.text}\n")
+                console.print(json.dumps({"file": file, **page_record(page)}, ensure_ascii=False))
+                continue
+            text = "\n".join(layout.text_lines(page.words))
+            if count > 1:
+                console.print(f"==> {file}, page {page.number} <==\n{text}\n")
             else:
-                console.print(f"==> {file} <==\n{page.text}\n" if len(files) > 1 else page.text)
-
-
-def _plain(page: Page) -> dict[str, Any]:
-    words = [
-        {"text": w.text, "box": w.box, "confidence": w.confidence, "script": script_of(w.text)}
-        for w in page.words
-    ]
-    size = {"width": page.width, "height": page.height}
-    return {"page": page.number, **size, "rotation": page.rotation, "words": words}
+                console.print(f"==> {file} <==\n{text}\n" if len(files) > 1 else text)
 
 
 @click.command()

@@ -1,5 +1,5 @@
-"""Searchable PDFs: the original page, with its words in a hidden layer."""
+"""Searchable PDFs: the original page, with its words in a hidden layer.
 
-from ocr_bridge.pdf.writer import is_signed, is_someone_elses, write
-
-__all__ = ["is_signed", "is_someone_elses", "write"]
+`writer` makes them, and `merging` gives a reading the text that a PDF holds already. Both parse
+untrusted files, so they run in the jail. `report` is safe to import anywhere.
+"""

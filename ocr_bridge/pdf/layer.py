@@ -13,7 +13,7 @@ from ocr_bridge.page import Word
 from ocr_bridge.pdf import font
 from ocr_bridge.pdf.font import HiddenFont
 
-FONT_KEY = "/Hidden"
+LAYER, FONT_KEY = "/OcrBridgeText", "/Hidden"
 # Poppler breaks a word whose baseline climbs, so words tilted less than this are set level.
 LEVEL_DEGREES = 15
 # Viewers that ignore space characters need a real gap. This and the next are in font sizes.

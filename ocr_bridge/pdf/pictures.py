@@ -14,6 +14,7 @@ from PIL import ExifTags, Image
 
 from ocr_bridge.imaging import Pixels, codec, modes
 from ocr_bridge.imaging.files import Pictures
+from ocr_bridge.pdf.placement import TURNS
 
 SPACES = {"L": Name.DeviceGray, "RGB": Name.DeviceRGB, "CMYK": Name.DeviceCMYK}
 A4_WIDTH, MIN_SIDE, MAX_SIDE = 595, 3, 14_400
@@ -25,13 +26,6 @@ JPEG_METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}
 END_OF_IMAGE = 0xD9
 # In a PNG's header: 8 bits, grey or RGB, the usual compression and filters, not interlaced.
 PNG_LAYOUT, PLAIN_PNGS = slice(24, 29), (b"\x08\0\0\0\0", b"\x08\2\0\0\0")
-# From the unit square as stored to the same square turned clockwise.
-TURNS = {
-    0: Matrix(),
-    90: Matrix(0, -1, 1, 0, 0, 1),
-    180: Matrix(-1, 0, 0, -1, 1, 1),
-    270: Matrix(0, 1, -1, 0, 1, 0),
-}
 MIRROR = Matrix(-1, 0, 0, 1, 1, 0)
 
 

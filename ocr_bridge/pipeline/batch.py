@@ -69,7 +69,7 @@ class Batch:
 
     def read(self, paths: Iterable[Path | str]) -> Iterator[PageResult]:
         failed: set[int] = set()
-        for span in self._in_order(self._read_span, self._spans(paths, failed)):
+        for span in self.in_order(self._read_span, self._spans(paths, failed)):
             for outcome in span.outcomes if span.index not in failed else ():
                 if isinstance(outcome, BadFile):
                     failed.add(span.index)
@@ -79,14 +79,16 @@ class Batch:
         """One result for each crop file. Groups are the same whatever the number of cores."""
         starts = range(0, len(paths), CROPS_PER_CALL)
         groups = (paths[start : start + CROPS_PER_CALL] for start in starts)
-        for readings in self._in_order(self._recognize_group, groups):
+        for readings in self.in_order(self._recognize_group, groups):
             yield from readings
 
-    def _in_order(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def in_order(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Like `map`, on the batch's threads, and only a few tasks ahead of the caller."""
         running: deque[Future[Result]] = deque()
         for task in tasks:
             running.append(self._pool.submit(work, task))
-            if len(running) >= TASKS_AHEAD_PER_THREAD * self._threads:
+            most = TASKS_AHEAD_PER_THREAD * self._threads
+            while running and (running[0].done() or len(running) >= most):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

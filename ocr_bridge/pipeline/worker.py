@@ -3,7 +3,7 @@
 import importlib
 import io
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +13,9 @@ from PIL import Image, ImageDraw
 
 from ocr_bridge import engines, imaging
 from ocr_bridge.errors import BadFile
+from ocr_bridge.imaging.files import Pictures
 from ocr_bridge.page import Page, Reading, Word
+from ocr_bridge.pdf.report import PdfEvent
 from ocr_bridge.pipeline import zips
 from ocr_bridge.pipeline.results import CutPage, ZipChunk
 
@@ -21,13 +23,15 @@ DECODERS = ("pillow_heif", "ocr_bridge.imaging.inkml", "ocr_bridge.imaging.rende
 # Full confidence is kept for what a person typed.
 MAX_CONFIDENCE = 0.9999
 
+Merge = Callable[[Page], Page]
+
 
 class Tools:
     """The work that needs no engine."""
 
     def __init__(self, preload: bool) -> None:
         if preload:
-            _preload(*DECODERS)
+            _preload(*DECODERS, "ocr_bridge.pdf.writer")
             importlib.import_module("ocr_bridge.pdf.font").truetype()
 
     def count_pages(self, file: BinaryIO) -> int:
@@ -36,20 +40,17 @@ class Tools:
     def clean_image(self, file: BinaryIO) -> bytes:
         return imaging.encode(imaging.open_document(file).pixels(0))
 
-    def write_pdf(self, file: BinaryIO, out: BinaryIO, pages: list[Page]) -> Iterator[bool]:
-        from ocr_bridge import pdf
+    def write_pdf(
+        self, file: BinaryIO, out: BinaryIO, pages: list[Page], pdfa: bool
+    ) -> Iterator[PdfEvent]:
+        from ocr_bridge.pdf import writer
 
-        return pdf.write(file, pages, out)
-
-    def is_signed(self, file: BinaryIO) -> bool:
-        from ocr_bridge import pdf
-
-        return pdf.is_signed(file)
+        return writer.write(file, pages, out, pdfa)
 
     def is_someone_elses_pdf(self, file: BinaryIO) -> bool:
-        from ocr_bridge import pdf
+        from ocr_bridge.pdf import writer
 
-        return pdf.is_someone_elses(file)
+        return writer.is_someone_elses(file)
 
     def unzipped_size(self, file: BinaryIO) -> int:
         return zips.declared_size(file)
@@ -64,7 +65,7 @@ class Worker(Tools):
         self.jail_needs = getattr(self._engine, "jail_needs", {})
         self._reads_colour = getattr(self._engine, "reads_colour", False)
         if preload:
-            _preload(*DECODERS)
+            _preload(*DECODERS, "ocr_bridge.pdf.merging")
             self._warm_up()
 
     def _warm_up(self) -> None:
@@ -76,14 +77,14 @@ class Worker(Tools):
             list(self.cut(file, first_page=1, crops=True))
 
     def read(self, file: BinaryIO, numbers: list[int]) -> Iterator[Page]:
-        document = imaging.open_document(file)
+        document, merge = _open(file)
         for number in numbers:
-            yield self._read_page(document, number, self._reads_colour)[0]
+            yield self._read_page(document, merge, number, self._reads_colour)[0]
 
     def cut(self, file: BinaryIO, first_page: int, crops: bool) -> Iterator[CutPage]:
-        document = imaging.open_document(file)
+        document, merge = _open(file)
         for number in range(first_page, len(document) + 1):
-            page, image = self._read_page(document, number, colour=True)
+            page, image = self._read_page(document, merge, number, colour=True)
             image = imaging.turn(image, page.rotation)
             quads = [word.quad for word in page.words] if crops else []
             cuts = tuple(imaging.encode_crops(image, quads))
@@ -94,14 +95,24 @@ class Worker(Tools):
         return [Reading(_text(each.text), _confidence(each.confidence)) for each in readings]
 
     def _read_page(
-        self, document: imaging.Document, number: int, colour: bool
+        self, document: imaging.Document, merge: Merge, number: int, colour: bool
     ) -> tuple[Page, imaging.Pixels]:
         try:
             image = document.pixels(number - 1, colour=colour)
         except BadFile as error:
             raise BadFile(f"Page {number}: {error}" if len(document) > 1 else str(error)) from error
         page = self._engine.read(image)
-        return replace(page, words=tuple(map(_plain, page.words)), number=number), image
+        return merge(replace(page, words=tuple(map(_plain, page.words)), number=number)), image
+
+
+def _open(file: BinaryIO) -> tuple[imaging.Document, Merge]:
+    """The document, and what gives a page's reading the words that the file itself holds."""
+    document = imaging.open_document(file)
+    if isinstance(document, Pictures):
+        return document, lambda page: page
+    from ocr_bridge.pdf.merging import OwnText
+
+    return document, OwnText(file, document).merged_into  # type: ignore[arg-type]
 
 
 def _plain(word: Word) -> Word:

@@ -1,19 +1,17 @@
-import io
 import json
 import subprocess
 import sys
 from dataclasses import replace
 
-import pikepdf
 import pytest
 from pdfminer.high_level import extract_text
-from pikepdf import Dictionary, Name
 
 from ocr_bridge.cli import main
-from ocr_bridge.formats import alto
 from ocr_bridge.formats.geometry import scaled
+from ocr_bridge.outputs import alto
 from ocr_bridge.page import Page
 from tests.ocr_bridge.documents import LINES, printed, saved, scanned, write
+from tests.ocr_bridge.pdf.signing import signed
 
 PICTURE, PAGE = printed()
 PNG = saved(PICTURE, "PNG")
@@ -110,16 +108,20 @@ def test_pdf_replaces_its_own_output_but_another_pdf_only_when_told(run, tmp_pat
     assert other.stat().st_mode & 0o777 == 0o600
 
 
-def test_pdf_reports_kept_text_and_a_signature(run, tmp_path):
+def test_pdf_copies_a_file_that_has_its_text_and_says_so(run, tmp_path):
     typed = scanned(printed([])[0], text=b"BT /F 15 Tf 20 150 Td (Signed and typed words) Tj ET")
-    with pikepdf.open(io.BytesIO(typed)) as document:
-        signature = Dictionary(FT=Name.Sig, T="Signature", V=Dictionary(Type=Name.Sig))
-        document.Root.AcroForm = Dictionary(Fields=[document.make_indirect(signature)], SigFlags=3)
-        document.save(tmp_path / "signed.pdf")
-    status, _, (kept, signed) = run("pdf", "signed.pdf", "out.pdf")
+    source = write(tmp_path, signed(typed), "signed.pdf")
+    for _ in range(2):
+        status, _, (kept,) = run("pdf", "signed.pdf", "out.pdf")
+        assert (status, (tmp_path / "out.pdf").read_bytes()) == (0, source.read_bytes())
+        assert "already on page 1" in kept
+
+
+def test_pdf_reports_a_signature_that_the_copy_lacks(run, tmp_path):
+    write(tmp_path, signed(scanned(PICTURE)), "signed.pdf")
+    status, _, (note,) = run("pdf", "signed.pdf", "out.pdf", "--pdfa")
     assert status == 0
-    assert "already on page 1" in kept
-    assert "signature" in signed
+    assert "signature" in note
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,11 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from lxml import etree, html
+from lxml import etree
 
 from ocr_bridge import formats, imaging
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats import alto, hocr, readers
+from ocr_bridge.formats import readers
 from ocr_bridge.formats.answers import Answer
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.names import files_under
@@ -226,22 +226,3 @@ def test_a_format_says_which_words_it_cannot_hold():
     ]
     assert FORMATS["ocr-bridge"].refusal(unreadable) == "marked unreadable"
     assert FORMATS["paddle-rec"].refusal(ExportCrop(1, "a\tb")) == "holding a tab or a line break"
-
-
-SCAN = [Page(1000, 500), Page(1000, 500, (Word("<b>", BOX, 0.98), Word("&", BOX)), number=2)]
-
-
-def test_hocr_holds_each_page_and_word_for_an_html_parser():
-    pages = html.fromstring(hocr.dumps(SCAN, "a.pdf")).find_class("ocr_page")
-    assert [[word.text for word in page.find_class("ocrx_word")] for page in pages] == [
-        [],
-        ["<b>", "&"],
-    ]
-    assert pages[1].get("title") == "bbox 0 0 1000 500; ppageno 1"
-    assert pages[1].find_class("ocrx_word")[0].get("title") == "bbox 100 50 300 90; x_wconf 98"
-
-
-def test_alto_holds_each_page_and_word():
-    pages = etree.fromstring(alto.dumps(SCAN, "a.pdf")).iter("{*}Page")
-    strings = [[(s.get("CONTENT"), s.get("WC")) for s in page.iter("{*}String")] for page in pages]
-    assert strings == [[], [("<b>", "0.9800"), ("&", "1.0000")]]

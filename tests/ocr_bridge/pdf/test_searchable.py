@@ -1,7 +1,5 @@
 import io
 import math
-import re
-import subprocess
 from dataclasses import replace
 
 import pikepdf
@@ -9,51 +7,25 @@ import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pdfminer.high_level import extract_text
 from PIL import Image
 
-from ocr_bridge import imaging, pdf
+from ocr_bridge import imaging
 from ocr_bridge.page import Page, Word, quad_of
+from ocr_bridge.pdf import font
 from tests.ocr_bridge.documents import (
     PLACE,
     difference,
-    needs,
     photographed,
     printed,
     saved,
     scanned,
 )
+from tests.ocr_bridge.pdf.readers import by_pdfium, line_of, searchable
 
 PICTURE, PAGE = printed()
 TEXTS = [word.text for word in PAGE.words]
 BLANK = Image.new("L", PICTURE.size, "white")
 TURNS = [0, 90, 180, 270]
-
-
-def searchable(data, *pages):
-    out = io.BytesIO()
-    list(pdf.write(io.BytesIO(data), pages, out))
-    return out.getvalue()
-
-
-def by_poppler(data, *options):
-    command = ["pdftotext", *options, "-", "-"]
-    done = subprocess.run(command, input=data, capture_output=True, check=True)
-    assert not done.stderr
-    return re.sub("[\u202a-\u202e]", "", done.stdout.decode())
-
-
-def by_pdfium(data):
-    return " ".join(page.get_textpage().get_text_range() for page in pdfium.PdfDocument(data))
-
-
-def by_pdfminer(data):
-    return extract_text(io.BytesIO(data))
-
-
-@pytest.fixture(params=[by_pdfium, by_pdfminer, pytest.param(by_poppler, marks=needs("pdftotext"))])
-def words_in(request):
-    return lambda data: request.param(data).split()
 
 
 def shown(data):
@@ -76,13 +48,6 @@ def assert_words_sit_on_their_pixels(data):
         assert where_shown(data, word.text) == pytest.approx(word.box, abs=4)
 
 
-def line_of(*texts, step=110, width=90):
-    boxes = (quad_of(20 + step * n, 50, 20 + step * n + width, 80) for n in range(len(texts)))
-    return Page(
-        640, 400, tuple(Word(text, box, 0.9) for text, box in zip(texts, boxes, strict=True))
-    )
-
-
 def images_in(data):
     with pikepdf.open(io.BytesIO(data)) as document:
         return [image.read_raw_bytes() for image in document.pages[0].get_images().values()]
@@ -97,6 +62,9 @@ def test_words_come_back_in_order(words_in):
     [
         ("Straße", "naïve", "Ӧтувъя", "Ωμέγα", "𝒜€"),
         ("(a)", "b\\c", "<d>", "0012", "=1+1"),
+        ("Łodzi", "doğrudan", "Příliš", "ținută", "ŐŰĲŋ"),
+        ("Việt", "Nguyễn", "đường", "Ỹẳặ"),
+        ("Їжак", "Ђорђе", "съёмка", "ἀρχή", "ΐς"),
         ("한국어", "단어"),
     ],
 )
@@ -216,21 +184,6 @@ def test_a_second_pass_adds_nothing_and_corrections_replace(words_in):
     assert words_in(searchable(once, corrected)) == ["Coroner", *TEXTS[1:]]
 
 
-TYPED = scanned(BLANK, text=b"BT /F 15 Tf 10 162 Td (Typed) Tj 55 0 Td (words) Tj ET")
-
-
-def test_born_digital_text_is_not_doubled_and_is_reported(words_in):
-    page = line_of("Typed", "wards")
-    assert words_in(searchable(TYPED, page)) == ["Typed", "words"]
-    assert list(pdf.write(io.BytesIO(TYPED), [page], io.BytesIO())) == [True]
-
-
-def test_what_a_person_typed_is_added_unless_the_page_says_it_already():
-    words = tuple(replace(word, confidence=1) for word in line_of("Typed", "swords").words)
-    text = by_pdfminer(searchable(TYPED, Page(640, 400, words)))
-    assert (text.count("Typed"), text.count("swords")) == (1, 1)
-
-
 def test_a_stray_character_does_not_stop_the_rest(words_in):
     source = scanned(PICTURE, text=b"BT /F 9 Tf 300 10 Td (x) Tj ET")
     assert sorted(words_in(searchable(source, PAGE))) == sorted([*TEXTS, "x"])
@@ -279,7 +232,7 @@ def test_a_plain_png_goes_in_as_it_is_stored(mode):
 
 
 def test_a_long_document_never_runs_out_of_glyphs(monkeypatch):
-    monkeypatch.setattr(pdf.font, "MAX_CODE", 12)
+    monkeypatch.setattr(font, "MAX_CODE", 12)
     texts = "abcde", "fghij", "klmno"
     pages = (replace(line_of(text), number=number) for number, text in enumerate(texts, 1))
     assert by_pdfium(searchable(scanned(BLANK, BLANK, BLANK), *pages)).split() == list(texts)
