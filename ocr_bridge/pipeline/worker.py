@@ -38,7 +38,8 @@ class Tools:
         return len(imaging.open_document(file))
 
     def clean_image(self, file: BinaryIO) -> bytes:
-        return imaging.encode(imaging.open_document(file).pixels(0))
+        document = imaging.open_document(file)
+        return imaging.encode(document.pixels(0), lossless=document.is_lossless(0))
 
     def write_pdf(
         self, file: BinaryIO, out: BinaryIO, pages: list[Page], pdfa: bool
@@ -87,8 +88,9 @@ class Worker(Tools):
             page, image = self._read_page(document, merge, number, colour=True)
             image = imaging.turn(image, page.rotation)
             quads = [word.quad for word in page.words] if crops else []
-            cuts = tuple(imaging.encode_crops(image, quads))
-            yield CutPage(page, len(document), imaging.encode(image), cuts)
+            lossless = document.is_lossless(number - 1)
+            cuts = tuple(imaging.encode_crops(image, quads, lossless=lossless))
+            yield CutPage(page, len(document), imaging.encode(image, lossless=lossless), cuts)
 
     def recognize(self, crops: list[bytes]) -> list[Reading]:
         readings = self._engine.recognize([imaging.decode(crop) for crop in crops])
