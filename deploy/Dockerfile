@@ -1,7 +1,8 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t dropturk .
 FROM python:3.11-slim-bookworm AS build
-# For an image that retrains, pass --build-arg EXTRAS=[train].
-ARG EXTRAS=""
+# For an image that retrains, pass --build-arg EXTRAS=[heic,train]. Before you give an image to
+# others, read what NOTICE says about `heic`.
+ARG EXTRAS="[heic]"
 COPY . /source
 RUN python -m venv /opt/dropturk \
     && /opt/dropturk/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source${EXTRAS}"

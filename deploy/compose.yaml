@@ -1,8 +1,8 @@
 # cp env.example .env, fill it in, then: docker compose up --detach --build
 name: dropturk
 
+# No `image`: services that build under one name collide. Each gets its own, and they share layers.
 x-dropturk: &dropturk
-  image: dropturk
   build: &build
     context: ..
     dockerfile: deploy/Dockerfile
@@ -55,10 +55,9 @@ services:
 
   training:
     <<: *dropturk
-    image: dropturk-train
     build:
       <<: *build
-      args: {EXTRAS: "[train]"}
+      args: {EXTRAS: "[heic,train]"}
     command: worker --queues training --processes 1
     # Checkpoints, from which a run resumes.
     volumes: ["training:/data"]
@@ -89,7 +88,11 @@ services:
   storage:
     image: chrislusf/seaweedfs:4.18
     # Only its S3 port asks for a key, so the others stay on loopback.
-    command: server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0 -volume.max=0 -master.volumeSizeLimitMB=1024
+    # By default it keeps an erased file's bytes until 30% of their volume is garbage.
+    command: >-
+      server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1
+      -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+      -volume.max=0 -master.volumeSizeLimitMB=256 -master.garbageThreshold=0.000000001
     environment:
       AWS_ACCESS_KEY_ID: dropturk
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
