@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.base.models import Erasure
+from dropturk.base.work import Status
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 LONGEST_WRITE = timedelta(hours=6)
@@ -69,6 +70,12 @@ def erase_files(names: Iterable[str | None]) -> None:
     """Delete stored files once the transaction that forgot them commits, even across a crash."""
     if wanted := [name for name in names if name]:
         Erasure.objects.create(names=wanted).enqueue()
+
+
+def retry_failed_erasures() -> None:
+    """Nobody else will ask again, and a private file must not stay because one attempt failed."""
+    for erasure in Erasure.objects.filter(status=Status.FAILED):
+        erasure.restart()
 
 
 def carry_out(erasure: Erasure) -> None:

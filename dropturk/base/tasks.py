@@ -14,4 +14,9 @@ def erase(erasure_id: int) -> None:
     work.perform(Erasure, erasure_id, files.carry_out)
 
 
-SCHEDULE = {resend_overdue: work.PATIENCE.total_seconds() / 3}
+@shared_task
+def retry_failed_erasures() -> None:
+    files.retry_failed_erasures()
+
+
+SCHEDULE = {resend_overdue: work.PATIENCE.total_seconds() / 3, retry_failed_erasures: 600}

@@ -8,21 +8,22 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, ClassVar, TypeVar
 
-from botocore.exceptions import BotoCoreError, ClientError
 from celery import current_app
 from django.apps import apps
 from django.conf import settings
 from django.db import DatabaseError, OperationalError, connection, models, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from dropturk.base.errors import Refused
+from dropturk.base.outages import is_outage, lasting_fault
 from ocr_bridge.errors import OcrError
 
 # How long a worker may be silent before its work is given to another.
 PATIENCE = timedelta(seconds=getattr(settings, "WORK_PATIENCE_SECONDS", 60))
 MAX_ATTEMPTS = 10
 RESTART_SECONDS = 10
+OUTAGE = "Waiting for the storage, the disk or the database, which is out of order."
 
 
 class Status(models.TextChoices):
@@ -89,7 +90,12 @@ def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
     now = timezone.now()
     free = Q(status=Status.WAITING) | Q(status=Status.RUNNING, due_at__lte=now)
     claim = {"status": Status.RUNNING, "claim": uuid.uuid4()}
-    row.filter(free).update(**claim, due_at=now + PATIENCE, attempts=F("attempts") + 1)
+    message = Case(
+        When(message=OUTAGE, then=Value("")), default=F("message"), output_field=models.TextField()
+    )
+    row.filter(free).update(
+        **claim, due_at=now + PATIENCE, attempts=F("attempts") + 1, message=message
+    )
     mine = row.filter(**claim)
     if not (claimed := mine.first()):
         return
@@ -102,27 +108,27 @@ def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
     except (Refused, OcrError) as reason:
         finish(mine, Status.FAILED, message=str(reason))
     except Exception as error:
-        give_back(mine, attempts=claimed.attempts - is_outage(error))
+        if fault := lasting_fault(error):
+            finish(mine, Status.FAILED, message=fault)
+        elif is_outage(error):
+            # It says nothing about the work, so it costs no attempt.
+            give_back(mine, attempts=claimed.attempts - 1, message=OUTAGE)
+        else:
+            give_back(mine)
         raise
     else:
         finish(mine, Status.DONE)
 
 
-def give_back(rows: QuerySet[W], attempts: int) -> None:
+def give_back(rows: QuerySet[W], **changes: Any) -> None:
     """Waits for a database that is restarting. Failing that, the sweep finds the row later."""
     for _ in range(RESTART_SECONDS):
         try:
-            rows.update(status=Status.WAITING, due_at=timezone.now(), attempts=attempts)
+            rows.update(status=Status.WAITING, due_at=timezone.now(), **changes)
             return
         except OperationalError:
             connection.close()
             time.sleep(1)
-
-
-def is_outage(error: Exception) -> bool:
-    """A full disk or an absent service says nothing about the work, which waits for it to pass."""
-    services = (OSError, OperationalError, BotoCoreError, ClientError)
-    return isinstance(error, services) and not isinstance(error, FileNotFoundError)
 
 
 def finish(rows: QuerySet[W], status: Status, **changes: Any) -> None:

@@ -3,7 +3,7 @@ from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
-from botocore.exceptions import EndpointConnectionError
+from botocore.exceptions import ClientError, EndpointConnectionError, NoCredentialsError
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError, transaction
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from dropturk.base import work
 from dropturk.base.errors import Refused
-from dropturk.base.files import erase_files, storing
+from dropturk.base.files import erase_files, retry_failed_erasures, storing
 from dropturk.base.models import Erasure
 from dropturk.base.work import Status, perform
 from dropturk.datasets.models import Document
@@ -20,6 +20,12 @@ from dropturk.datasets.models import Document
 @pytest.fixture
 def row(db):
     return Erasure.objects.create(names=[])
+
+
+def s3_error(status, code):
+    return ClientError(
+        {"Error": {"Code": code}, "ResponseMetadata": {"HTTPStatusCode": status}}, ""
+    )
 
 
 def status_of(row):
@@ -66,14 +72,45 @@ def test_a_fault_is_retried_and_at_last_given_up(row):
 
 @pytest.mark.parametrize(
     "outage",
-    [OSError(errno.ENOSPC, "Full"), OperationalError(), EndpointConnectionError(endpoint_url="")],
+    [
+        OSError(errno.ENOSPC, "Full"),
+        OperationalError(),
+        EndpointConnectionError(endpoint_url=""),
+        s3_error(503, "SlowDown"),
+        s3_error(400, "RequestTimeout"),
+    ],
 )
 def test_work_waits_out_an_outage_of_any_length(row, outage):
     for _ in range(work.MAX_ATTEMPTS + 1):
         with pytest.raises(type(outage)):
             perform(Erasure, row.pk, Mock(side_effect=outage))
+    assert (status_of(row), row.message) == (Status.WAITING, work.OUTAGE)
     perform(Erasure, row.pk, lambda _: None)
-    assert status_of(row) == Status.DONE
+    assert (status_of(row), row.message) == (Status.DONE, "")
+
+
+@pytest.mark.parametrize(
+    ("error", "named"),
+    [
+        (s3_error(403, "AccessDenied"), "AccessDenied"),
+        (s3_error(404, "NoSuchBucket"), "NoSuchBucket"),
+        (NoCredentialsError(), "NoCredentialsError"),
+        (PermissionError(), "may not read or write"),
+    ],
+)
+def test_an_error_that_waiting_cannot_cure_fails_the_row_and_is_named(row, error, named):
+    with pytest.raises(type(error)):
+        perform(Erasure, row.pk, Mock(side_effect=error))
+    assert status_of(row) == Status.FAILED
+    assert named in row.message
+
+
+def test_an_erasure_that_failed_is_carried_out_once_the_storage_is_mended(db, background):
+    name = default_storage.save("doomed", ContentFile(b"private"))
+    Erasure.objects.create(names=[name], status=Status.FAILED, due_at=None)
+    with background():
+        retry_failed_erasures()
+    assert not default_storage.exists(name)
 
 
 def test_a_worker_who_was_given_up_on_is_stopped(row):
