@@ -54,6 +54,12 @@ def remove(connection: BaseDatabaseWrapper) -> None:
     _execute(connection, REMOVE[connection.vendor])
 
 
+def hold(connection: BaseDatabaseWrapper) -> None:
+    """Make every audited change wait until this transaction ends. SQLite has one writer anyway."""
+    if connection.vendor == "postgresql":
+        _execute(connection, ["LOCK TABLE audit_event IN EXCLUSIVE MODE"])
+
+
 def _execute(connection: BaseDatabaseWrapper, statements: Iterable[str]) -> None:
     with connection.cursor() as cursor:
         for statement in statements:

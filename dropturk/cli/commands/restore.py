@@ -12,7 +12,7 @@ from dropturk.ops.startup import start_django
 @click.option(
     "--undo-removals",
     is_flag=True,
-    help="Go on even if that brings back documents or access taken away since the backup.",
+    help="Go on even if that undoes a withdrawal, a loss of access or a payment.",
 )
 def restore(backup: Path, replace: bool, undo_removals: bool) -> None:
     """Load a backup into whichever database and storage are configured."""

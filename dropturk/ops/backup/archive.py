@@ -7,30 +7,32 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
+from itertools import chain
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
-from django.db.models import Max
+from django.db import connection, transaction
+from django.utils import timezone
 from tqdm import tqdm
 
 from dropturk.accounts.models import User
+from dropturk.audit import guard
 from dropturk.audit.actions import record
-from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
+from dropturk.base.models import Erasure
 from dropturk.datasets.models import Dataset
 from dropturk.ops import audited
-from dropturk.ops.backup import rows
+from dropturk.ops.backup import history, rows
 from dropturk.ops.backup.rows import DATABASE_FILE, LIVE, SNAPSHOT
 from dropturk.ops.disk import sync
 
 KEY_FILE = "secret-key"
-# The audit log's actions that take data or access away.
-REMOVALS = "^(withdrew|deleted|revoked|removed|reclassified|switched off|changed (roles|password))"
+LONGEST_RESTORE = timedelta(days=2)
 
 
 @contextmanager
@@ -97,30 +99,50 @@ def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
     with checked(path) as archive, scratch_home(settings.HOME) as scratch:
         archive.extract(DATABASE_FILE, scratch)
         rows.migrate_snapshot(scratch)
-        if not undo_removals:
-            refuse_to_undo_removals()
-        wanted, members = rows.file_names(SNAPSHOT), set(archive.namelist())
-        for name in tqdm(sorted(wanted), unit="file", disable=None):
-            if f"files/{name}" in members:
-                put_back(archive, name)
+        check_what_is_undone(undo_removals)
+        wanted = rows.file_names(SNAPSHOT)
+        put_files_back(archive, wanted)
         with transaction.atomic():
-            unwanted = rows.file_names(LIVE) - wanted
+            # Asked again with the log held, since people have been working meanwhile.
+            guard.hold(connection)
+            undone = check_what_is_undone(undo_removals)
+            if history.is_own_backup():
+                with transaction.atomic(SNAPSHOT):
+                    history.carry_log_over()
+                    history.carry_sessions_over(ends_them=bool(undone))
+            doomed = chain.from_iterable(Erasure.objects.values_list("names", flat=True))
+            unwanted = {*rows.file_names(LIVE), *doomed} - wanted
             rows.replace_rows(SNAPSHOT, LIVE)
             erase_files(unwanted)
             operator = User.objects.operator()
-            record(operator, audited.RESTORED_BACKUP, operator)
+            record(
+                operator, audited.RESTORED_BACKUP, operator, **({"undid": undone} if undone else {})
+            )
         return archive.read(KEY_FILE).decode()
 
 
-def refuse_to_undo_removals() -> None:
-    taken_at = Event.objects.using(SNAPSHOT).aggregate(last=Max("at"))["last"]
-    since = Event.objects.filter(at__gt=taken_at, action__regex=REMOVALS)
-    if counts := Counter(since.values_list("action", flat=True)):
-        listed = ", ".join(f"{count} {action}" for action, count in sorted(counts.items()))
+def check_what_is_undone(undo_removals: bool) -> str:
+    """Returns the unsafe actions that the restore will undo, in words, if it was told to."""
+    history.refuse_to_orphan_offers()
+    counts = history.unsafe_to_undo() if history.is_own_backup() else Counter()
+    listed = ", ".join(f"{count} {action}" for action, count in sorted(counts.items()))
+    if listed and not undo_removals:
         raise Refused(
-            f"This would bring back data or access taken away since the backup ({listed}). "
-            "Download the audit log, restore with --undo-removals, and then repeat those steps."
+            "This could bring back data or access taken away since the backup, or make paid work "
+            f"payable again ({listed}). Restore with --undo-removals, and then repeat those steps "
+            "from the audit log, which is kept."
         )
+    return listed
+
+
+def put_files_back(archive: ZipFile, wanted: set[str]) -> None:
+    # Replacing the rows calls this order off. A restore that stops short leaves no file behind.
+    returning = sorted(wanted - rows.file_names(LIVE))
+    Erasure.objects.create(names=returning, due_at=timezone.now() + LONGEST_RESTORE)
+    members = set(archive.namelist())
+    for name in tqdm(sorted(wanted), unit="file", disable=None):
+        if f"files/{name}" in members:
+            put_back(archive, name)
 
 
 def put_back(archive: ZipFile, name: str) -> None:

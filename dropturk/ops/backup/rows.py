@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from django.apps import apps
 from django.conf import settings
@@ -22,6 +23,14 @@ from dropturk.base.rows import stored
 LIVE, SNAPSHOT = "default", "snapshot"
 DATABASE_FILE = "dropturk.sqlite3"
 BATCH = 500
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, BATCH)):
+        yield batch
 
 
 def models() -> list[type[Model]]:
@@ -100,8 +109,14 @@ def copy_table(model: type[Model], source: str, target: str) -> None:
         for row in table.iterator(BATCH)
     )
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
+        for batch in batches(rows):
             cursor.executemany(insert, batch)
+
+
+def last_ids(alias: str) -> dict[str, int]:
+    """The last id that each table has given out, by the name that the audit log has for it."""
+    numbered = (model for model in models() if isinstance(model._meta.pk, AutoField))
+    return {str(model._meta.model_name): last_id(model, alias) for model in numbered}
 
 
 def last_id(model: type[Model], alias: str) -> int:
