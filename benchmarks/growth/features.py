@@ -15,7 +15,7 @@ from PIL import Image
 
 from benchmarks.growth import filling
 from benchmarks.growth.stage import Stage
-from dropturk.accounts.actions import create_pool
+from dropturk.accounts.pools import create_pool
 from dropturk.base.work import Status
 from dropturk.datasets.models import Dataset, Label
 from dropturk.label_import.models import LabelImport

@@ -16,8 +16,8 @@ from django.urls import reverse
 
 from benchmarks.growth import filling
 from dropturk import cli
-from dropturk.accounts.actions import create_pool
 from dropturk.accounts.models import Role, User
+from dropturk.accounts.pools import create_pool
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.models import Dataset

@@ -1,20 +1,20 @@
-"""Changes to people, pools and the NDA. Joining is in `invitations`."""
+"""Changes to people and the NDA. Joining is in `invitations`, and pools are in `pools`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import timedelta
-from typing import Any
 
-from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
 from allauth.mfa.models import Authenticator
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from dropturk.accounts import audited
-from dropturk.accounts.models import Invitation, Nda, Pool, Role, Signature, User
+from dropturk.accounts import audited, credentials
+from dropturk.accounts.models import Invitation, Nda, Role, Signature, User
 from dropturk.audit.actions import record
+from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 
 
@@ -32,7 +32,7 @@ def set_roles(actor: User, person: User, roles: Collection[str]) -> None:
     before, person.roles = person.roles, role_list(roles)
     person.save(update_fields=["roles"])
     if {Role.ADMIN, Role.MANAGER} & (set(before) - set(roles)):
-        withdraw_invitations_from(person)
+        end_links_made_by(person)
     record(actor, audited.CHANGED_ROLES, person, before=before, after=person.roles)
 
 
@@ -41,8 +41,8 @@ def set_active(actor: User, person: User, is_active: bool) -> None:
     actor.require(Role.ADMIN)
     if not is_active:
         keep_another_admin(person)
-        withdraw_invitations_from(person)
-        end_tokens_of(person)
+        end_links_made_by(person)
+        credentials.end_all(person)
     person.is_active = is_active
     person.save(update_fields=["is_active"])
     record(actor, audited.SWITCHED_ON if is_active else audited.SWITCHED_OFF, person)
@@ -54,23 +54,35 @@ def keep_another_admin(leaving: User) -> None:
         raise Refused("This is the only admin. Make somebody else an admin first.")
 
 
-def withdraw_invitations_from(person: User) -> None:
-    """They hold the links, which would let them back in with the powers just taken away."""
+def end_links_made_by(person: User) -> None:
+    """Those links would let them back in with the powers that have just been taken away."""
     Invitation.objects.filter(invited_by=person).delete()
+    since = timezone.now() - timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
+    made = Event.objects.filter(actor=person, action=audited.MADE_RESET_LINK.verb, at__gt=since)
+    for other in User.objects.filter(pk__in=made.values("subject_id")):
+        credentials.end_reset_links(other)
 
 
-def end_tokens_of(person: User) -> None:
-    """Whoever had got into the account may have made one, and it would outlive their session."""
-    person.secured_at = timezone.now()
-    person.save(update_fields=["secured_at"])
+def invited_by(person: User) -> QuerySet[User]:
+    """The accounts whose invitation links this person held, and which could be their own."""
+    joined = Event.objects.filter(action=audited.JOINED.verb, detail__invited_by=person.pk)
+    return User.objects.filter(pk__in=joined.values("actor"))
 
 
 def password_reset_path(actor: User, person: User) -> str:
     """A link that sets a new password once, for handing over where there is no mail server."""
     actor.require(Role.ADMIN)
+    return new_reset_path(actor, person)
+
+
+@transaction.atomic
+def new_reset_path(actor: User, person: User) -> str:
+    """It takes the place of any earlier link. The caller has checked who is to get it."""
+    credentials.end_reset_links(person)
     record(actor, audited.MADE_RESET_LINK, person)
-    key = {"uidb36": user_pk_to_url_str(person), "key": default_token_generator.make_token(person)}
-    return reverse("account_reset_password_from_key", kwargs=key)
+    key = credentials.ResetTokens().make_token(person)
+    parts = {"uidb36": user_pk_to_url_str(person), "key": key}
+    return reverse("account_reset_password_from_key", kwargs=parts)
 
 
 @transaction.atomic
@@ -78,64 +90,8 @@ def remove_mfa(actor: User, person: User) -> None:
     """For someone who has lost both their phone and their recovery codes."""
     actor.require(Role.ADMIN)
     Authenticator.objects.filter(user=person).delete()
-    end_tokens_of(person)
+    credentials.end_all(person)
     record(actor, audited.TURNED_OFF_TWO_FACTOR, person)
-
-
-def require_managed(actor: User, pool: Pool) -> None:
-    if not Pool.objects.managed_by(actor).contains(pool):
-        raise PermissionDenied("Only this pool's managers and admins may change it.")
-
-
-@transaction.atomic
-def create_pool(actor: User, name: str, **fields: Any) -> Pool:
-    actor.require(Role.MANAGER, Role.ADMIN)
-    pool, is_new = Pool.objects.get_or_create(name=name, defaults=fields)
-    if not is_new:
-        raise Refused("There is already a pool of that name.")
-    if not actor.is_operator:
-        pool.managers.add(actor)
-    record(actor, audited.CREATED_POOL, pool, mfa=pool.mfa)
-    return pool
-
-
-@transaction.atomic
-def change_pool(
-    actor: User, pool: Pool, managers: Iterable[User] | None = None, **fields: Any
-) -> None:
-    require_managed(actor, pool)
-    if Pool.objects.filter(name=fields.get("name")).exclude(pk=pool.pk).exists():
-        raise Refused("There is already a pool of that name.")
-    for name, value in fields.items():
-        setattr(pool, name, value)
-    pool.save(update_fields=list(fields))
-    if managers is not None:
-        pool.managers.set(managers)
-        # Its sender holds an invitation's link, and could come into the pool by it.
-        for invitation in pool.invitations.select_related("invited_by"):
-            if not Pool.objects.managed_by(invitation.invited_by).contains(pool):
-                invitation.pools.remove(pool)
-    managed_by = list(pool.managers.values_list("pk", flat=True))
-    pay = {"per_answer": str(pool.pay_per_answer), "per_hour": str(pool.pay_per_hour)}
-    record(actor, audited.CHANGED_POOL, pool, mfa=pool.mfa, managers=managed_by, **pay)
-
-
-@transaction.atomic
-def add_members(actor: User, pool: Pool, people: Iterable[User]) -> None:
-    require_managed(actor, pool)
-    for person in people:
-        if not person.has_role(Role.ANNOTATOR):
-            raise Refused(f"{person.email} has an account, but is not an active annotator.")
-        if not pool.members.contains(person):
-            pool.members.add(person)
-            record(actor, audited.ADDED_TO_POOL, person, pool=pool.pk)
-
-
-@transaction.atomic
-def remove_member(actor: User, pool: Pool, person: User) -> None:
-    require_managed(actor, pool)
-    pool.members.remove(person)
-    record(actor, audited.REMOVED_FROM_POOL, person, pool=pool.pk)
 
 
 @transaction.atomic

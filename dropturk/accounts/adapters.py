@@ -5,12 +5,15 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.models import Authenticator
 from allauth.mfa.signals import authenticator_added, authenticator_removed
+from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
 from django.db import transaction
-from django.dispatch import Signal, receiver
+from django.dispatch import receiver
 from django.http import HttpRequest
 
-from dropturk.accounts import audited
-from dropturk.accounts.actions import end_tokens_of
+from dropturk.accounts import audited, credentials
+from dropturk.accounts.actions import new_reset_path
+from dropturk.accounts.links import site_of
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 
@@ -29,7 +32,7 @@ class AccountAdapter(DefaultAccountAdapter):
     @transaction.atomic
     def set_password(self, user: User, password: str) -> None:
         super().set_password(user, password)
-        end_tokens_of(user)
+        credentials.end_all(user)
         record(user, audited.CHANGED_PASSWORD, user)
 
     def is_reauthentication_required(self, **context: Any) -> bool:
@@ -38,8 +41,9 @@ class AccountAdapter(DefaultAccountAdapter):
         return has_a_way and super().is_reauthentication_required(**context)
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
-        if User.objects.people().contains(user):
-            super().send_password_reset_mail(user, email, context)
+        if settings.HAS_MAIL and User.objects.people().contains(user):
+            link = site_of(self.request) + new_reset_path(user, user)
+            super().send_password_reset_mail(user, email, context | {"password_reset_url": link})
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kw: Any
@@ -48,9 +52,19 @@ class AccountAdapter(DefaultAccountAdapter):
             super().add_message(request, level, message_template, *args, **kw)
 
 
-@receiver([authenticator_added, authenticator_removed])
-def audit_mfa(signal: Signal, user: User, authenticator: Authenticator, **_: Any) -> None:
-    """allauth tells of these changes by signal alone."""
+# allauth tells of these two changes by signal alone.
+@receiver(authenticator_added)
+def two_factor_turned_on(
+    request: HttpRequest, user: User, authenticator: Authenticator, **_: Any
+) -> None:
+    """Every other session began with a password alone, so it has to sign in again with a code."""
     if authenticator.type == Authenticator.Type.TOTP:
-        is_on = signal is authenticator_added
-        record(user, audited.TURNED_ON_TWO_FACTOR if is_on else audited.TURNED_OFF_TWO_FACTOR, user)
+        credentials.end_sessions(user)
+        update_session_auth_hash(request, user)
+        record(user, audited.TURNED_ON_TWO_FACTOR, user)
+
+
+@receiver(authenticator_removed)
+def two_factor_turned_off(user: User, authenticator: Authenticator, **_: Any) -> None:
+    if authenticator.type == Authenticator.Type.TOTP:
+        record(user, audited.TURNED_OFF_TWO_FACTOR, user)

@@ -9,8 +9,9 @@ from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 
 from dropturk.accounts import audited, tasks
-from dropturk.accounts.actions import add_members, require_managed, role_list
+from dropturk.accounts.actions import role_list
 from dropturk.accounts.models import Invitation, Pool, Role, User
+from dropturk.accounts.pools import add_members, may_admit, require_may_admit
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.text import UNSTORABLE
@@ -48,13 +49,14 @@ def invite(
     if set(roles) - {Role.ANNOTATOR} and not actor.has_role(Role.ADMIN):
         raise PermissionDenied("Only an admin may grant a role other than annotator.")
     for pool in pools:
-        require_managed(actor, pool)
+        require_may_admit(actor, pool)
     if pools and Role.ANNOTATOR not in roles:
         raise Refused("Pools are for annotators. Add that role, or choose no pool.")
     email = address(email)
     if User.objects.filter(email=email).exists():
         raise Refused(f"{email} already has an account.")
-    Invitation.objects.visible_to(actor).filter(email=email).delete()
+    for earlier in Invitation.objects.visible_to(actor).filter(email=email):
+        withdraw(actor, earlier)
     return _send(actor, {email: name}, role_list(roles), pools)[0]
 
 
@@ -99,7 +101,7 @@ def invite_from_table(
 
     Returns the new invitations, and how many people had an account and were added at once.
     """
-    require_managed(actor, pool)
+    require_may_admit(actor, pool)
     people = read_people(data, file_name)
     members = list(User.objects.filter(email__in=people))
     add_members(actor, pool, members)
@@ -160,11 +162,16 @@ def first_admin_invitation() -> Invitation | None:
     return unaddressed.create(roles=Role.values, invited_by=User.objects.operator())
 
 
+def pools_still_open(invitation: Invitation) -> list[Pool]:
+    """Its sender holds the link too, so it leads only where they may still let people in."""
+    return [pool for pool in invitation.pools.all() if may_admit(invitation.invited_by, pool)]
+
+
 @transaction.atomic
 def accept(invitation: Invitation, name: str, password: str | None, email: str = "") -> User:
     """Make the account. `email` counts only for the first admin, whose invitation has none."""
     email = invitation.email or address(email)
-    pools = list(invitation.pools.all())
+    pools = pools_still_open(invitation)
     # Of two people who use one link at once, only one deletes its row.
     _, deleted = Invitation.objects.pending().filter(pk=invitation.pk).delete()
     if not deleted.get(Invitation._meta.label):

@@ -11,10 +11,15 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 # Accounts that never sign in get an address under a name reserved for that by RFC 2606.
 OPERATOR_EMAIL = "operator@dropturk.invalid"
 INVITATION_LIFE = timedelta(days=7)
+
+
+def new_nonce() -> str:
+    return secrets.token_hex(8)
 
 
 class Role(models.TextChoices):
@@ -55,6 +60,12 @@ class UserManager(BaseUserManager["User"]):
         named = Q(*(("roles__icontains", f'"{role}"') for role in any_of), _connector=Q.OR)
         return self.people().filter(named, is_active=True)
 
+    def visible_to(self, user: "User") -> models.QuerySet["User"]:
+        """Those listed for this person: everyone for an admin, and annotators for a manager."""
+        if user.has_role(Role.ADMIN):
+            return self.people()
+        return self.with_role(Role.ANNOTATOR) if user.has_role(Role.MANAGER) else self.none()
+
 
 class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
@@ -69,6 +80,9 @@ class User(AbstractBaseUser):
     joined_at = models.DateTimeField(default=timezone.now)
     # API tokens made before this time no longer work.
     secured_at = models.DateTimeField(null=True, blank=True)
+    # Sessions and password reset links are signed with these, so a new value ends them all.
+    session_nonce = models.CharField(max_length=16, blank=True)
+    reset_nonce = models.CharField(max_length=16, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -76,6 +90,10 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def get_session_auth_hash(self) -> str:
+        signed = super().get_session_auth_hash() + self.session_nonce
+        return salted_hmac("session", signed, algorithm="sha256").hexdigest()
 
     @property
     def is_operator(self) -> bool:
@@ -132,10 +150,6 @@ class Pool(models.Model):
     @property
     def script_labels(self) -> list[str]:
         return [script.label for script in Script if script in self.scripts]
-
-
-def new_nonce() -> str:
-    return secrets.token_hex(8)
 
 
 def invitation_expiry() -> datetime:
@@ -214,9 +228,9 @@ class Nda(models.Model):
 
 
 class SignatureQuerySet(models.QuerySet["Signature"]):
-    def in_force(self, now: datetime | None = None) -> "SignatureQuerySet":
+    def in_force(self) -> "SignatureQuerySet":
         current = Nda.objects.order_by("-pk").values("pk")[:1]
-        unexpired = Q(expires_at=None) | Q(expires_at__gt=now or timezone.now())
+        unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
         return self.filter(unexpired, nda=models.Subquery(current), revoked_at=None)
 
 

@@ -1,18 +1,19 @@
 """The privacy classes, and the one function that says who may see data of each."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
-from typing import Any
+from collections.abc import Collection, Iterable
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
+from django.db.models import Exists, OuterRef
 
 from dropturk.accounts.models import Pool, Signature, User
-from dropturk.base.prepared import prepared
 
 PUBLIC_ONLY = "Outside crowds get public data only, and this is {}."
+SWITCHED_OFF = "This account is switched off."
+NOT_A_MEMBER = "This work is for members of another pool."
+NOT_SIGNED = "Confidential data needs a signature on the current NDA."
+NO_SECOND_FACTOR = "This work needs two-factor sign-in. Turn it on in your account."
 
 
 class Privacy(models.TextChoices):
@@ -37,47 +38,42 @@ def barrier(privacy: str, *, user: User | None = None, pool: Pool | None = None)
         return PUBLIC_ONLY.format(privacy)
     if user is None or user.is_operator:
         return None
-    if pool and not _membership(pool, user):
-        return "This work is for members of another pool."
-    return next((reason for stopped, reason in _rules(privacy, [user], pool) if stopped), None)
+    return _barred(privacy, [user], pool).get(user.pk)
 
 
 def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
     """The members whom `barrier` lets through, in a few queries however many there are."""
     if barrier(privacy, pool=pool):
         return pool.members.none()
-    members = pool.members.all()
-    barred = {pk for stopped, _ in _rules(privacy, list(members), pool) for pk in stopped}
-    return members.exclude(pk__in=barred) if barred else members
+    return pool.members.exclude(pk__in=_barred(privacy, pool.members.all(), pool))
 
 
-def _rules(privacy: str, people: list[User], pool: Pool | None) -> Iterator[tuple[set[int], str]]:
-    """For each rule in turn, the ids of the people it stops and what they are told."""
-    ids = {person.pk for person in people}
-    if privacy != Privacy.PUBLIC:
-        yield {person.pk for person in people if person.is_outside}, PUBLIC_ONLY.format(privacy)
-    yield {person.pk for person in people if not person.is_active}, "This account is switched off."
+def _barred(privacy: str, people: Collection[User], pool: Pool | None) -> dict[int, str]:
+    """The ids of those who are barred, each with the first reason. It takes at most one query."""
+    reasons: dict[int, str] = {}
+    for person in people:
+        if person.is_outside and privacy != Privacy.PUBLIC:
+            reasons[person.pk] = PUBLIC_ONLY.format(privacy)
+        elif not person.is_active:
+            reasons[person.pk] = SWITCHED_OFF
+    if needs := _needs(privacy, pool):
+        others = User.objects.filter(pk__in=[one.pk for one in people if one.pk not in reasons])
+        for pk, *are_met in others.values_list("pk", *needs.values()):
+            if not all(are_met):
+                reasons[pk] = list(needs)[are_met.index(False)]
+    return reasons
+
+
+def _needs(privacy: str, pool: Pool | None) -> dict[str, Exists]:
+    """What a person must have, under what they are told if they lack it."""
+    rows: dict[str, models.QuerySet] = {}
+    if pool:
+        rows[NOT_A_MEMBER] = Pool.members.through.objects.filter(pool=pool)
     if privacy == Privacy.CONFIDENTIAL:
-        unsigned = ids - set(_signers(ids, timezone.now()))
-        yield unsigned, "Confidential data needs a signature on the current NDA."
+        rows[NOT_SIGNED] = Signature.objects.in_force()
     if pool and needs_mfa(pool, privacy):
-        without = ids - set(_with_second_factor(ids))
-        yield without, "This work needs two-factor sign-in. Turn it on in your account."
-
-
-@prepared
-def _membership(pool: Pool, user: User) -> models.QuerySet[Any, int]:
-    return Pool.members.through.objects.filter(pool=pool, user=user).values_list("pk", flat=True)
-
-
-@prepared
-def _signers(among: set[int], now: datetime) -> models.QuerySet[Signature, int]:
-    return Signature.objects.in_force(now).filter(user__in=among).values_list("user", flat=True)
-
-
-@prepared
-def _with_second_factor(among: set[int]) -> models.QuerySet[Authenticator, int]:
-    return second_factors().filter(user__in=among).values_list("user", flat=True)
+        rows[NO_SECOND_FACTOR] = second_factors()
+    return {reason: Exists(each.filter(user=OuterRef("pk"))) for reason, each in rows.items()}
 
 
 def second_factors() -> models.QuerySet[Authenticator]:

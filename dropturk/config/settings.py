@@ -11,6 +11,7 @@ import django_stubs_ext
 from dropturk.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from dropturk.config.environment import Environment
 from dropturk.config.home import prepare_home, secret_key
+from dropturk.config.redis import redis_settings
 
 django_stubs_ext.monkeypatch()
 
@@ -154,8 +155,7 @@ WHITENOISE_USE_FINDERS = True
 
 # Accounts
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["dropturk.accounts.sessions.Backend"]
-SESSION_ENGINE = "dropturk.accounts.sessions"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -163,6 +163,7 @@ ACCOUNT_ADAPTER = "dropturk.accounts.adapters.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "DropTurk: "
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "dropturk.accounts.credentials.ResetTokens"
 ACCOUNT_SESSION_REMEMBER = True
 # Failures are limited apart from this. A whole office signs in from one address at nine.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip"}
@@ -182,10 +183,14 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "account_login"
 
-OIDC_URL = env.str("OIDC_URL", default="")
+OIDC_URL = env.str("OIDC_URL", default="").rstrip("/")
+OIDC_TRUSTED_DOMAINS = [
+    name.strip().lower() for name in env.list("OIDC_TRUSTED_DOMAINS", default=[])
+]
 OIDC_NAME = env.str("OIDC_NAME", default="single sign-on")
 if OIDC_URL:
     INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["dropturk.accounts.oidc.ProviderOutage"]
     SOCIALACCOUNT_ADAPTER = "dropturk.accounts.oidc.Adapter"
     # A link, since the content security policy lets no form lead to another site.
     SOCIALACCOUNT_LOGIN_ON_GET = True
@@ -242,12 +247,12 @@ MTURK_WORKER_URL = env.str("MTURK_WORKER_URL", default="https://www.mturk.com").
 WEB_PROCESSES = env.int("WEB_PROCESSES", default=min(CORES, 8))
 WORKER_PROCESSES = env.int("WORKER_PROCESSES", default=min(max(CORES, 2), 8))
 REDIS_URL = env.str("REDIS_URL", default="")
-CELERY_BROKER_URL = REDIS_URL or "folder://localhost"
-CELERY_BROKER_TRANSPORT = None if REDIS_URL else "dropturk.ops.broker:Transport"
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    # Give up soon on a dead broker: the request goes on, and the sweep sends the message later.
-    {"socket_connect_timeout": 1, "max_retries": 0} if REDIS_URL else {"folder": HOME / "broker"}
-)
+if REDIS_URL:
+    vars().update(redis_settings(REDIS_URL))
+else:
+    CELERY_BROKER_URL = "folder://localhost"
+    CELERY_BROKER_TRANSPORT = "dropturk.ops.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": HOME / "broker"}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "housekeeping"
 # The first pattern that matches a task's name wins.

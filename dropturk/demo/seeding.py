@@ -6,8 +6,9 @@ from django.contrib.auth.hashers import make_password
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from dropturk.accounts.actions import add_members, create_pool, publish_nda, set_roles, sign_nda
+from dropturk.accounts.actions import publish_nda, set_roles, sign_nda
 from dropturk.accounts.models import Role, User
+from dropturk.accounts.pools import add_members, create_pool
 from dropturk.base.errors import Refused
 from dropturk.base.work import perform
 from dropturk.datasets import cutting

@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.utils import timezone
 
-from dropturk.accounts import actions, invitations
+from dropturk.accounts import actions, invitations, pools
 from dropturk.accounts.models import Invitation, Role, User
 from dropturk.base.errors import Refused
 from tests.factories import make_user
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def pool(manager):
-    return actions.create_pool(manager, "Contractors")
+    return pools.create_pool(manager, "Contractors")
 
 
 def is_open(invitation):
@@ -132,10 +132,10 @@ def test_a_bad_table_invites_nobody(manager, pool, data, reason):
 
 @pytest.mark.privacy
 def test_a_manager_who_loses_a_pool_cannot_enter_it_by_an_invitation_they_sent(admin, manager):
-    pool = actions.create_pool(manager, "Payroll")
+    pool = pools.create_pool(manager, "Payroll")
     theirs = invitations.invite(manager, "one@example.com", pools=[pool])
     others = invitations.invite(admin, "two@example.com", pools=[pool])
-    actions.change_pool(admin, pool, managers=[admin])
+    pools.change_pool(admin, pool, managers=[admin])
     invitations.accept(theirs, "One", None)
     joined = invitations.accept(others, "Two", None)
     assert list(pool.members.all()) == [joined]

@@ -8,7 +8,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dropturk.accounts import actions
+from dropturk.accounts import actions, pools
 from dropturk.accounts.models import Nda, Pool, Role
 from dropturk.accounts.privacy import Privacy, barrier, cleared_members
 from dropturk.base.errors import Refused
@@ -24,8 +24,8 @@ def add_second_factor(user):
 @pytest.fixture
 def pool(admin, annotator):
     """A pool with default settings, whose one member is cleared for confidential work."""
-    pool = actions.create_pool(admin, "Contractors")
-    actions.add_members(admin, pool, [annotator])
+    pool = pools.create_pool(admin, "Contractors")
+    pools.add_members(admin, pool, [annotator])
     actions.sign_nda(annotator, actions.publish_nda(admin, "Tell nobody.", 30), "Annotator")
     add_second_factor(annotator)
     assert barrier(Privacy.CONFIDENTIAL, user=annotator, pool=pool) is None
@@ -35,7 +35,7 @@ def pool(admin, annotator):
 ENDINGS = {
     "a new version": lambda admin, person, pool: actions.publish_nda(admin, "Tell nobody, ever."),
     "a revocation": lambda admin, person, pool: actions.revoke_signature(admin, person),
-    "leaving the pool": lambda admin, person, pool: actions.remove_member(admin, pool, person),
+    "leaving the pool": lambda admin, person, pool: pools.remove_member(admin, pool, person),
     "switching off": lambda admin, person, pool: actions.set_active(admin, person, False),
     "dropping two-factor": lambda admin, person, pool: actions.remove_mfa(admin, person),
 }
@@ -97,12 +97,12 @@ def test_a_pool_says_when_two_factor_is_needed(settings, mfa, privacy, is_demo, 
 
 
 def test_a_manager_cannot_walk_into_another_managers_pool(manager):
-    pool = actions.create_pool(manager, "Payroll")
+    pool = pools.create_pool(manager, "Payroll")
     other = make_user(Role.MANAGER, Role.ANNOTATOR)
     with pytest.raises(PermissionDenied):
-        actions.add_members(other, pool, [other])
+        pools.add_members(other, pool, [other])
     with pytest.raises(PermissionDenied):
-        actions.change_pool(other, pool, managers=[other])
+        pools.change_pool(other, pool, managers=[other])
 
 
 @given(

@@ -3,7 +3,7 @@ import re
 from allauth.mfa.totp.internal import auth as totp
 from playwright.sync_api import expect
 
-from dropturk.accounts import actions
+from dropturk.accounts import actions, pools
 from dropturk.accounts.models import Nda, Role, User
 from dropturk.accounts.privacy import Privacy, barrier
 from tests.browser.journey import PASSWORD, follow, invite, join, press, sign_nda
@@ -19,7 +19,7 @@ def test_an_annotator_is_cleared_for_confidential_work_and_recovers_a_lost_passw
     server, open_page, check_page
 ):
     boss = make_user(Role.ADMIN)
-    pool = actions.create_pool(boss, "Two-factor contractors")
+    pool = pools.create_pool(boss, "Two-factor contractors")
     if not Nda.current():
         actions.publish_nda(boss, "Tell nobody.")
     admin = open_page(server, boss)

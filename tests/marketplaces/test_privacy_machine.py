@@ -26,6 +26,7 @@ from hypothesis.stateful import (
 )
 
 from dropturk.accounts import actions as accounts
+from dropturk.accounts import pools
 from dropturk.accounts.models import Nda, Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
@@ -132,9 +133,9 @@ class Team(RuleBasedStateMachine):
     @rule(name=insiders)
     def join_or_leave_the_pool(self, name):
         if name in self.members:
-            accounts.remove_member(self.owner, self.pool, self.people[name])
+            pools.remove_member(self.owner, self.pool, self.people[name])
         else:
-            accounts.add_members(self.owner, self.pool, [self.people[name]])
+            pools.add_members(self.owner, self.pool, [self.people[name]])
         self.members ^= {name}
 
     @precondition(lambda self: len(self.jobs) + len(self.campaigns) < 5)

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
-from dropturk.accounts import actions, invitations
+from dropturk.accounts import invitations, pools
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Pool, Role, Script, Signature, User
 from dropturk.accounts.privacy import cleared_classes, second_factors
@@ -108,8 +108,7 @@ class People(Resource):
     filters = PersonQuery
 
     def get_queryset(self) -> QuerySet[User]:
-        is_admin = self.user.has_role(Role.ADMIN)
-        people = User.objects.people() if is_admin else User.objects.with_role(Role.ANNOTATOR)
+        people = User.objects.visible_to(self.user)
         return people.prefetch_related("pools").annotate(
             has_signed=Exists(Signature.objects.in_force().filter(user=OuterRef("pk"))),
             has_mfa=Exists(second_factors().filter(user=OuterRef("pk"))),
@@ -168,27 +167,27 @@ class Pools(Resource):
 
     def check_object_permissions(self, request: Request, pool: Pool) -> None:
         if request.method not in SAFE_METHODS:
-            actions.require_managed(self.user, pool)
+            pools.require_managed(self.user, pool)
 
     @creates(NewPool, PoolSerializer)
     def create(self, **fields: Any) -> Pool:
         """Make a pool, with you as its manager."""
-        return actions.create_pool(self.user, **fields)
+        return pools.create_pool(self.user, **fields)
 
     @Operation(PoolChange)
     def partial_update(self, pool: Pool, **fields: Any) -> None:
         """Change the fields that you send."""
-        actions.change_pool(self.user, pool, **fields)
+        pools.change_pool(self.user, pool, **fields)
 
     @post(Members)
     def add_members(self, pool: Pool, people: list[User]) -> None:
         """Add annotators who have an account."""
-        actions.add_members(self.user, pool, people)
+        pools.add_members(self.user, pool, people)
 
     @post(Member)
     def remove_member(self, pool: Pool, person: User) -> None:
         """They leave the pool and its work."""
-        actions.remove_member(self.user, pool, person)
+        pools.remove_member(self.user, pool, person)
 
     @post(Table, gives=Invited, is_upload=True)
     def invite(self, pool: Pool, file: File) -> dict[str, Any]:

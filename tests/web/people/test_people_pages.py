@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from dropturk.accounts import actions
+from dropturk.accounts import actions, pools
 from dropturk.accounts.models import Invitation, Role
 from tests.factories import make_pool, make_user
 
@@ -13,7 +13,7 @@ from tests.factories import make_pool, make_user
 @pytest.fixture
 def pool(client, manager):
     client.force_login(manager)
-    return actions.create_pool(manager, "Contractors")
+    return pools.create_pool(manager, "Contractors")
 
 
 def test_an_invitation_shows_its_link_and_mails_it_where_it_can(
@@ -71,7 +71,7 @@ def test_a_list_takes_as_many_queries_for_ten_rows_as_for_one(client, admin, url
     for more in (1, 9):
         for _ in range(more):
             person = make_user(Role.ANNOTATOR, signed=True)
-            actions.add_members(admin, pool, [person])
+            pools.add_members(admin, pool, [person])
             make_pool(person)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url.format(pool.pk)).status_code == 200

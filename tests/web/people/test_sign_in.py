@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from allauth.mfa.totp.internal import auth as totp
 from django.core.cache import cache
 from django.db import connection
+from django.test import Client
 
-from dropturk.accounts import invitations
+from dropturk.accounts import actions, invitations
 from dropturk.accounts.models import Role, User
 from dropturk.audit.models import Event
 from tests.factories import make_dataset, make_page, make_user
@@ -57,6 +59,59 @@ def test_switching_off_ends_a_session(client, admin, person):
     other.post(f"/people/{person.pk}/change/", {"change": "switch_off"})
     assert client.get("/account/").status_code == 302
     assert not sign_in(client, person.email)
+
+
+def test_switching_on_again_brings_no_session_or_reset_link_back(client, admin, person):
+    assert sign_in(client, person.email)
+    link = actions.password_reset_path(admin, person)
+    actions.set_active(admin, person, False)
+    actions.set_active(admin, person, True)
+    assert client.get("/account/").status_code == 302
+    choose_password(client, link, "the password of an intruder")
+    assert sign_in(client, person.email)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_turning_two_factor_on_makes_other_browsers_give_a_code(client, person):
+    elsewhere = Client()
+    assert sign_in(elsewhere, person.email)
+    assert sign_in(client, person.email)
+    client.post("/accounts/reauthenticate/", {"password": PASSWORD})
+    secret = client.get("/accounts/2fa/totp/activate/").context["form"].secret
+    _, now, _ = sorted(totp.yield_hotp_counters_from_time())
+    code = totp.format_hotp_value(totp.hotp_value(secret, now))
+    client.post("/accounts/2fa/totp/activate/", {"code": code})
+
+    assert client.get("/account/").status_code == 200
+    assert elsewhere.get("/account/").status_code == 302
+    again = elsewhere.post("/accounts/login/", {"login": person.email, "password": PASSWORD})
+    assert again.url == "/accounts/2fa/authenticate/"
+
+
+@pytest.mark.parametrize("second", ["by an admin", "by mail"])
+def test_a_second_reset_link_ends_the_first(client, admin, person, settings, second):
+    settings.HAS_MAIL = True
+    first = actions.password_reset_path(admin, person)
+    if second == "by mail":
+        client.post("/accounts/password/reset/", {"email": person.email})
+    else:
+        actions.password_reset_path(admin, person)
+    choose_password(client, first, "the first new password")
+    assert sign_in(client, person.email)
+
+
+def test_without_mail_a_stranger_cannot_end_an_admins_link(client, admin, person):
+    link = actions.password_reset_path(admin, person)
+    client.post("/accounts/password/reset/", {"email": person.email})
+    choose_password(client, link, "the first new password")
+    assert sign_in(client, person.email, "the first new password")
+
+
+def test_a_former_admin_cannot_use_the_reset_link_that_they_made(client, admin, person):
+    link = actions.password_reset_path(admin, person)
+    actions.set_roles(make_user(Role.ADMIN), admin, [Role.MANAGER])
+    choose_password(client, link, "the former admin's password")
+    assert sign_in(client, person.email)
 
 
 def test_an_admins_reset_link_works_once(client, admin, person):

@@ -29,7 +29,13 @@ def invite(request: Request) -> HttpResponse:
 @requires(Role.ADMIN, Role.MANAGER)
 def detail(request: Request, pk: int) -> HttpResponse:
     invitation = get_object_or_404(Invitation.objects.visible_to(request.user), pk=pk)
-    context = {"invitation": invitation, "link": site_of(request) + invitation.path}
+    pools = invitations.pools_still_open(invitation)
+    context = {
+        "invitation": invitation,
+        "link": site_of(request) + invitation.path,
+        "pools": pools,
+        "closed_pools": [pool for pool in invitation.pools.all() if pool not in pools],
+    }
     return render(request, "people/invitation.html", context)
 
 

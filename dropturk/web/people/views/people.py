@@ -20,7 +20,10 @@ CHANGES: dict[str, tuple[Callable[[User, User], None], str]] = {
     "switch_off": (partial(actions.set_active, is_active=False), "The account is switched off."),
     "switch_on": (partial(actions.set_active, is_active=True), "The account is switched on."),
     "remove_mfa": (actions.remove_mfa, "Two-factor sign-in is off for this account."),
-    "revoke": (actions.revoke_signature, "Revoked. Their confidential work has stopped."),
+    "revoke": (
+        actions.revoke_signature,
+        "Revoked. They see nothing confidential, even their own.",
+    ),
     "allow_signing": (actions.allow_signing, "They may sign the NDA again."),
 }
 
@@ -47,8 +50,7 @@ def account(request: Request) -> HttpResponse:
 
 @requires(Role.ADMIN, Role.MANAGER)
 def index(request: Request) -> HttpResponse:
-    is_admin = request.user.has_role(Role.ADMIN)
-    people = User.objects.people() if is_admin else User.objects.with_role(Role.ANNOTATOR)
+    people = User.objects.visible_to(request.user)
     invitations = Invitation.objects.visible_to(request.user)
     if query := request.GET.get("q", "").replace("\0", "").strip():
         matching = Q(name__icontains=query) | Q(email__icontains=query)
@@ -71,7 +73,9 @@ def person(request: Request, pk: int) -> HttpResponse:
             messages.success(request, "Roles saved.")
             has_stepped_down = person == request.user and not person.has_role(Role.ADMIN)
             return redirect("home:home" if has_stepped_down else request.path)
-    return render(request, "people/person.html", {"form": form, **profile(person)})
+    invited = with_standing(actions.invited_by(person).filter(is_active=True).exclude(pools=None))
+    context = {"form": form, "invited": paginate(request, invited), **profile(person)}
+    return render(request, "people/person.html", context)
 
 
 @requires(Role.ADMIN)

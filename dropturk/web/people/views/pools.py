@@ -4,7 +4,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from dropturk.accounts import actions, invitations
+from dropturk.accounts import invitations, pools
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Pool, Role, Signature
 from dropturk.accounts.privacy import Privacy, cleared_members
@@ -20,17 +20,19 @@ staff_only = requires(Role.ADMIN, Role.MANAGER)
 
 def managed_pool(request: Request, pk: int) -> Pool:
     pool = get_object_or_404(Pool, pk=pk, is_outside=False)
-    actions.require_managed(request.user, pool)
+    pools.require_managed(request.user, pool)
     return pool
 
 
 @staff_only
 def index(request: Request) -> HttpResponse:
     signed = Q(members__in=Signature.objects.in_force().values("user"))
-    pools = Pool.objects.filter(is_outside=False).annotate(
+    inside = Pool.objects.filter(is_outside=False).annotate(
         size=Count("members"), signed=Count("members", filter=signed)
     )
-    return render(request, "people/pools.html", {"page": paginate(request, pools.order_by("name"))})
+    return render(
+        request, "people/pools.html", {"page": paginate(request, inside.order_by("name"))}
+    )
 
 
 @staff_only
@@ -38,7 +40,7 @@ def create(request: Request) -> HttpResponse:
     form = PoolForm(**posted(request))
     if form.is_valid():
         with refusals(form):
-            pool = actions.create_pool(request.user, **form.cleaned_data)
+            pool = pools.create_pool(request.user, **form.cleaned_data)
             return redirect("people:pool", pool.pk)
     return render(request, "people/pool_form.html", {"form": form})
 
@@ -46,12 +48,14 @@ def create(request: Request) -> HttpResponse:
 @staff_only
 def detail(request: Request, pk: int) -> HttpResponse:
     pool = get_object_or_404(Pool, pk=pk, is_outside=False)
+    may_change = Pool.objects.managed_by(request.user).contains(pool)
     context = {
         "pool": pool,
         "page": paginate(request, with_standing(pool.members.all())),
         "cleared": cleared_members(Privacy.CONFIDENTIAL, pool).count(),
         "invitations": newest(Invitation.objects.visible_to(request.user).filter(pools=pool)),
-        "may_change": Pool.objects.managed_by(request.user).contains(pool),
+        "may_change": may_change,
+        "admission_barrier": may_change and pools.admission_barrier(request.user, pool),
     }
     return render(request, "people/pool.html", context)
 
@@ -62,7 +66,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
     form = PoolChangeForm(pool, **posted(request))
     if form.is_valid():
         with refusals(form):
-            actions.change_pool(request.user, pool, **form.cleaned_data)
+            pools.change_pool(request.user, pool, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("people:pool", pk)
     return render(request, "people/pool_form.html", {"form": form, "pool": pool})
@@ -74,7 +78,7 @@ def add(request: Request, pk: int) -> HttpResponse:
     form = MembersForm(pool, **posted(request))
     if form.is_valid():
         with refusals(form):
-            actions.add_members(request.user, pool, form.cleaned_data["people"])
+            pools.add_members(request.user, pool, form.cleaned_data["people"])
             return redirect("people:pool", pk)
     return render(request, "people/add_members.html", {"form": form, "pool": pool})
 
@@ -84,7 +88,7 @@ def add(request: Request, pk: int) -> HttpResponse:
 def remove(request: Request, pk: int) -> HttpResponse:
     pool = managed_pool(request, pk)
     person = get_object_or_404(pool.members, email=request.POST.get("email"))
-    actions.remove_member(request.user, pool, person)
+    pools.remove_member(request.user, pool, person)
     messages.success(request, f"{person} has left the pool and its work.")
     return redirect("people:pool", pk)
 
