@@ -40,6 +40,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 INSTALLED_APPS = [
     "dropturk.config",
     "dropturk.web",
+    "dropturk.web.submissions",
     "dropturk.api",
     "dropturk.workflows",
     "dropturk.scans",
@@ -72,6 +73,7 @@ MIDDLEWARE = [
     "dropturk.ops.logs.observe_requests",
     "dropturk.web.middleware.NoStore",
     "csp.middleware.CSPMiddleware",
+    "dropturk.web.submissions.middleware.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
