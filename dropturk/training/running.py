@@ -93,7 +93,7 @@ def _snapshot(run: Run) -> Export:
     with transaction.atomic():
         if not snapshot or not Export.objects.select_for_update().filter(pk=snapshot.pk):
             raise Refused("Its snapshot has been deleted.")
-        if not snapshot.card["words"].get(Split.TRAIN):
+        if not any(Split.TRAIN in snapshot.card.get(unit, ()) for unit in ("words", "lines")):
             raise Refused("These data sets have no training labels. Label some words first.")
         _save(run, snapshot=snapshot, snapshot_sha256=snapshot.sha256)
         taught = Crop.objects.filter(split=Split.TRAIN).values("document")
