@@ -1,7 +1,6 @@
 """The only way to an account. A link is enough, so no mail server is needed."""
 
 from collections.abc import Collection
-from email.utils import parseaddr
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -10,19 +9,16 @@ from django.db import IntegrityError, transaction
 
 from dropturk.accounts import audited, tasks
 from dropturk.accounts.actions import role_list
+from dropturk.accounts.address_lists import people_in
 from dropturk.accounts.models import Invitation, Pool, Role, User
 from dropturk.accounts.pools import add_members, may_admit, require_may_admit
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.text import UNSTORABLE
 from ocr_bridge.errors import BadFile
-from ocr_bridge.pipeline.labels import read_table
 
 MAX_TABLE_ROWS = 1000
 MAX_TABLE_BYTES = 2_000_000
-EMAIL_COLUMN = {"email": ["email address", "mail", "work email", "primary email", "email 1 value"]}
-ADDRESS_CELL = r"[^\s,;|]+@[^\s,;|]+|.*<\S+@\S+>"
-NAME_COLUMN = {"name": ["full name", "display name"]}
 
 
 def address(typed: str) -> str:
@@ -126,19 +122,17 @@ def read_people(data: bytes, file_name: str) -> dict[str, str]:
     if len(data) > MAX_TABLE_BYTES:
         raise Refused(f"{file_name} is larger than {MAX_TABLE_BYTES // 10**6} MB.")
     try:
-        rows = read_table(data, file_name, EMAIL_COLUMN, NAME_COLUMN, ADDRESS_CELL)
+        rows = list(people_in(data, file_name))
     except BadFile as reason:
         raise Refused(str(reason)) from reason
     if not 0 < len(rows) <= MAX_TABLE_ROWS:
         raise Refused(f"{file_name} has {len(rows):,} people. Give 1 to {MAX_TABLE_ROWS:,}.")
     people: dict[str, str] = {}
-    for row in rows:
-        # Address books copy people as "Name <address>".
-        name, email = parseaddr(row["email"]) if "<" in row["email"] else ("", row["email"])
+    for row, email, name in rows:
         try:
-            people.setdefault(address(email or row["email"]), row["name"] or name)
+            people.setdefault(address(email), name)
         except Refused as reason:
-            raise Refused(f"{file_name}, line {row.line}: {reason}") from reason
+            raise Refused(f"{file_name}, {row.place}: {reason}") from reason
     return people
 
 
