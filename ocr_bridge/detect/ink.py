@@ -11,7 +11,7 @@ from ocr_bridge.imaging import rescale
 from ocr_bridge.page import Box, Word
 
 # The page is halved for as long as its text stays this many pixels high.
-SMALLEST_TEXT = 12
+SMALLEST_TEXT = 14
 # Ink is darker than the paper around it by this share of the text's contrast, and by these levels.
 INK_SHARE, FAINTEST_INK = 0.33, 16
 MOST_MARKS = 1500  # More than this is a picture or a pattern.
@@ -51,10 +51,10 @@ class LooseInk:
         level = max(INK_SHARE * self._contrast, FAINTEST_INK)
         self._ink = cv2.threshold(self._darkness, level, 255, cv2.THRESH_BINARY)[1]
 
-    def cover(self, words: Sequence[Word]) -> None:
-        """Count the ink under these words as read."""
+    def cover(self, words: Sequence[Word], *, read: bool = True) -> None:
+        """Count the ink under these words as read, or as unread after all."""
         for quad in np.int32(np.reshape([word.quad for word in words], (-1, 4, 2)) * self._scale):
-            cv2.fillConvexPoly(self._read, quad, (255,))
+            cv2.fillConvexPoly(self._read, quad, (255 * read,))
 
     def is_read(self, mark: Mark) -> bool:
         return bool(self._read[int(mark.y * self._scale), int(mark.x * self._scale)])
@@ -70,7 +70,7 @@ class LooseInk:
         sizes = boxes[:, 2:].max(1) / self._text_height
         on_paper = self._paper[boxes[:, 1], boxes[:, 0]] > 0.7 * self._paper_level
         read_ink, marks = self._ink & self._read, []
-        for x, y, width, height in boxes[(sizes > 0.17) & (sizes < 40) & on_paper].tolist():
+        for x, y, width, height in boxes[(sizes > 0.14) & (sizes < 40) & on_paper].tolist():
             around = np.s_[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
             if not cv2.countNonZero(read_ink[around]):  # Else it is the tail of a letter.
                 box = (v / self._scale for v in (x + width / 2, y + height / 2, width, height))
@@ -97,7 +97,7 @@ class LooseInk:
             edges = cv2.absdiff(self._ink, np.roll(self._ink, step, (0, 1)))
             inky &= per_cell(edges) > 0.035 * 255
         inky = cv2.morphologyEx(inky, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
-        _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((3, 3))))
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((5, 5))))
         cells = np.bincount(labels.ravel(), inky.ravel())
         large = cells >= 8
         if cells[large].sum() < much:

@@ -62,7 +62,7 @@ class Line:
         return x + cos * along - sin * drop, y + sin * along + cos * drop
 
     def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The `along` and `below` of page points. Past its ends the line is taken to run straight."""
+        """The `along` and `below` of page points. Past its ends the line runs straight."""
         offsets, (cos, sin) = points - self.origin, self.axis
         along = offsets @ (cos, sin)
         return along, offsets @ (-sin, cos) - self.sag(

@@ -5,6 +5,8 @@ letters, a long run of one character, a short label that stands on its side. The
 only guesses, for the recogniser to confirm.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -16,8 +18,9 @@ from ocr_bridge.detect.lines import Line
 
 # In text heights: the widest gap within a run, and the narrowest that is a space.
 WIDEST_GAP, SPACE = 1.4, 0.22
+SHORT = 6  # text heights
 STRONG = 0.6  # of the text's contrast
-MOST_GUESSES = 60
+MOST_GUESSES = 100
 
 
 def guessed_lines(marks: Sequence[Mark], lines: Sequence[Line], text_height: float) -> list[Line]:
@@ -45,15 +48,17 @@ def lone_dashes(marks: Sequence[Mark], lines: Sequence[Line]) -> Iterator[Line]:
     level = [line for line in lines if line.axis[0] > 0.9]
     if not level or not marks:
         return
-    axis = np.average([line.axis for line in level], 0, [line.length**2 for line in level])
+    long = [line for line in level if line.length > SHORT * line.height]
+    axis = np.median([line.axis for line in long], 0) if long else np.array([1.0, 0.0])
     ends = np.array([line.at(along) for line in level for along in (0, line.length)])
     heights = np.repeat([line.height for line in level], 2)
     places, widths = _places(marks), np.array([mark.width for mark in marks])
+    tallest = heights.max()
     for mark, place in zip(marks, places, strict=True):
-        if mark.width < 1.5 * mark.height or mark.strength < 0.45:
+        if mark.strength < 0.4 or not _is_dash(mark, min(tallest, mark.width / 0.15)):
             continue
         along, below = (place - ends) @ axis, (place - ends) @ (-axis[1], axis[0]) / heights
-        in_row = np.flatnonzero((below > -0.15) & (below < 0.27))
+        in_row = np.flatnonzero((below > -0.2) & (below < 0.3))
         if not len(in_row):
             continue
         nearest = in_row[np.abs(along[in_row]).argmin()]
@@ -72,7 +77,7 @@ def _places(marks: Sequence[Mark]) -> np.ndarray:
 
 def _is_dash(mark: Mark, text_height: float) -> bool:
     is_flat = mark.height < min(0.25 * text_height, mark.width / 1.4)
-    return is_flat and 0.17 < mark.width / text_height < 1.3
+    return is_flat and 0.14 < mark.width / text_height < 1.3
 
 
 def _is_letter(mark: Mark, text_height: float, tallest: float = 3.0) -> bool:
@@ -82,14 +87,9 @@ def _is_letter(mark: Mark, text_height: float, tallest: float = 3.0) -> bool:
 
 def _is_wordlike(chain: Sequence[Mark], text_height: float) -> bool:
     """Not specks, and not the pieces of a broken rule."""
-    return (
-        any(
-            0.45 < mark.height / text_height < 1.6 and 0.2 * mark.height < mark.width
-            for mark in chain
-        )
-        or len(chain) >= 4
-        and all(_is_letter(mark, text_height) for mark in chain)
-    )
+    return any(
+        0.45 < mark.height / text_height < 1.6 and 0.2 * mark.height < mark.width for mark in chain
+    ) or (len(chain) >= 4 and all(_is_letter(mark, text_height) for mark in chain))
 
 
 def _is_label(chain: Sequence[Mark], text_height: float) -> bool:
@@ -122,28 +122,37 @@ def _lengthened(lines: Sequence[Line], marks: Sequence[Mark], taken: set[Mark]) 
             for i in np.flatnonzero(np.abs(below) < 0.33 * line.height).tolist()
             if _is_letter(items[i], line.height, 1.25) or _is_dash(items[i], line.height)
         ]
-        before, first = _reach([(-at, mark) for at, mark in beside if at < 0], line.height)
-        after, last = _reach(
-            [(at - line.length, m) for at, m in beside if at > line.length], line.height
+        backward = [(-at, item) for at, item in beside if at < 0]
+        forward = [(at - line.length, item) for at, item in beside if at > line.length]
+        (gap_before, before), (gap_after, after) = (
+            _reach(side, line.height, taken) for side in (backward, forward)
         )
-        if first or last:
-            taken.update(first + last)
+        # What follows a long line after a space is read by itself, which is quicker.
+        space = 2 * SPACE * line.height if line.length > SHORT * line.height else math.inf
+        if gap_before > space:
+            yield line.lengthened(before, -gap_before - line.length)
+            before = 0
+        if gap_after > space:
+            yield line.lengthened(-gap_after - line.length, after)
+            after = 0
+        if before or after:
             yield line.lengthened(before, after)
 
 
-def _reach(marks: list[tuple[float, Mark]], text_height: float) -> tuple[float, list[Mark]]:
-    """How far a line goes on over marks at these distances from its end, and over which."""
-    reach, passed = 0.0, []
-    for distance, mark in sorted(marks, key=lambda pair: pair[0] - pair[1].width / 2):
-        gap = (distance - mark.width / 2 - reach) / text_height
-        is_line = not mark.strength
-        # A dash after a space is known by its shape, and needs no second reading of the line.
-        is_lone_dash = not passed and gap > SPACE and _is_dash(mark, text_height)
-        if gap > WIDEST_GAP or is_lone_dash or (is_line and (not passed or gap > WIDEST_GAP / 2)):
+def _reach(
+    marks: list[tuple[float, Mark]], text_height: float, taken: set[Mark]
+) -> tuple[float, float]:
+    """How far from a line's end a run of these marks begins and ends, given their distances."""
+    start = reach = 0.0
+    for edge, mark in sorted((distance - mark.width / 2, mark) for distance, mark in marks):
+        gap, is_line = (edge - reach) / text_height, not mark.strength
+        # A dash after a space is known by its shape, and needs no reading.
+        is_lone_dash = not reach and gap > SPACE and _is_dash(mark, text_height)
+        if gap > WIDEST_GAP or is_lone_dash or (is_line and (not reach or gap > WIDEST_GAP / 2)):
             break
-        reach = max(reach, distance + mark.width / 2)
-        passed.append(mark)
-    return reach, passed
+        start, reach = start if reach else edge, max(reach, edge + mark.width)
+        taken.add(mark)
+    return start, reach
 
 
 def _chains(
@@ -151,19 +160,21 @@ def _chains(
 ) -> list[list[Mark]]:
     """Marks that follow one another from left to right, with a letter among them."""
     chains: list[list[Mark]] = []
+    by_level: dict[int, list[list[Mark]]] = defaultdict(list)
     usable = [m for m in marks if _is_letter(m, text_height) or _is_dash(m, text_height)]
     for mark in sorted(usable, key=lambda mark: mark.x - mark.width / 2):
-        for chain in reversed(chains):
+        level = round(mark.y / text_height)
+        for chain in reversed(by_level[level][-6:]):
             last = chain[-1]
-            if abs(mark.y - last.y) > text_height:
-                continue
             size = max(text_height, mark.height, last.height)
             gap = mark.x - last.x - (mark.width + last.width) / 2
-            if abs(mark.y - last.y) < 0.3 * size and gap < widest_gap * size:
+            if gap < widest_gap * size and abs(mark.y - last.y) < 0.3 * size:
                 chain.append(mark)
                 break
         else:
             chains.append([mark])
+            for near in (level - 1, level, level + 1):
+                by_level[near].append(chains[-1])
     return [chain for chain in chains if any(_is_letter(mark, text_height) for mark in chain)]
 
 

@@ -63,8 +63,8 @@ def usual_height(lines: Sequence[Line], share: float = 0.5) -> float:
 
 
 def _first_scale(grey: np.ndarray) -> float:
-    """A till roll or a small picture holds fewer letters than a full sheet, so needs fewer pixels."""
-    is_sheet = grey.size > 0.75 * FIRST_LOOK and max(grey.shape) < 1.7 * min(grey.shape)
+    """A till roll or a small picture has fewer letters than a sheet, and needs fewer pixels."""
+    is_sheet = grey.size > 0.75 * FIRST_LOOK and grey.shape[0] < 1.7 * grey.shape[1]
     scale = min(math.sqrt(FIRST_LOOK * (1 if is_sheet else 0.55) / grey.size), MOST_ENLARGED)
     return 1.0 if 0.92 < scale < 1.15 else scale
 

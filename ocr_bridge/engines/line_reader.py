@@ -37,7 +37,7 @@ class LineReader:
         self._recognizer, self._wordinator, self._grey = recognizer, wordinator, grey
         self._strong_contrast = 0
 
-    def read(self, lines: Sequence[Line]) -> list[list[Word]]:
+    def read(self, lines: Sequence[Line], *, guessed: bool = False) -> list[list[Word]]:
         """The words of each line, which are none if it is dirt or the back of the page."""
         strips = [
             self._cut(line, -MARGIN * line.height, line.length + MARGIN * line.height)
@@ -48,6 +48,8 @@ class LineReader:
             self._strong_contrast = max(1, sorted(contrasts)[len(lines) * 3 // 4])
         found: list[list[Word]] = [[] for _ in lines]
         for i, chances, columns in self._recognizer.scan(strips):
+            if guessed and _is_hopeless(chances):
+                continue
             line, tokens = lines[i], self._wordinator.tokens(chances)
             paleness = contrasts[i] / self._strong_contrast
             if not tokens or is_noise(tokens, line) or shows_through(tokens, paleness):
@@ -93,6 +95,12 @@ class LineReader:
         _, tops, widths, heights, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
         is_dot = (np.maximum(widths, heights) <= HEIGHT / 4) & (tops > len(strip) / 3)
         return bool(is_dot.sum() >= 3 and is_dot.all())
+
+
+def _is_hopeless(chances: np.ndarray) -> bool:
+    """Most guessed lines are dirt, and searching the lexicon for what dirt says is slow."""
+    likeliest = chances.max(1)
+    return np.count_nonzero(likeliest < 0.6) > 1 + 0.3 * np.count_nonzero(chances[:, 0] < likeliest)
 
 
 def _words_in(text: str, start: float, end: float) -> list[tuple[str, Span]]:

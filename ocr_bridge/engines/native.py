@@ -2,38 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from ocr_bridge.detect import missed, scales
-from ocr_bridge.detect.ink import LooseInk
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.detect.lines import LONGEST, Line
 from ocr_bridge.detect.mser import MserDetector
 from ocr_bridge.detect.order import reading_order
 from ocr_bridge.engines.line_reader import LineReader, as_typed
+from ocr_bridge.engines.runs import legibility, read_either_way, with_large_text, with_missed_ink
 from ocr_bridge.imaging import Pixels, to_grey, turn
 from ocr_bridge.model_folder import ModelFolder
-from ocr_bridge.orient import find_rotation, turn_for
-from ocr_bridge.page import Box, Page, Quad, Reading, Word
+from ocr_bridge.orient import find_rotation
+from ocr_bridge.page import Page, Quad, Reading, Word
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.wordinator import Wordinator
-
-# A guessed line is kept if the recogniser is this sure of each character that it adds.
-SURE_CHARACTER = 0.85
-# Dirt and scraps of drawings read as these with confidence.
-LIKE_DIRT = frozenset(".,:'`\"_|/\\~^°•-—lI()[]")
-# A dash is known by its shape alone. One that is wider than this, in text heights, is an em dash.
-DASH_CONFIDENCE, EM_DASH = 0.9, 0.7
-
-
-class Run(NamedTuple):
-    line: Line
-    words: list[Word]
 
 
 class NativeEngine:
@@ -51,10 +36,9 @@ class NativeEngine:
             grey = turn(grey, rotation)
             lines = self.detector.find(grey)
         reader = LineReader(self.recognizer, self.wordinator, grey)
-        runs = _read_either_way(reader, lines)
-        large = self.detector.find_large(grey, lines)
-        runs = _with_better(runs, _read_either_way(reader, _not_yet_read(large, runs)))
-        runs, unread = _with_missed_ink(grey, reader, runs)
+        runs = read_either_way(reader, lines)
+        runs = with_large_text(reader, runs, self.detector.find_large(grey, lines))
+        runs, unread = with_missed_ink(grey, reader, runs)
         height, width = grey.shape
         words = [
             Word(word.text, _clipped(word.quad, width, height), word.confidence, number)
@@ -81,87 +65,7 @@ class NativeEngine:
 
     def _rotation(self, grey: Pixels, lines: list[Line]) -> int:
         reader = LineReader(self.recognizer, self.wordinator, grey)
-        return find_rotation(lines, lambda sample: list(map(_legibility, reader.read(sample))))
-
-
-def _read_either_way(reader: LineReader, lines: list[Line]) -> list[Run]:
-    """On an upright page, a line that seems to run another way is tried from both ends."""
-    lines = [part for line in lines for part in line.parts()]
-    odd = [i for i, line in enumerate(lines) if turn_for(line)]
-    tries = lines + [lines[i].reversed() for i in odd]
-    runs = list(map(Run, tries, reader.read(tries)))
-    for i, other in zip(odd, runs[len(lines) :], strict=True):
-        favour = 1.5 if turn_for(other.line) == 0 else 1
-        if favour * _legibility(other.words) >= _legibility(runs[i].words):
-            runs[i] = other
-    return [run for run in runs[: len(lines)] if run.words]
-
-
-def _not_yet_read(lines: list[Line], runs: list[Run]) -> list[Line]:
-    """Without those that lie mostly over words that were read well."""
-    sure = [word for run in runs for word in run.words if word.confidence > 0.5] if lines else []
-    quads = np.reshape([word.quad for word in sure], (-1, 4, 2))
-    areas = np.linalg.norm(quads[:, [1, 3]] - quads[:, :1], axis=2).prod(1)
-    return [n for n in lines if areas[n.covers(quads.mean(1))].sum() < 0.5 * n.length * n.height]
-
-
-def _with_missed_ink(
-    grey: Pixels, reader: LineReader, runs: list[Run]
-) -> tuple[list[Run], list[Box]]:
-    """The runs, with what the ink between them turns out to say, and the areas that stay unread."""
-    lines = [run.line for run in runs]
-    text_height = scales.usual_height(lines) if lines else max(8, math.sqrt(grey.size) / 64)
-    # A scrap that reads badly may be part of a longer text, or lie the other way.
-    settled = [run for run in runs if not _is_scrap(run)]
-    ink = LooseInk(grey, [word for run in settled for word in run.words], text_height)
-    marks = ink.marks()
-    guesses = missed.guessed_lines(marks, [run.line for run in settled], text_height)
-    runs = _with_better(runs, list(map(Run, guesses, reader.read(guesses))))
-    known = set(map(id, settled))
-    ink.cover([word for run in runs if id(run) not in known for word in run.words])
-    marks = [mark for mark in marks if not ink.is_read(mark)]
-    for line in list(missed.lone_dashes(marks, [run.line for run in runs])):
-        dash = "—" if line.length > EM_DASH * line.height else "-"
-        runs.append(Run(line, [Word(dash, line.quad(0, line.length), DASH_CONFIDENCE)]))
-    return runs, ink.unread_areas()
-
-
-def _is_scrap(run: Run) -> bool:
-    letters = sum(len(word.text) for word in run.words)
-    return letters <= 1 or (letters <= 4 and _sureness(run.words) < 0.95 * letters)
-
-
-def _with_better(runs: list[Run], guesses: list[Run]) -> list[Run]:
-    """Each guess takes the place of the runs that it overlaps, if it says clearly more."""
-    for guess in sorted(guesses, key=lambda run: -_sureness(run.words)):
-        text = "".join(word.text for word in guess.words)
-        if LIKE_DIRT.issuperset(text) or _sureness(guess.words) < SURE_CHARACTER:
-            continue
-        overlaps = _overlaps(guess.line, [run.line for run in runs])
-        rivals = [word for i in overlaps for word in runs[i].words]
-        added = len(text) - sum(len(word.text) for word in rivals)
-        if _sureness(guess.words) - _sureness(rivals) >= SURE_CHARACTER * max(added, 0.3):
-            runs = [run for i, run in enumerate(runs) if i not in overlaps] + [guess]
-    return runs
-
-
-def _overlaps(line: Line, others: list[Line]) -> set[int]:
-    """Which of the others lie on the line, or hold one of its ends or its middle."""
-    middles = np.reshape([other.middle for other in others], (-1, 2))
-    reach = np.array([other.length + other.height for other in others]) / 2
-    near = np.flatnonzero(np.abs(line.place(middles)[1]) < reach + line.height).tolist()
-    points = np.stack(line.at(np.linspace(0.1, 0.9, 5) * line.length), 1)
-    covered = line.covers(middles)
-    return {i for i in near if covered[i] or others[i].covers(points).any()}
-
-
-def _legibility(words: list[Word]) -> float:
-    return sum(word.confidence * sum(map(str.isalnum, word.text)) for word in words)
-
-
-def _sureness(words: list[Word]) -> float:
-    """How many of the characters are expected to be right."""
-    return sum(len(word.text) * word.confidence ** (1 / len(word.text)) for word in words)
+        return find_rotation(lines, lambda sample: list(map(legibility, reader.read(sample))))
 
 
 def _parts(crop: Pixels) -> list[Pixels]:
@@ -188,5 +92,7 @@ def _joined(parts: list[Reading]) -> Reading:
 
 
 def _clipped(quad: Quad, width: int, height: int) -> Quad:
+    if all(0 <= x <= width and 0 <= y <= height for x, y in quad):
+        return quad
     a, b, c, d = ((min(max(x, 0.0), width), min(max(y, 0.0), height)) for x, y in quad)
     return a, b, c, d

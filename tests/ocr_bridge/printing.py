@@ -35,3 +35,23 @@ def frames_of(alphabet, *steps):
         for character, chance in (step if isinstance(step, dict) else {step: 1}).items():
             row[alphabet.classes.get(character, 0)] = chance
     return chances
+
+
+class Sheet:
+    """White paper on which text is placed piece by piece."""
+
+    def __init__(self, width, height, font="Arimo-Regular"):
+        self.image, self._font = Image.new("L", (width, height), 255), ASSETS / f"{font}.ttf"
+
+    def width_of(self, text, size):
+        return ImageFont.truetype(self._font, size).getlength(text)
+
+    def write(self, left, top, text, size, anticlockwise=0):
+        ink = Image.new("L", (round(self.width_of(text, size)) + 2, round(1.3 * size)))
+        ImageDraw.Draw(ink).text((0, 0), text, 255, ImageFont.truetype(self._font, size))
+        self.image.paste(0, (round(left), round(top)), ink.rotate(anticlockwise, expand=True))
+        return self
+
+    @property
+    def pixels(self):
+        return np.array(self.image)
