@@ -6,7 +6,7 @@ highlighting agree on what matches.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,6 +17,8 @@ from django.db.models.functions import Cast
 
 from dropturk.accounts.models import User
 from dropturk.scans.models import Scan, ScanPage
+from ocr_bridge import layout
+from ocr_bridge.layout.hyphens import BROKEN
 from ocr_bridge.page import Word
 
 RUNS = re.compile(r"\d+|[^\W\d_]+")
@@ -67,8 +69,21 @@ def terms_of(word: str) -> tuple[str, ...]:
     return tuple(JOINT.join(runs[start:])[:MAX_TERM] for start in range(len(runs)))
 
 
-def index_terms(owner_id: int, words: Iterable[Word]) -> str:
-    terms = {term for word in words for part in word.text.split() for term in terms_of(part)}
+def spelt(whole: layout.WholeWord, words: Sequence[Word]) -> str:
+    """Every spelling by which a word is found, with spaces between them.
+
+    Whether the hyphen at a line's end belongs to the word is a guess, so a broken word is found
+    with it and without it. Its later parts are found as the parts of any hyphenated word are.
+    """
+    if len(whole.positions) == 1:
+        return whole.text
+    *starts, end = (words[position].text for position in whole.positions)
+    return f"{''.join(starts)}{end} {''.join(start[:-1] for start in starts)}{end}"
+
+
+def index_terms(owner_id: int, words: Sequence[Word]) -> str:
+    parts = (part for whole in layout.whole_words(words) for part in spelt(whole, words).split())
+    terms = {term for part in parts for term in terms_of(part)}
     return " ".join([f"{OWNER}{owner_id}", *sorted(terms)])
 
 
@@ -90,6 +105,12 @@ def matches(text: str, wanted: list[str]) -> bool:
     )
 
 
+def matching_positions(words: Sequence[Word], wanted: list[str]) -> set[int]:
+    """A broken word matches as a whole, and then in both of its parts."""
+    wholes = layout.whole_words(words) if wanted else []
+    return {n for whole in wholes if matches(spelt(whole, words), wanted) for n in whole.positions}
+
+
 def search(user: User, query: str, *, before: int | None = None, limit: int = 20) -> list[Hit]:
     """The person's pages that hold every word of the query, newest first, from page id `before`."""
     if not (wanted := query_terms(query)):
@@ -98,7 +119,7 @@ def search(user: User, query: str, *, before: int | None = None, limit: int = 20
     pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
     light = pages.defer("terms", "words").annotate(raw_words=Cast("words", TextField()))
     return [
-        Hit(page, snippet(texts_of(page, page.raw_words), wanted))
+        Hit(page, snippet(page, page.raw_words, wanted))
         for page in light.select_related("scan").order_by("-pk")
     ]
 
@@ -118,12 +139,16 @@ def matching_pages(user: User, wanted: list[str], before: int, limit: int) -> li
     return [pk for (pk,) in rows]
 
 
-def texts_of(page: ScanPage, raw_words: str) -> list[str]:
+def snippet(page: ScanPage, raw_words: str, wanted: list[str]) -> list[tuple[str, bool]]:
     read = msgspec.json.decode(raw_words, type=list[Spelling])
-    return list(page.corrected(word.text for word in read).values())
-
-
-def snippet(texts: list[str], wanted: list[str]) -> list[tuple[str, bool]]:
-    first = next((n for n, text in enumerate(texts) if matches(text, wanted)), 0)
+    shown = spellings = list(page.corrected(word.text for word in read).values())
+    if any(not text[-1].isalnum() and BROKEN.fullmatch(text) for text in shown):
+        page.words = msgspec.json.decode(raw_words)  # Rejoining needs the boxes after all.
+        words = page.reading.words
+        whole = layout.whole_words(words)
+        shown, spellings = [each.text for each in whole], [spelt(each, words) for each in whole]
+    first = next((n for n, text in enumerate(spellings) if matches(text, wanted)), 0)
     start = max(0, first - SNIPPET_WORDS // 3)
-    return [(text, matches(text, wanted)) for text in texts[start : start + SNIPPET_WORDS]]
+    around = slice(start, start + SNIPPET_WORDS)
+    pairs = zip(shown[around], spellings[around], strict=True)
+    return [(text, matches(spelling, wanted)) for text, spelling in pairs]

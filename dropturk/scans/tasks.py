@@ -2,8 +2,8 @@ from celery import shared_task
 
 from dropturk.base.work import perform
 from dropturk.registry.serving import shadow_model
-from dropturk.scans import donating, reading
-from dropturk.scans.models import Donation, Scan
+from dropturk.scans import batches, donating, reading
+from dropturk.scans.models import Donation, Scan, ScanZip
 
 
 @shared_task
@@ -15,6 +15,16 @@ def read_scan(scan_id: int) -> None:
             shadow_read.delay(scan_id)  # If this is lost, a statistic has one scan fewer.
 
     perform(Scan, scan_id, read)
+
+
+@shared_task
+def unpack_zip(zip_id: int) -> None:
+    perform(ScanZip, zip_id, batches.unpack)
+
+
+@shared_task
+def renew_old_scans() -> None:
+    reading.renew_old_scans()
 
 
 @shared_task
@@ -33,4 +43,4 @@ def return_labels() -> None:
     donating.return_labels()
 
 
-SCHEDULE = {return_labels: 15}
+SCHEDULE = {return_labels: 15, renew_old_scans: 60}

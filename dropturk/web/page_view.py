@@ -11,11 +11,13 @@ from ocr_bridge.page import Quad
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    key: int
+    # None for a mark that cannot be chosen.
+    key: int | None
     text: str
     quad: Quad
-    # A class of `page_view.css`: "hit", "doubtful", "labelled", "read", "field-found" or none.
+    # A class of `page_view.css`, such as "hit", "doubtful" or "removed", or none.
     tone: str = ""
+    can_restore: bool = False
 
     @property
     def transform(self) -> str:

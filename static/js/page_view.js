@@ -21,9 +21,11 @@ function readyCorrection(form, word) {
   form.querySelector("svg").setAttribute("viewBox", view.join(" "));
   form.querySelector("rect").setAttribute("transform", word.getAttribute("transform"));
 
-  // The fragment outlasts the redirect, so that Enter leads on to the next doubtful word.
-  const next = document.querySelector(".word-list .chosen + *");
-  form.action = new URL(next ? `#word-${next.dataset.key}` : "", form.action);
+  // The fragment outlasts the redirect, so that Enter leads on to the next doubtful word, or
+  // else back to this one.
+  const next = document.querySelector("#doubtful .chosen + *");
+  form.action = new URL(next ? `#word-${next.dataset.key}` : `#at-${word.dataset.key}`, form.action);
+  form.elements.restore.hidden = !("restorable" in word.dataset);
   form.hidden = false;
   form.elements.position.value = word.dataset.key;
   form.elements.text.value = word.dataset.text;
@@ -36,5 +38,60 @@ document.addEventListener("click", ({ target }) => {
   if (chosen && getSelection().isCollapsed) choose(chosen.dataset.key);
 });
 
+const wordsOnPage = () => [...document.querySelectorAll(".page-view [data-key]")];
+
+// The page is one stop for Tab, at the word that last had the focus. The arrows move from there.
+function makeTabStop(word) {
+  for (const old of document.querySelectorAll(".page-view [tabindex='0']")) old.tabIndex = -1;
+  if (word) word.tabIndex = 0;
+}
+
+function ensureTabStop() {
+  if (!document.querySelector(".page-view [tabindex='0']")) makeTabStop(wordsOnPage()[0]);
+}
+
+// The nearest word in a row above (-1) or below (1).
+function inNextRow(word, words, direction) {
+  const here = word.querySelector("rect").getBoundingClientRect();
+  let [nearest, least] = [undefined, Infinity];
+  for (const other of words) {
+    const box = other.querySelector("rect").getBoundingClientRect();
+    const down = direction * (box.top + box.bottom - here.top - here.bottom) / 2;
+    const distance = 4 * down + Math.abs(box.left - here.left);
+    if (down > here.height / 2 && distance < least) [nearest, least] = [other, distance];
+  }
+  return nearest;
+}
+
+const MOVES = {
+  ArrowLeft: (word, words) => words[words.indexOf(word) - 1],
+  ArrowRight: (word, words) => words[words.indexOf(word) + 1],
+  ArrowUp: (word, words) => inNextRow(word, words, -1),
+  ArrowDown: (word, words) => inNextRow(word, words, 1),
+  Home: (_, words) => words[0],
+  End: (_, words) => words.at(-1),
+};
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.isComposing) return;
+  if (key === "Escape" && target.closest("#correction")) {
+    document.querySelector(".page-view .chosen")?.focus();
+  }
+  if (!target.matches(".page-view [data-key]")) return;
+  if (key in MOVES) MOVES[key](target, wordsOnPage())?.focus();
+  else if (key === "Enter" || key === " ") choose(target.dataset.key);
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".page-view [data-key]")) makeTabStop(target);
+});
+document.addEventListener("htmx:afterSwap", ensureTabStop);
+ensureTabStop();
+
+const wordAt = (key) => document.querySelector(`.page-view [data-key="${CSS.escape(key)}"]`);
+if (location.hash.startsWith("#at-")) wordAt(location.hash.replace("#at-", ""))?.focus();
 if (location.hash.startsWith("#word-")) choose(location.hash.replace("#word-", ""));
 document.querySelector(".page-view .hit")?.scrollIntoView({ block: "center" });

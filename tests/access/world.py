@@ -21,7 +21,7 @@ from dropturk.jobs.review import decide
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Report, Sample
 from dropturk.marketplaces.visits import admit
-from dropturk.scans.models import Scan, ScanPage
+from dropturk.scans.models import Scan, ScanBatch, ScanPage
 from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
 from dropturk.training.models import Misreading, Rule
@@ -86,7 +86,7 @@ class World:
         self.crowd_job, self.crowd_key = self.campaign.job, self.campaign.key
 
         self.scan = make_scan(owner)
-        self.scan_page = self.scan.pages.get()
+        self.scan_page, self.scan_batch = self.scan.pages.get(), self.scan.batch
         self.nda = Nda.objects.get()
         self.invitation = invite(owner, "new@example.com", [Role.ANNOTATOR], [self.pool])
         self.token, _ = create_token(owner, "Script", [Role.ENGINEER])
@@ -120,6 +120,7 @@ def make_scan(owner):
     image = picture(SECRET_OF_SCAN)
     scan = Scan.objects.create(
         owner=owner,
+        batch=ScanBatch.objects.create(owner=owner, name=f"{SECRET_OF_SCAN}.zip"),
         name=f"{SECRET_OF_SCAN}.png",
         pdf=ContentFile(SECRET_OF_SCAN.encode(), "scan.pdf"),
         page_count=1,

@@ -1,8 +1,11 @@
+import io
+import zipfile
+
 from dropturk.accounts.models import Role
 from tests.access.world import SECRET_OF_SCAN, make_scan
 from tests.api.client import Api
 from tests.factories import make_pool, make_user
-from tests.samples import scan, upload
+from tests.samples import scan, upload, zip_of
 
 
 def test_a_scan_is_read_downloaded_corrected_found_and_deleted(db, background):
@@ -57,3 +60,35 @@ def test_a_list_of_scans_takes_no_query_for_each(api, owner, django_assert_max_n
         make_scan(owner)
     with django_assert_max_num_queries(8):
         assert len(api.list("scans")) == 10
+
+
+def test_a_batch_is_uploaded_watched_downloaded_and_deleted(db, background):
+    api = Api(make_user(Role.SCAN_USER))
+    zipped = upload("may.zip", zip_of({"a.png": scan("Garden"), "bad.png": b"?"}))
+    assert "batch" in api.send("post", "scans", {"file": zipped}, upload=True).text
+    zipped.seek(0)
+    with background():
+        sent = api.upload("scan-batches", files=[zipped, upload("b.png", scan("Bakery"))])
+    assert (sent["name"], sent["scans"], sent["is_finished"]) == ("may.zip and 1 more", 1, False)
+    path = f"scan-batches/{sent['id']}"
+    batch = api.get(path)
+    assert batch.items() >= {"scans": 3, "done": 2, "failed": 1, "is_finished": True}.items()
+    assert batch["zips"][0]["message"] == "Unpacked 2 files."
+
+    whole = zipfile.ZipFile(io.BytesIO(api.get(f"{path}/download", format="markdown")))
+    assert whole.namelist() == ["b.md", "a.md", "Not included.txt"]
+    first, *_ = api.list("scans", batch=sent["id"])
+    part = api.get("scans/download-many", scan=[first["id"]])
+    assert zipfile.ZipFile(io.BytesIO(part)).namelist() == ["b.pdf"]
+
+    api.delete(path)
+    assert api.list("scans") == api.list("scan-batches") == []
+
+
+def test_a_removed_word_is_listed_and_restored(api, owner):
+    path = f"scan-pages/{make_scan(owner).pages.get().pk}"
+    api.post(f"{path}/correct", position=0, text="")
+    page = api.get(path)
+    assert (page["words"], page["removed_words"][0]["text"]) == ([], SECRET_OF_SCAN)
+    api.post(f"{path}/restore", position=0)
+    assert api.get(path)["words"][0]["text"] == SECRET_OF_SCAN

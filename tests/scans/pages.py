@@ -6,7 +6,11 @@ from ocr_bridge.page import Word, quad_of
 
 
 def add_page(owner, text):
-    words = [Word(word, quad_of(0, 0, 1, 1)) for word in text.split()]
+    words = [
+        Word(word, quad_of(50 * n, 12 * line, 50 * n + 45, 12 * line + 10), line=line)
+        for line, on_line in enumerate(text.split("\n"))
+        for n, word in enumerate(on_line.split())
+    ]
     return ScanPage.objects.create(
         scan=Scan.objects.create(owner=owner, name="scan"),
         number=1,

@@ -30,7 +30,7 @@ def test_a_scan_comes_back_searchable_with_its_fields(receipt):
     assert receipt.fields["date"]["ambiguous"]
 
 
-@pytest.mark.parametrize("result", ["text", "json", "hocr", "alto"])
+@pytest.mark.parametrize("result", ["text", "markdown", "json", "hocr", "alto"])
 def test_every_result_holds_the_words(receipt, result):
     assert b"Bakery" in download(receipt, RESULTS[result]).getvalue()
 

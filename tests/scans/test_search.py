@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dropturk.scans.search import query_terms, search
+from dropturk.scans.search import matching_positions, query_terms, search
 from tests.scans.pages import add_page
 
 
@@ -47,3 +47,11 @@ def test_a_match_is_found_behind_many_newer_pages(owner, monkeypatch):
     monkeypatch.setattr("dropturk.scans.search.NEWEST_PAGES", 2)
     old, _, new = (add_page(owner, text) for text in ("invoice", "letter", "invoice"))
     assert [hit.page for hit in search(owner, "invoice", limit=2)] == [new, old]
+
+
+@pytest.mark.parametrize("query", ["northern", "nor-thern", "thern", "northern wall"])
+def test_a_word_broken_at_a_lines_end_is_found_and_marked_whole(owner, query):
+    page = add_page(owner, "the old nor-\nthern wall")
+    [hit] = search(owner, query)
+    assert hit.snippet[1:3] == [("old", False), ("northern", True)]
+    assert matching_positions(page.reading.words, query_terms(query)) >= {2, 3}

@@ -1,17 +1,19 @@
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
-from django.http import FileResponse, Http404, HttpResponse
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from dropturk.accounts.models import Pool, Role
-from dropturk.api.fields import Id, Input, Row, upload
+from dropturk.api.fields import Id, Input, Row, ids, upload
 from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import (
     FILE,
     IMAGE,
+    ZIP,
     Operation,
     Resource,
     Routes,
@@ -22,9 +24,10 @@ from dropturk.api.resource import (
 )
 from dropturk.base.work import Status
 from dropturk.registry.models import OcrModel, Stage
-from dropturk.scans import actions, donating, results, search
-from dropturk.scans.models import Donation, DonationProgramme, Scan, ScanPage
+from dropturk.scans import actions, bundles, donating, results, search
+from dropturk.scans.models import DonationProgramme, Scan, ScanPage
 from dropturk.workflows import retention
+from ocr_bridge.page import Word
 
 
 class ScanWord(serializers.Serializer):
@@ -32,38 +35,79 @@ class ScanWord(serializers.Serializer):
     text = serializers.CharField()
     box = serializers.ListField(child=serializers.IntegerField())
     confidence = serializers.FloatField()
+    is_typeset = serializers.BooleanField(
+        help_text="Real text in the PDF, which takes no correction."
+    )
+
+
+def word_records(words: dict[int, Word], page: ScanPage) -> list[dict[str, Any]]:
+    """Built by hand, since a list of pages has tens of thousands of words."""
+    typeset = set(page.typeset or ())
+    return [
+        {
+            "position": position,
+            "text": word.text,
+            "box": word.box,
+            "confidence": word.confidence,
+            "is_typeset": position in typeset,
+        }
+        for position, word in words.items()
+    ]
 
 
 class ScanSerializer(ModelOutput):
     is_donated = serializers.SerializerMethodField()
+    notes = serializers.SerializerMethodField(help_text="What the PDF lacks that the original has.")
 
     class Meta:
         model = Scan
-        fields = [*WORK_FIELDS, "name", "model", "page_count", "fields", "is_donated"]
+        fields = [
+            *WORK_FIELDS,
+            "name",
+            "batch",
+            "model",
+            "page_count",
+            "fields",
+            "is_donated",
+            "notes",
+        ]
 
     def get_is_donated(self, scan: Scan) -> bool:
         return getattr(scan, "is_donated", False)
 
+    def get_notes(self, scan: Scan) -> list[str]:
+        return scan.notes or []
+
 
 class ScanPageSerializer(ModelOutput):
     words = serializers.SerializerMethodField()
+    removed_words = serializers.SerializerMethodField(help_text="Each can be restored.")
+    unread = serializers.SerializerMethodField(help_text="Boxes of writing that gave no words.")
 
     class Meta:
         model = ScanPage
-        fields = ["id", "scan", "number", "width", "height", "rotation", "words"]
+        fields = [
+            "id",
+            "scan",
+            "number",
+            "width",
+            "height",
+            "rotation",
+            "words",
+            "removed_words",
+            "unread",
+        ]
 
     @extend_schema_field(ScanWord(many=True))
     def get_words(self, page: ScanPage) -> list[dict[str, Any]]:
-        # Built by hand, since a list of pages has tens of thousands of words.
-        return [
-            {
-                "position": position,
-                "text": word.text,
-                "box": word.box,
-                "confidence": word.confidence,
-            }
-            for position, word in page.corrected_words.items()
-        ]
+        return word_records(page.corrected_words, page)
+
+    @extend_schema_field(ScanWord(many=True))
+    def get_removed_words(self, page: ScanPage) -> list[dict[str, Any]]:
+        return word_records(page.removed_words, page)
+
+    def get_unread(self, page: ScanPage) -> list[list[int]]:
+        return [list(box) for box in page.found_layout.unread]
 
 
 class HitSerializer(serializers.Serializer):
@@ -94,11 +138,11 @@ class DonationProgrammeSerializer(ModelOutput):
 
 class ScanQuery(Paged):
     status = serializers.ChoiceField(Status.values)
+    batch = Id()
     name = serializers.CharField(max_length=255)
 
 
-class NewScan(Input):
-    file = upload()
+class ReadWith(Input):
     model = Row(
         lambda _: OcrModel.objects.exclude(stage=Stage.RETIRED),
         required=False,
@@ -106,8 +150,16 @@ class NewScan(Input):
     )
 
 
+class NewScan(ReadWith):
+    file = upload()
+
+
 class Download(Input):
     format = serializers.ChoiceField(list(results.RESULTS), default="pdf")
+
+
+class DownloadMany(Download):
+    scan = ids(Row(Scan.objects.visible_to), required=False, help_text="All of yours by default.")
 
 
 class Consent(Input):
@@ -128,9 +180,7 @@ class Scans(Resource):
     """Your own scans. `fields` has the vendor, date, total and number, with box and confidence."""
 
     roles = [Role.SCAN_USER]
-    queryset = Scan.objects.annotate(
-        is_donated=Exists(Donation.objects.filter(scan=OuterRef("pk")))
-    )
+    queryset = Scan.objects.with_donated()
     serializer_class = ScanSerializer
     filters = ScanQuery
 
@@ -143,6 +193,13 @@ class Scans(Resource):
     def download(self, scan: Scan, **chosen: str) -> FileResponse:
         """The searchable PDF, or its words in another format."""
         return results.download(scan, results.RESULTS[chosen["format"]])
+
+    @get(ZIP, DownloadMany, detail=False)
+    def download_many(self, scan: Sequence[Scan] = (), **chosen: str) -> StreamingHttpResponse:
+        """A zip of many results. `Not included.txt` in it lists the scans that have none."""
+        scans = Scan.objects.visible_to(self.user)
+        wanted = scans.filter(pk__in=[each.pk for each in scan]) if scan else scans
+        return bundles.download_many(wanted, results.RESULTS[chosen["format"]])
 
     @get(HitSerializer, Search, detail=False, many=True)
     def search(self, limit: int, q: str = "", cursor: int | None = None) -> list[search.Hit]:
@@ -172,8 +229,11 @@ class ScanPageQuery(Paged):
     number = Id()
 
 
-class Correction(Input):
+class WordPosition(Input):
     position = serializers.IntegerField()
+
+
+class Correction(WordPosition):
     text = serializers.CharField(allow_blank=True, help_text="Empty removes the word.")
 
 
@@ -198,6 +258,11 @@ class ScanPages(Resource):
     def correct(self, page: ScanPage, position: int, text: str) -> None:
         """Set what a word says. Search sees it at once; poll the scan for the new PDF."""
         actions.correct_word(self.user, page, position, text)
+
+    @post(WordPosition)
+    def restore(self, page: ScanPage, position: int) -> None:
+        """Take back your correction of a word, or bring back one that was removed."""
+        actions.restore_word(self.user, page, position)
 
 
 class NewProgramme(Input):

@@ -1,15 +1,20 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from dropturk.accounts.models import Pool
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.scans.donating import CONSENT
-from dropturk.web.forms import FilesField
+from dropturk.scans.models import ScanQuerySet
+from dropturk.scans.results import RESULTS
+from dropturk.web.forms import FilesField, offer
 
 
 class UploadForm(forms.Form):
-    uploads = FilesField(label="Scans or photos", help_text="JPEG, PNG, WebP, HEIC, TIFF or PDF.")
+    uploads = FilesField(
+        label="Scans or photos", help_text="JPEG, PNG, WebP, HEIC, TIFF or PDF, or zips of them."
+    )
     model = forms.ModelChoiceField(
         OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED]),
         label="Read with",
@@ -26,6 +31,19 @@ class UploadForm(forms.Form):
 class CorrectionForm(forms.Form):
     position = forms.IntegerField()
     text = forms.CharField(required=False)
+    restore = forms.BooleanField(required=False)
+
+
+class DownloadForm(forms.Form):
+    """With no scan ticked, it stands for all of the batch, or all that the person has."""
+
+    format = forms.ChoiceField(choices=[(key, key) for key in RESULTS], required=False)
+    batch = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+    scan = forms.ModelMultipleChoiceField(None, required=False)
+
+    def __init__(self, data: QueryDict, scans: ScanQuerySet) -> None:
+        super().__init__(data)
+        offer(self, "scan", scans)
 
 
 class SearchForm(forms.Form):

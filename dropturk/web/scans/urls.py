@@ -2,11 +2,14 @@ from django.urls import path
 
 from dropturk.accounts.models import Role
 from dropturk.web.navigation import NavItem
-from dropturk.web.scans import donations, views
+from dropturk.web.scans import batches, donations, views
 
 app_name = "scans"
 urlpatterns = [
     path("scans/", views.index, name="list"),
+    path("scans/download/", batches.download_many, name="download_many"),
+    path("scans/batches/<int:batch>/", batches.detail, name="batch"),
+    path("scans/batches/<int:batch>/delete/", batches.delete, name="delete_batch"),
     path("scans/<int:scan>/", views.detail, name="detail"),
     path("scans/<int:scan>/pages/<int:number>/image", views.image, name="image"),
     path("scans/<int:scan>/pages/<int:number>/correct/", views.correct, name="correct"),

@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import Exists, OuterRef, Q
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -6,18 +7,19 @@ from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
-from dropturk.scans import actions, results, search
+from dropturk.datasets.file_types import is_zip
+from dropturk.scans import actions, batches, results, search
 from dropturk.scans.donating import open_programme
-from dropturk.scans.models import DOUBTFUL, Scan, ScanPage
+from dropturk.scans.models import Scan, ScanBatch
 from dropturk.web.access import Request, requires
-from dropturk.web.forms import file_refusals, posted
-from dropturk.web.page_view import Mark, image_response
+from dropturk.web.forms import posted, refusals
+from dropturk.web.page_view import image_response
 from dropturk.web.paging import paginate
+from dropturk.web.scans import questions, viewer
 from dropturk.web.scans.forms import ConsentForm, CorrectionForm, SearchForm, UploadForm
 from dropturk.workflows.retention import delete_scan
-from ocr_bridge.page import Word
 
-HITS_A_PAGE = 20
+HITS_A_PAGE, BATCHES_SHOWN = 20, 3
 
 
 def own_scan(request: Request, scan: int) -> Scan:
@@ -28,50 +30,45 @@ def own_scan(request: Request, scan: int) -> Scan:
 def index(request: Request) -> HttpResponse:
     form = UploadForm(**posted(request))
     if form.is_valid():
-        scans = []
-        for file in form.cleaned_data["uploads"]:
-            with file_refusals(request, file):
-                scans.append(actions.add_scan(request.user, file, form.cleaned_data.get("model")))
-        return redirect("scans:detail", scans[0].pk) if len(scans) == 1 else redirect("scans:list")
-    page = paginate(request, Scan.objects.visible_to(request.user).order_by("-pk"))
-    is_read = all(scan.is_finished for scan in page)
-    return render(request, "scans/list.html", {"form": form, "page": page, "is_read": is_read})
+        files, model = form.cleaned_data["uploads"], form.cleaned_data.get("model")
+        with refusals(form):
+            if len(files) > 1 or is_zip(files[0].name):
+                return redirect("scans:batch", batches.add_batch(request.user, files, model).pk)
+            return redirect("scans:detail", actions.add_scan(request.user, files[0], model).pk)
+    scans = Scan.objects.visible_to(request.user).with_donated().select_related("batch")
+    page = paginate(request, scans.order_by("-pk"))
+    own_batches = ScanBatch.objects.visible_to(request.user)
+    # A batch with no scans, such as a damaged zip, could not be reached from any row of the list.
+    shown = Q(pk__in=own_batches.order_by("-pk")[:BATCHES_SHOWN]) | ~Exists(
+        Scan.objects.filter(batch=OuterRef("pk"))
+    )
+    latest = list(own_batches.filter(shown).with_progress().order_by("-pk"))
+    context = {
+        "form": form,
+        "page": page,
+        "batches": latest,
+        "is_read": all(each.is_finished for each in (*page, *latest)),
+        "results": results.RESULTS,
+    }
+    return render(request, "scans/list.html", context)
 
 
 @requires(Role.SCAN_USER)
 def detail(request: Request, scan: int) -> HttpResponse:
     found = own_scan(request, scan)
     pages = paginate(request, found.pages.order_by("number"), per_page=1)
-    context = {"scan": found, "pages": pages, "results": results.RESULTS}
+    donation = found.donation
+    context = {
+        "scan": found,
+        "pages": pages,
+        "donation": donation,
+        "delete_question": questions.before_deleting(found, donation),
+        "withdraw_question": donation and questions.before_withdrawing(donation),
+    }
     if found.pdf:
-        marks = marks_on(pages[0], found, search.query_terms(request.GET.get("q", "")))
-        context |= {
-            "page": pages[0],
-            "marks": marks,
-            "doubtful": [mark for mark in marks if mark.tone == "doubtful"],
-            "consent_form": ConsentForm() if open_programme() else None,
-        }
+        context |= viewer.context_for(pages[0], found, request.GET.get("q", ""))
+        context["consent_form"] = ConsentForm() if open_programme() else None
     return render(request, "scans/detail.html", context)
-
-
-def marks_on(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
-    boxes = [
-        field["box"] for field in scan.fields.values() if field and field["page"] == page.number
-    ]
-
-    def tone(word: Word) -> str:
-        if search.matches(word.text, wanted):
-            return "hit"
-        if word.confidence < DOUBTFUL:
-            return "doubtful"
-        x, y = (sum(axis) / 4 for axis in zip(*word.quad, strict=True))
-        in_field = any(left < x < right and top < y < low for left, top, right, low in boxes)
-        return "field-found" if in_field else ""
-
-    return [
-        Mark(position, word.text, word.quad, tone(word))
-        for position, word in page.corrected_words.items()
-    ]
 
 
 @requires(Role.SCAN_USER)
@@ -86,7 +83,11 @@ def correct(request: Request, scan: int, number: int) -> HttpResponse:
     form = CorrectionForm(request.POST)
     if not form.is_valid():
         raise Refused("Choose a word on the page, then type what it says.")
-    actions.correct_word(request.user, page, **form.cleaned_data)
+    position = form.cleaned_data["position"]
+    if form.cleaned_data["restore"]:
+        actions.restore_word(request.user, page, position)
+    else:
+        actions.correct_word(request.user, page, position, form.cleaned_data["text"])
     return redirect(reverse("scans:detail", args=[scan], query={"page": number}))
 
 

@@ -1,0 +1,54 @@
+"""What the viewer shows of one page of a scan."""
+
+from typing import Any
+
+from dropturk.scans import results, search
+from dropturk.scans.models import DOUBTFUL, Scan, ScanPage
+from dropturk.web.page_view import Mark
+from ocr_bridge.page import Word, quad_of
+
+
+def context_for(page: ScanPage, scan: Scan, query: str) -> dict[str, Any]:
+    marks = _word_marks(page, scan, search.query_terms(query))
+    unread = [Mark(None, "", quad_of(*box), "unread") for box in page.found_layout.unread]
+    layouts = scan.pages.filter(layout__tables__0__isnull=False)
+    has_tables = layouts.exists() if scan.page_count > 1 else bool(page.found_layout.tables)
+    return {
+        "page": page,
+        "marks": unread + marks,
+        "doubtful": [mark for mark in marks if mark.tone == "doubtful"],
+        "removed": [mark for mark in marks if mark.tone == "removed"],
+        "has_unread": bool(unread),
+        "results": {
+            key: result
+            for key, result in results.RESULTS.items()
+            if has_tables or not result.holds_only_tables
+        },
+    }
+
+
+def _word_marks(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
+    words, removed, typeset = page.corrected_words, page.removed_words, set(page.typeset or ())
+    positions = list(words)
+    hits = {positions[n] for n in search.matching_positions(list(words.values()), wanted)}
+    boxes = [
+        field["box"] for field in scan.fields.values() if field and field["page"] == page.number
+    ]
+
+    def tone(position: int, word: Word) -> str:
+        if position in removed:
+            return "removed"
+        if position in hits:
+            return "hit"
+        if word.confidence < DOUBTFUL and position not in typeset:
+            return "doubtful"
+        x, y = (sum(axis) / 4 for axis in zip(*word.quad, strict=True))
+        in_field = any(left < x < right and top < y < low for left, top, right, low in boxes)
+        return "field-found" if in_field else ""
+
+    def mark(position: int, word: Word) -> Mark:
+        can_restore = position in removed or str(position) in page.corrections
+        key = position if position not in typeset or can_restore else None
+        return Mark(key, word.text, word.quad, tone(position, word), can_restore)
+
+    return [mark(position, word) for position, word in sorted((words | removed).items())]
