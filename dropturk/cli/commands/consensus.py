@@ -59,7 +59,7 @@ def _read(path: Path, chosen: dict[str, str | None]) -> list[voting.Answer]:
     answers = []
     for row in table.read(path, columns, optional=optional):
         if not (row[task] and row[worker]):
-            raise BadFile(f"{path.name}, line {row.line}: the task or the worker is missing.")
+            raise BadFile(f"{path.name}, {row.place}: the task or the worker is missing.")
         if row["AssignmentStatus"] != "Rejected":
             answers.append(voting.Answer(row[task], row[worker], row[text], row[flag]))
     if not any(answer.text or answer.flag for answer in answers):
