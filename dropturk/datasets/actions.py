@@ -15,7 +15,7 @@ from dropturk.base.text import file_name
 from dropturk.base.work import Status
 from dropturk.datasets import audited
 from dropturk.datasets.file_types import is_zip
-from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label, tidy_name
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label, Unit, tidy_name
 
 
 def require_given(actor: User, dataset: Dataset) -> None:
@@ -50,18 +50,28 @@ def require_steward(actor: User, dataset: Dataset) -> None:
 
 
 @transaction.atomic
-def create_dataset(actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL) -> Dataset:
+def create_dataset(
+    actor: User, name: str, privacy: str = Privacy.CONFIDENTIAL, unit: str = Unit.WORDS
+) -> Dataset:
     actor.require(*BROWSING_ROLES)
     name = tidy_name(name)
     if not name.isprintable() or not 0 < len(name) <= 100:
         raise Refused("A data set needs a name of up to 100 characters.")
     if Dataset.objects.named(name):
         raise Refused(f"There is already a data set named “{name}”.")
-    dataset = Dataset.objects.create(name=name, privacy=Privacy(privacy))
+    dataset = Dataset.objects.create(name=name, privacy=Privacy(privacy), unit=Unit(unit))
     if not actor.is_operator:
         dataset.staff.add(actor)
     record(actor, audited.CREATED_DATASET, dataset, privacy=privacy)
     return dataset
+
+
+@transaction.atomic
+def set_unit(actor: User, dataset: Dataset, unit: str) -> None:
+    """Choose what the files that are added from now on are cut into."""
+    require_steward(actor, dataset)
+    Dataset.objects.filter(pk=dataset.pk).update(unit=Unit(unit))
+    record(actor, audited.SET_UNIT, dataset, unit=unit)
 
 
 @transaction.atomic
@@ -113,6 +123,9 @@ def store_document(
     key = {"dataset": dataset, "sha256": digest.hexdigest()}
     if known := Document.objects.filter(**key).first():
         if known.status == Status.FAILED:
+            # It may have failed because it was sent as the wrong kind.
+            if not known.crops.exists():
+                Document.objects.filter(pk=known.pk).update(kind=kind)
             known.restart()
         return known, False
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from dropturk.datasets.models import Crop, CropImage, Page
+from dropturk.datasets.models import Crop, CropImage, Page, Unit
 from dropturk.registry.models import OcrModel
 from ocr_bridge import imaging, pipeline
 from ocr_bridge.page import Word
@@ -21,6 +21,7 @@ def store_crops(crops: Sequence[Crop], images: Sequence[bytes]) -> None:
 
 def crops_of(page: Page, words: Sequence[Word], read_by: OcrModel | None) -> list[Crop]:
     """Unsaved crops for a page's words. Without `read_by` they have no reading."""
+    is_line = page.document.dataset.unit == Unit.LINES
     return [
         Crop(
             document_id=page.document_id,
@@ -28,6 +29,7 @@ def crops_of(page: Page, words: Sequence[Word], read_by: OcrModel | None) -> lis
             split=page.split,
             position=position,
             line=word.line,
+            is_line=is_line,
             quad=[[round(x, 1), round(y, 1)] for x, y in word.quad],
             reading=word.text if read_by else "",
             confidence=word.confidence if read_by else 0,

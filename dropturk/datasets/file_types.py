@@ -2,22 +2,18 @@
 
 import mimetypes
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from dropturk.base.text import file_name
 from ocr_bridge import pipeline
+from ocr_bridge.formats.names import is_hidden
 
-DOCUMENT_TYPES = ("image/", "application/pdf", "application/zip")
-SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
+DOCUMENT_TYPES = ("image/", "application/pdf", "application/zip", "application/inkml")
+MOST_SKIPS_LISTED = 50
 
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
-
-
-def is_hidden(name: str) -> bool:
-    """macOS, Windows and Excel leave such files beside the ones that a person means."""
-    parts = PurePosixPath(name.lower()).parts
-    return any(part.startswith((".", "~$")) or part in SYSTEM_NAMES for part in parts)
 
 
 def members_of(zip_path: Path) -> Iterator[pipeline.Member]:
@@ -31,5 +27,13 @@ def skip_reason(name: str) -> str | None:
         return "It is a hidden file."
     media_type, _ = mimetypes.guess_type(f"/{name}")
     if media_type and not media_type.startswith(DOCUMENT_TYPES):
-        return "It is not an image, a PDF or a zip."
+        return "It is not an image, a PDF, InkML or a zip."
     return None
+
+
+def summary(headline: str, skips: list[str]) -> str:
+    """A document's message: what came of it, and the files in it that were passed over."""
+    lines = [headline, *(f"Skipped {file_name(skip)}" for skip in skips[:MOST_SKIPS_LISTED])]
+    if len(skips) > MOST_SKIPS_LISTED:
+        lines.append(f"Skipped {len(skips) - MOST_SKIPS_LISTED:,} more.")
+    return "\n".join(filter(None, lines))

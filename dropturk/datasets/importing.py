@@ -1,20 +1,21 @@
 """Importing from the command line, where no worker need be running."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from django.conf import settings
-from django.db import connection
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy
+from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.work import UNFINISHED, perform
-from dropturk.datasets import cutting
-from dropturk.datasets.actions import create_dataset
-from dropturk.datasets.models import Dataset, Document
+from dropturk.datasets import audited, cutting
+from dropturk.datasets.actions import create_dataset, give_dataset
+from dropturk.datasets.models import Dataset, Document, Unit
 
 
 def owner_of_import(email: str | None) -> User:
@@ -34,15 +35,48 @@ def dataset_named(name: str) -> Dataset:
     raise Refused(f"There is no data set named “{name}”. There are: {known or 'none'}.")
 
 
-def dataset_for_import(name: str, privacy: str | None, owner: User) -> Dataset:
-    dataset = Dataset.objects.named(name)
-    if dataset is None:
-        dataset = create_dataset(User.objects.operator(), name, privacy or Privacy.CONFIDENTIAL)
-        if not owner.is_operator:
-            dataset.staff.add(owner)
-    elif privacy and privacy != dataset.privacy:
+def dataset_for_import(name: str, privacy: str | None, unit: str | None, owner: User) -> Dataset:
+    """A data set that nobody has been given, as a new one is, goes to the owner."""
+    operator = User.objects.operator()
+    dataset = Dataset.objects.named(name) or create_dataset(
+        operator, name, privacy or Privacy.CONFIDENTIAL, unit or Unit.WORDS
+    )
+    if privacy and privacy != dataset.privacy:
         raise Refused(f"“{dataset}” is {dataset.privacy}, not {privacy}. Nothing was imported.")
+    if unit and unit != dataset.unit:
+        raise Refused(f"“{dataset}” is cut into {dataset.unit}, not {unit}. Nothing was imported.")
+    if not owner.is_operator and not dataset.staff.exists():
+        give_dataset(operator, dataset, [owner])
     return dataset
+
+
+@transaction.atomic
+def adopt(dataset: Dataset, documents: Iterable[int], owner: User) -> None:
+    """Name the uploader of files that were imported with none, and of those in their zips."""
+    operator = User.objects.operator()
+    ownerless = set(dataset.documents.filter(uploader=operator).values_list("pk", flat=True))
+    for pk in ownerless.intersection(documents):
+        members = Document.objects.filter(Q(pk=pk) | Q(archive=pk), uploader=operator)
+        members.update(uploader=owner)
+        record(operator, audited.NAMED_UPLOADER, Document(pk=pk), uploader=owner.pk)
+
+
+def why_unseen(dataset: Dataset, owner: User) -> str | None:
+    """What keeps people from files that were just imported, and how to mend it."""
+    if not owner.is_operator:
+        if Document.objects.visible_to(owner).filter(dataset=dataset, uploader=owner).exists():
+            return None
+        return (
+            f"{owner.email} cannot see these files until they are a manager or an engineer who has "
+            f"been given “{dataset}” on its Settings page."
+        )
+    readers = (Dataset.objects.readable_by(person) for person in dataset.staff.all())
+    if not User.objects.people().exists() or any(each.contains(dataset) for each in readers):
+        return None  # With no account yet, the first admin will own them.
+    return (
+        "Nobody can see these files yet, because there are several accounts and none was named. "
+        "Run the same command again with --owner EMAIL."
+    )
 
 
 def cut_here(documents: QuerySet[Document]) -> Iterator[int]:

@@ -49,9 +49,16 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
         return private.exclude(pk__in=Dataset.objects.readable_by(user)).filter(Exists(others))
 
 
+class Unit(models.TextChoices):
+    WORDS = "words"
+    LINES = "lines"
+
+
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
     privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
+    # What its pages are cut into, and what its ready-cut images hold.
+    unit = models.CharField(max_length=5, choices=Unit, default=Unit.WORDS)
     # The managers and engineers it is given to.
     staff = models.ManyToManyField(User, related_name="datasets", blank=True)
     # Reads its documents in place of the live model.
@@ -63,6 +70,11 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def noun(self) -> str:
+        """What one of its crops is called: "word" or "line"."""
+        return self.unit.removesuffix("s")
 
     @property
     def has_expired(self) -> bool:
@@ -103,6 +115,8 @@ class Document(Work):
         # The same, with a folder for each writer or source, which a split keeps together.
         GROUPED_CROPS = "grouped"
 
+    READY_CUT = (Kind.CROPS, Kind.GROUPED_CROPS)
+
     task_name = "dropturk.datasets.tasks.cut_document"
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="documents")
@@ -134,6 +148,21 @@ class Document(Work):
         return self.name
 
 
+class Repeat(models.Model):
+    """An upload brought files or crops that an earlier document holds, so they were not added."""
+
+    upload = models.ForeignKey(Document, models.CASCADE, related_name="repeats", db_index=False)
+    original = models.ForeignKey(Document, models.CASCADE, related_name="repeated_in")
+    # How many of the original's ready-cut crops came again. With 0, the whole file did.
+    crops = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "original"], name="one_repeat")]
+
+    def __str__(self) -> str:
+        return f"Document {self.original_id} again in {self.upload_id}"
+
+
 class Split(models.TextChoices):
     TRAIN = "train"
     TEST = "test"
@@ -162,6 +191,17 @@ class Page(models.Model):
         return f"Page {self.number} of document {self.document_id}"
 
 
+class PageLayout(models.Model):
+    """The regions and lines that a PAGE or ALTO file gave a page, in its upright pixels."""
+
+    page = models.OneToOneField(Page, models.CASCADE, primary_key=True, related_name="layout")
+    # A list of `ocr_bridge.formats.regions.Region`, without their text.
+    regions = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Layout of page {self.pk}"
+
+
 class CropQuerySet(models.QuerySet["Crop"]):
     def current(self) -> "CropQuerySet":
         return self.filter(is_retired=False)
@@ -180,6 +220,7 @@ class Crop(models.Model):
     quad = models.JSONField(null=True)
     position = models.PositiveIntegerField(default=0)
     line = models.PositiveIntegerField(default=0)
+    is_line = models.BooleanField(default=False)
     split = models.CharField(max_length=5, choices=Split)
     reading = models.TextField(blank=True)
     confidence = models.FloatField(default=0)
@@ -225,6 +266,17 @@ class CropImage(models.Model):
 
     def __str__(self) -> str:
         return f"Image of crop {self.pk}"
+
+
+class Ink(models.Model):
+    """The pen strokes that a ready-cut crop, or else a page, was drawn from."""
+
+    crop = models.OneToOneField(Crop, models.CASCADE, null=True, related_name="ink")
+    page = models.OneToOneField(Page, models.CASCADE, null=True, related_name="ink")
+    inkml = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Ink {self.pk}"
 
 
 class Flag(models.TextChoices):

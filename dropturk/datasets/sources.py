@@ -42,9 +42,10 @@ def label_files_at(location: Path) -> Source:
     """A file as it is, or the label files in a folder as one zip."""
     if location.is_file():
         return local(location.name, location)
-    files = list(filter(readers.holds_labels, files_under(location)))
-    if not files:
+    found = files_under(location)
+    if not any(map(readers.holds_labels, found)):
         raise Refused(f"There are no label files in {location}.")
+    files = [file for file in found if readers.holds_labels(file) or file.name == "card.json"]
     sources = [local(str(file.relative_to(location)), file) for file in files]
     return zipped(location.absolute().name, sources)
 

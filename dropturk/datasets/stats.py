@@ -7,6 +7,11 @@ from django.db.models import Count, Q, Sum
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Crop, Dataset, Document
 
+WORDS_AND_LINES = {
+    "words": Count("pk", filter=Q(is_line=False)),
+    "lines": Count("pk", filter=Q(is_line=True)),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Counts:
@@ -15,6 +20,7 @@ class Counts:
     failed: int
     pages: int
     words: int
+    lines: int
     labelled: int
 
     @property
@@ -35,4 +41,4 @@ def counts_of(dataset: Dataset) -> Counts:
         )
     )
     crops = Crop.objects.current().filter(document__dataset=dataset, document__is_withdrawn=False)
-    return Counts(**documents, **crops.aggregate(words=Count("pk"), labelled=Count("label")))
+    return Counts(**documents, **crops.aggregate(**WORDS_AND_LINES, labelled=Count("label")))

@@ -38,9 +38,9 @@ def build(export: Export, progress: Progress | None = None) -> None:
             if not unbuilt.update(done=done, total=total):
                 raise Refused(DELETED)
 
-    contents = Contents(export, report)
     with tempfile.TemporaryFile() as file:
         with Bundle(file) as bundle:
+            contents = Contents(export, bundle, report)
             card = write(export, contents, bundle)
         size = file.tell()
         file.seek(0)

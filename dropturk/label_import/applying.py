@@ -5,6 +5,7 @@ from django.db import transaction
 from dropturk.base.rows import update_rows
 from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import crops_of, data_url, store_crops
+from dropturk.datasets.layouts import save_regions
 from dropturk.datasets.models import Crop, Label, Origin, Page
 from dropturk.label_import.planning import Entry, Plan
 from dropturk.label_import.terms import Sample, Use
@@ -19,8 +20,11 @@ def apply(plan: Plan, use: Use) -> list[int]:
         if plan.page:
             added = crops_of(plan.page, [entry.box for entry in uncut if entry.box], read_by=None)
             for entry, crop in zip(uncut, added, strict=True):
-                entry.crop, crop.position = crop, entry.position
+                entry.crop, crop.position, crop.is_line = crop, entry.position, entry.is_line
             store_crops(added, images)
+            update_rows(plan.reordered, ["line", "position"])
+            if plan.regions:
+                save_regions(plan.page, plan.regions)
             if plan.completes:
                 Page.objects.filter(pk=plan.page.pk).update(is_complete=True)
         retired = [crop.pk for crop in plan.retired]

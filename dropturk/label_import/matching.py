@@ -1,6 +1,7 @@
-"""Which crop or page each label in the files is about."""
+"""Gathering the labels of an upload's files by the crop or page that each is about."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,77 +9,91 @@ from django.db.models import QuerySet
 
 from dropturk.base.errors import Refused
 from dropturk.base.text import file_name, transcription
-from dropturk.datasets.models import Crop, Document, Page
+from dropturk.datasets.models import Dataset, Document, Page, Unit
+from dropturk.datasets.ready_cut import TALLEST_CROP
+from dropturk.label_import.finding import Finder, Target
 from dropturk.label_import.terms import Report
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels, readers
-from ocr_bridge.formats.names import ImageIndex, is_image
+from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import is_partial
-from ocr_bridge.page import Quad, Word, quad_of, turned
+from ocr_bridge.page import Point, Word, quad_of, turned
 from ocr_bridge.pipeline import Member
 from ocr_bridge.pipeline.labels import label_reader
 
-# A "page" no taller than this is a word or a line that was uploaded as a document.
-TALLEST_CROP = 400
+CROPS_AT_A_TIME = 500
 # How far past the page's edge a box may reach, as a share of the page.
 OVERHANG = 0.1
+OLDER_CARD = re.compile(rb'(?!.*"version").*"estimated_accuracy"', re.DOTALL)
+LARGEST_CARD = 2**16
 
 
 class Matcher:
-    """Gathers labels by the id of their crop or page. Boxes end up in the upright page's pixels."""
+    """Boxes end up in the upright page's pixels."""
 
-    def __init__(self, documents: QuerySet[Document], report: Report) -> None:
-        self.report = report
+    def __init__(self, dataset: Dataset, documents: QuerySet[Document], report: Report) -> None:
+        self.report, self.in_lines = report, dataset.unit == Unit.LINES
         self.crops: dict[int, LabelledCrop] = {}
         self.pages: dict[int, LabelledPage] = {}
+        # The ids among those whose labels came from our own export of them.
+        self.exported_crops: set[int] = set()
+        self.exported_pages: set[int] = set()
         self._disputed: set[int] = set()
-        paged = documents.filter(kind=Document.Kind.PAGES)
-        ready_cut = Crop.objects.current().filter(document__in=documents, page=None)
-        self._index = ImageIndex[tuple[type[Crop | Document], int]](
-            [
-                *((name, (Document, pk)) for name, pk in paged.values_list("name", "pk")),
-                *((name, (Crop, pk)) for name, pk in ready_cut.values_list("name", "pk")),
-            ]
-        )
+        self._finder = Finder(dataset, documents)
 
     def add_files(self, members: Iterable[Member]) -> None:
+        """Every file is read before any is matched, since an export's card comes last."""
+        files: list[tuple[Path, Labels]] = []
         with label_reader() as read:
             for member in members:
                 path = Path(member.name)
+                if path.name == "card.json" and member.path and _is_older_card(member.path):
+                    self._finder.note_older_export(member.name)
                 if is_image(path) or readers.is_companion(path):
                     continue
                 try:
-                    if member.path is None:
-                        raise BadFile(f"{member.name}: {member.skipped}")
-                    self._add_all(read(member.path, file_name(path.name)), path)
+                    files.append((path, _labels_in(member, read)))
                 except BadFile as error:
-                    self.report.problem(error)
+                    files.append((path, Labels(skipped=[str(error)])))
+        # Transkribus exports each page as both PAGE and ALTO, and its PAGE tells more.
+        for path, labels in sorted(files, key=lambda file: file[0].parent.name == "alto"):
+            self._add_all(labels, path)
+        if all(labels.is_companion for _, labels in files):
+            self.report.problem("None of the files holds labels. Images go under Documents.")
 
     def _add_all(self, labels: Labels, file: Path) -> None:
         for reason in labels.skipped:
             self.report.problem(reason)
-        records: list[LabelledCrop | LabelledPage] = [*labels.crops, *labels.pages]
-        if not records and not labels.skipped and not labels.is_companion:
-            raise BadFile(f"{file.name} holds no labels.")
+        if not (labels.crops or labels.pages or labels.skipped or labels.is_companion):
+            self.report.problem(f"{file.name} holds no labels.")
+        for start in range(0, len(labels.crops), CROPS_AT_A_TIME):
+            self._finder.look_up(batch := labels.crops[start : start + CROPS_AT_A_TIME])
+            self._add_each(batch, file.parent)
+        self._add_each(labels.pages, file.parent)
+
+    def _add_each(self, records: Iterable[LabelledCrop | LabelledPage], folder: Path) -> None:
         for record in records:
             try:
-                self._add(record, file.parent)
+                self._add(record, self._finder.find(record, folder), folder)
             except (BadFile, Refused) as error:
                 reason = str(error).removeprefix(f"{record.where}: ").removesuffix(".")
                 self.report.problem(f"{record.where}: {reason}.")
 
-    def _add(self, record: LabelledCrop | LabelledPage, folder: Path) -> None:
-        kind, pk = self._index.find(record.image, folder)
+    def _add(self, record: LabelledCrop | LabelledPage, target: Target, folder: Path) -> None:
         if isinstance(record, LabelledPage):
-            if kind is Crop:
-                raise Refused(f"it has boxes, but {record.image.name} is a ready-cut crop")
-            page = _page(pk, record.number, record.image)
-            self._add_page(page, replace(record, complete=not is_partial(folder / record.image)))
-        elif kind is Crop:
-            self._add_crop(pk, replace(record, text=transcription(record.text)))
-        else:
-            page = _page(pk, 1, record.image)
-            self._add_page(page, _as_one_box(record, page))
+            if not target.page:
+                raise Refused(
+                    f"it has boxes, but {record.image.name} was uploaded as a ready-cut crop. "
+                    "If it is a page, open its document and choose “Cut as whole pages”"
+                )
+            complete = record.complete and not is_partial(folder / record.image)
+            self._add_page(target.page, replace(record, complete=complete), target.is_exported)
+        elif target.page:
+            self._add_page(target.page, _as_one_box(record, target.page), is_exported=False)
+        elif target.crop:
+            self._add_crop(target.crop, replace(record, text=transcription(record.text)))
+            if target.is_exported:
+                self.exported_crops.add(target.crop)
 
     def _add_crop(self, pk: int, record: LabelledCrop) -> None:
         if pk in self._disputed:
@@ -90,26 +105,41 @@ class Matcher:
                 f"{record.image.name} has another text at {first.where}, so neither is taken"
             )
 
-    def _add_page(self, page: Page, record: LabelledPage) -> None:
+    def _add_page(self, page: Page, record: LabelledPage, is_exported: bool) -> None:
+        if is_exported:
+            # It shows the upright page, and marks every word that it lacks a label for as `###`.
+            complete = record.complete and page.is_complete
+            record = replace(record, complete=complete, marks_unreadable=False)
+            record = record.fitted(page.width, page.height)
+            _require_on_page(record, page.width, page.height)
+        else:
+            record = _upright(record.in_lines() if self.in_lines else record, page)
+        boxes = tuple(replace(box, text=transcription(box.text)) for box in record.boxes)
+        record = replace(record, boxes=boxes)
         if first := self.pages.get(page.pk):
+            if first.words and _text(first) == _text(record):
+                return
             raise Refused(f"{first.where} already labels {record.image.name}")
-        if record.size is None and page.document.name.lower().endswith(".pdf"):
-            raise Refused("a PDF has no pixels of its own, so its labels must give the page's size")
-        record = record.fitted(*_size_as_filed(page))
-        boxes = tuple(
-            replace(box, text=transcription(box.text), quad=_upright(box.quad, page))
-            for box in record.boxes
-        )
-        if not boxes:
-            raise Refused("it has no boxes")
-        self.pages[page.pk] = replace(record, boxes=boxes, regions=())
+        if not boxes and not record.regions:
+            raise Refused("it is empty, or has no boxes")
+        self.pages[page.pk] = record
+        if is_exported:
+            self.exported_pages.add(page.pk)
 
 
-def _page(document: int, number: int, image: Path) -> Page:
-    pages = Page.objects.select_related("document").filter(document=document, number=number)
-    if page := pages.first():
-        return page
-    raise Refused(f"{image.name} has no page {number} in the data set")
+def _labels_in(member: Member, read: Callable[[Path, str], Labels]) -> Labels:
+    if member.path is None:
+        raise BadFile(f"{member.name}: {member.skipped}")
+    return read(member.path, file_name(Path(member.name).name))
+
+
+def _is_older_card(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(OLDER_CARD.match(file.read(LARGEST_CARD)))
+
+
+def _text(page: LabelledPage) -> str:
+    return " ".join(word.text for word in page.words)
 
 
 def _size_as_filed(page: Page) -> tuple[int, int]:
@@ -124,10 +154,21 @@ def _as_one_box(record: LabelledCrop, page: Page) -> LabelledPage:
     return LabelledPage.of(record.image, [box], complete=False, where=record.where)
 
 
-def _upright(quad: Quad, page: Page) -> Quad:
+def _upright(record: LabelledPage, page: Page) -> LabelledPage:
     """Labels were made on the file as it lay, before the page was turned."""
+    if record.size is None and page.document.name.lower().endswith(".pdf"):
+        raise Refused("a PDF has no pixels of its own, so its labels must give the page's size")
     width, height = _size_as_filed(page)
-    for x, y in quad:
+    record = record.fitted(width, height)
+    _require_on_page(record, width, height)
+
+    def turn(point: Point) -> Point:
+        return turned((point,) * 4, page.rotation, width, height)[0]
+
+    return record.moved(turn) if page.rotation else record
+
+
+def _require_on_page(record: LabelledPage, width: int, height: int) -> None:
+    for x, y in (corner for box in record.boxes for corner in box.quad):
         if max(abs(x / width - 0.5), abs(y / height - 0.5)) > 0.5 + OVERHANG:
             raise Refused(f"a box reaches {x:g},{y:g}, but the image is {width} x {height}")
-    return turned(quad, page.rotation, width, height)

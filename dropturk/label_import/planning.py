@@ -1,24 +1,19 @@
 """What matched labels would change, given what the data set already knows."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import cast
 
 from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
-from dropturk.datasets.page_edits import EditedWord, lines_of
-from dropturk.label_import.matching import Matcher
+from dropturk.label_import import boxes
+from dropturk.label_import.matching import CROPS_AT_A_TIME, Matcher
 from dropturk.label_import.terms import Options, Outcome, Report, Use
 from ocr_bridge.formats import LabelledCrop, LabelledPage
-from ocr_bridge.metrics import overlaps
-from ocr_bridge.page import Box, Quad, Word
+from ocr_bridge.formats.regions import Region
+from ocr_bridge.page import Word
 
-CROPS_AT_A_TIME = 500
-# A box is another's twin if each corner is this many pixels off at most: formats round them.
-TWIN_WITHIN = 1.5
-# Boxes are rivals for the same ink when this much of either lies in the other.
-RIVAL_SHARE = 0.5
+# The flags that a table may give in place of text. The others need more than a word to act on.
+FLAGS = (Flag.BLANK, Flag.UNREADABLE, Flag.BAD_CROP)
 
 
 @dataclass(slots=True)
@@ -30,6 +25,9 @@ class Entry:
     crop: Crop | None = None
     box: Word | None = None
     position: int = 0
+    is_line: bool = False
+    # It comes from our own export, so it vouches for nothing unless it has been changed.
+    is_exported: bool = False
 
 
 @dataclass
@@ -40,6 +38,9 @@ class Plan:
     page: Page | None = None
     retired: list[Crop] = field(default_factory=list)
     completes: bool = False
+    # The page's new regions, if they change, and the crops that have a new place in its order.
+    regions: tuple[Region, ...] = ()
+    reordered: list[Crop] = field(default_factory=list)
     # Crops that have the file's label already, perhaps from a run that was cut off.
     imported: list[Crop] = field(default_factory=list)
 
@@ -52,63 +53,83 @@ class Plan:
 class Planner:
     options: Options
     report: Report
+    # An export may hold a word twice, as a crop and on its page. The copy that was edited counts.
+    _changed: set[int] = field(default_factory=set)
 
     def plans(self, matched: Matcher) -> Iterator[Plan]:
         """Each is made just before it is yielded, from what the database then holds."""
         crops = iter(matched.crops.items())
         while batch := dict(islice(crops, CROPS_AT_A_TIME)):
-            yield self._plan_crops(batch)
+            yield self._plan_crops(batch, matched.exported_crops)
         for pk, labels in matched.pages.items():
-            if page := Page.objects.filter(pk=pk).first():
-                yield self._plan_page(page, labels)
+            if (
+                page := Page.objects.select_related("layout", "document__dataset")
+                .filter(pk=pk)
+                .first()
+            ):
+                yield self._plan_page(page, labels, matched.in_lines, pk in matched.exported_pages)
 
-    def _plan_crops(self, batch: dict[int, LabelledCrop]) -> Plan:
+    def _plan_crops(self, batch: dict[int, LabelledCrop], exported: set[int]) -> Plan:
         plan = Plan()
         for crop in Crop.objects.filter(pk__in=batch).select_related("label").order_by("pk"):
-            text = batch[crop.pk].text
-            means_blank = batch[crop.pk].flag == Flag.BLANK or self.options.empty_is_blank
-            if not text and (self.options.use == Use.SUGGESTIONS or not means_blank):
-                self.report.count(Outcome.EMPTY)
-            else:
-                self._consider(plan, Entry(text, "" if text else Flag.BLANK, crop), crop.is_blind)
+            text, flag = batch[crop.pk].text, batch[crop.pk].flag
+            if not text and not flag and self.options.empty_is_blank:
+                flag = Flag.BLANK
+            is_known = flag in FLAGS or (boxes.is_labelled(crop) and flag == crop.label.flag)
+            if self.options.use == Use.SUGGESTIONS or not is_known:
+                flag = ""
+            entry = Entry(text, flag, crop, is_exported=crop.pk in exported)
+            self._consider(plan, entry, crop.is_blind)
         return plan
 
-    def _plan_page(self, page: Page, labels: LabelledPage) -> Plan:
+    def _plan_page(
+        self, page: Page, labels: LabelledPage, in_lines: bool, is_exported: bool
+    ) -> Plan:
         """The file's boxes take the place of the detector's, since its text was typed for them."""
         suggesting = self.options.use == Use.SUGGESTIONS
         whole = labels.complete and self.options.whole_pages and not suggesting
-        unread = (
-            Flag.UNREADABLE
-            if labels.marks_unreadable and labels.complete and not suggesting
-            else ""
-        )
-        boxes = _boxes(labels)
+        gave_up = labels.marks_unreadable and labels.complete and not suggesting
+        filed = boxes.numbered(labels, in_lines)
         old = list(page.crops.current().select_related("label").order_by("pk"))
-        rivals_of = _rivals(boxes, old)
-        twins = _twins(boxes, rivals_of)
+        rivals_of = boxes.rivals([box for box, _ in filed], old)
+        twins = boxes.twins([box for box, _ in filed], rivals_of)
         staying = {crop for crop in old if self._is_protected(crop)}
         in_the_way = staying - set(twins)
         staying.update(filter(None, twins))
 
-        plan, displaced = Plan(page=page), set(old) if whole else set()
-        for position, (box, rivals, twin) in enumerate(zip(boxes, rivals_of, twins, strict=True)):
+        plan, entries = Plan(page=page), []
+        # No page format has a box for a blank crop, so its absence from the file says nothing.
+        displaced = {crop for crop in old if whole and not _is_blank(crop)}
+        for position, ((box, is_line), rivals, twin) in enumerate(
+            zip(filed, rivals_of, twins, strict=True)
+        ):
             if not twin and in_the_way.intersection(rivals):
                 self.report.count(Outcome.KEPT)
                 staying.update(rivals)
                 whole = False
                 continue
             displaced.update(rivals)
-            entry = Entry(box.text, "" if box.text else unread, twin, box, position)
-            self._consider(plan, entry, twin.is_blind if twin else page.split == Split.TEST)
+            flag = Flag.UNREADABLE if gave_up and not box.text else ""
+            entries.append(Entry(box.text, flag, twin, box, position, is_line, is_exported))
+            self._consider(plan, entries[-1], twin.is_blind if twin else page.split == Split.TEST)
         plan.retired = [crop for crop in old if crop in displaced and crop not in staying]
         plan.completes = whole and not page.is_complete
+        if boxes.changes_layout(page, old, labels):
+            plan.regions = labels.regions
+        if plan.regions or any(entry.crop is None for entry in entries):
+            plan.reordered = _reordered(entries, set(old) - set(plan.retired))
         self.report.count(Outcome.BOXES_RETIRED, len(plan.retired))
         self.report.count(Outcome.REPLACED, sum(map(_has_label, plan.retired)))
         self.report.count(Outcome.PAGES_COMPLETED, plan.completes)
+        self.report.count(Outcome.LAYOUTS, bool(plan.regions))
         return plan
 
     def _consider(self, plan: Plan, entry: Entry, is_blind: bool) -> None:
+        if entry.crop and entry.crop.pk in self._changed:
+            return
         outcome = self._outcome(entry, is_blind)
+        if entry.crop and outcome in (Outcome.NEW, Outcome.REPLACED):
+            self._changed.add(entry.crop.pk)
         self.report.count(outcome)
         if entry.crop is None:
             self.report.count(Outcome.BOXES_ADDED)
@@ -130,6 +151,9 @@ class Planner:
                 return Outcome.KEPT if self._is_protected(crop) else Outcome.REPLACED
             becomes_gold = use == Use.GOLD and entry.text and not crop.label.is_gold
             return Outcome.NEW if becomes_gold else Outcome.SAME
+        is_models = crop and _origin(crop) == Origin.MODEL
+        if crop and is_models and entry.is_exported and crop.label.text == entry.text:
+            return Outcome.SAME
         if crop and use == Use.SUGGESTIONS and crop.reading == entry.text:
             return Outcome.SAME
         return Outcome.NEW
@@ -139,16 +163,21 @@ class Planner:
         return _has_label(crop) and not overrules
 
 
-def _boxes(labels: LabelledPage) -> list[Word]:
-    """Words, then regions with no text. Where the format has no lines, their places give them."""
-    words, lines = labels.words, [word.line for word in labels.words]
-    if len(set(lines)) == len(lines):
-        lines = lines_of([EditedWord(word.quad) for word in words])
-    last = max(lines, default=0)
-    return [
-        *(replace(word, line=line) for word, line in zip(words, lines, strict=True)),
-        *(Word("", quad, line=line) for line, quad in enumerate(labels.ignored, last + 1)),
-    ]
+def _reordered(entries: list[Entry], remaining: set[Crop]) -> list[Crop]:
+    """Crops take their place in the file's order, and those that it lacks follow on later lines."""
+    first_free = max((entry.box.line for entry in entries if entry.box), default=-1) + 1
+    others = remaining - {entry.crop for entry in entries}
+    lowest = min((crop.line for crop in others), default=0)
+    for crop in others:
+        crop.line += first_free - lowest
+    for entry in entries:
+        if entry.crop and entry.box:
+            entry.crop.line, entry.crop.position = entry.box.line, entry.position
+    return list(remaining)
+
+
+def _is_blank(crop: Crop) -> bool:
+    return boxes.is_labelled(crop) and crop.label.flag == Flag.BLANK
 
 
 def _has_label(crop: Crop) -> bool:
@@ -157,26 +186,4 @@ def _has_label(crop: Crop) -> bool:
 
 
 def _origin(crop: Crop) -> str | None:
-    return crop.label.origin if hasattr(crop, "label") else None
-
-
-def _rivals(boxes: list[Word], crops: list[Crop]) -> list[list[Crop]]:
-    new, old = [box.box for box in boxes], [cast(Box, crop.box) for crop in crops]
-    share_of_new, share_of_old = overlaps(new, old)[0], overlaps(old, new)[0].T
-    rivalry = (share_of_new >= RIVAL_SHARE) | (share_of_old >= RIVAL_SHARE)
-    return [[crops[index] for index in row.nonzero()[0]] for row in rivalry]
-
-
-def _twins(boxes: list[Word], rivals_of: list[list[Crop]]) -> list[Crop | None]:
-    """The crop that each box already is, if any. No crop is two boxes' twin."""
-    twins: list[Crop | None] = []
-    taken = set()
-    for box, rivals in zip(boxes, rivals_of, strict=True):
-        free = (crop for crop in rivals if crop not in taken)
-        twin = next(
-            (c for c in free if max(map(math.dist, cast(Quad, c.quad), box.quad)) <= TWIN_WITHIN),
-            None,
-        )
-        twins.append(twin)
-        taken.add(twin)
-    return twins
+    return crop.label.origin if boxes.is_labelled(crop) else None

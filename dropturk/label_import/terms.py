@@ -36,6 +36,7 @@ class Outcome(StrEnum):
     BOXES_ADDED = "Boxes added"
     BOXES_RETIRED = "Earlier boxes removed"
     PAGES_COMPLETED = "Pages marked complete"
+    LAYOUTS = "Pages given their regions and lines"
 
 
 class Sample(msgspec.Struct):
@@ -61,6 +62,10 @@ class Report(msgspec.Struct):
     @property
     def rows(self) -> list[tuple[str, int]]:
         return [(each.value, self.counts[each]) for each in Outcome if each in self.counts]
+
+    @property
+    def kept(self) -> int:
+        return self.counts.get(Outcome.KEPT, 0)
 
     @property
     def changes_anything(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from ocr_bridge import layout
 from ocr_bridge.formats.geometry import ACROSS, around, enclosing
 from ocr_bridge.formats.markup import writable
 from ocr_bridge.formats.regions import TEXT, Line, Outline, Region
@@ -22,6 +23,7 @@ def arranged(
     A line whose boxes are still the `filed` ones keeps its id, type, outline and place in the
     order. Any other gets an outline around its boxes, and joins the region that it lies in.
     """
+    filed = filed or _paragraphs(page)
     known = {
         (r, n): _extent(line.words)
         for r, region in enumerate(filed)
@@ -29,7 +31,7 @@ def arranged(
     }
     kept: list[dict[int, Line]] = [{} for _ in filed]
     new = []
-    for words in page.lines:
+    for words in _lines(page, whole_lines):
         boxes = tuple(replace(word, text=writable(word.text)) for word in words)
         is_whole, extent = words[0].line in whole_lines, _extent(words)
         if at := next((at for at in known if _is_same(known[at], extent)), None):
@@ -50,6 +52,19 @@ def arranged(
         replace(region, lines=tuple(part for line in lines for part in _true_parts(line)))
         for region, lines in regions
         if lines or region.polygon
+    ]
+
+
+def _lines(page: Page, whole_lines: Collection[int]) -> Iterator[list[Word]]:
+    """Two whole lines side by side may share a number, but each is still a line."""
+    for words in page.lines:
+        yield from ([word] for word in words) if words[0].line in whole_lines else [words]
+
+
+def _paragraphs(page: Page) -> list[Region]:
+    """For a page that no file has described. Their types would be guesses, so they have none."""
+    return [
+        Region(tuple(Line(tuple(words)) for words in block.lines)) for block in layout.blocks(page)
     ]
 
 

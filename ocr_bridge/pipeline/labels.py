@@ -12,6 +12,7 @@ from ocr_bridge.formats import Labels, readers, table
 from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.table import Columns, Row
 from ocr_bridge.jail import Jail, SharedCell
+from ocr_bridge.limits import open_file
 
 
 @contextmanager
@@ -22,6 +23,21 @@ def label_reader() -> Iterator[Callable[[Path, str], Labels]]:
         def read(path: Path, name: str) -> Labels:
             with path.open("rb") as file:
                 return cell().call("labels", Labels, file=file, name=name)
+
+        yield read
+
+
+@contextmanager
+def strokes_reader() -> Iterator[Callable[[Path], bytes]]:
+    """Gives an InkML file as it may be kept, and nothing for any other file."""
+    from ocr_bridge.imaging.codec import INKML  # OpenCV is slow to import
+    from ocr_bridge.imaging.files import kind_of
+
+    with closing(SharedCell(_jail())) as cell:
+
+        def read(path: Path) -> bytes:
+            with open_file(path) as file:
+                return cell().call("strokes", bytes, file=file) if kind_of(file) == INKML else b""
 
         yield read
 
@@ -44,11 +60,17 @@ class Parser:
     """What runs inside."""
 
     def __init__(self) -> None:
-        for slow in "alto", "pagexml", "xlsx":
+        for slow in "alto", "ink", "pagexml", "xlsx":
             importlib.import_module(f"ocr_bridge.formats.{slow}")
 
     def labels(self, file: BinaryIO, name: str) -> Labels:
         return readers.read(Source.of(file, name))
+
+    def strokes(self, file: BinaryIO) -> bytes:
+        from ocr_bridge.formats import ink
+
+        file.seek(0)
+        return ink.without_annotations(Source.of(file, "The InkML"))
 
     def rows(
         self, data: bytes, name: str, columns: Columns, optional: Columns, first_cell: str

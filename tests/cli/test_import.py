@@ -89,3 +89,24 @@ def test_an_s3_prefix_is_imported_like_a_folder():
     assert run("s3://mail/2026/").exit_code == 0
     assert Document.objects.get().name == "may/a.png"
     assert "could not be read" in run("s3://no-such-bucket/").stderr
+
+
+def test_files_that_nobody_can_see_are_said_to_be_so_and_get_an_owner_later(folder):
+    ann, _ = make_user(Role.MANAGER), make_user(Role.MANAGER)
+    assert "Run the same command again with --owner" in run(folder).stderr
+    assert not Document.objects.visible_to(ann).exists()
+
+    assert run(folder, "--owner", ann.email).stderr == ""
+    assert Document.objects.visible_to(ann).get().uploader == ann
+
+
+def test_an_owner_who_is_not_on_the_staff_is_told_of(folder):
+    ann, bob = make_user(Role.MANAGER), make_user(Role.MANAGER)
+    run(folder, "--owner", ann.email)
+    (folder / "more.png").write_bytes(scan("Total"))
+    assert f"{bob.email} cannot see these files" in run(folder, "--owner", bob.email).stderr
+
+
+def test_a_data_set_of_lines_counts_lines_and_keeps_its_unit(folder):
+    assert "été.png\timported\t1" in run(folder, "--unit", "lines").stdout
+    assert "is cut into lines, not words" in run(folder, "--unit", "words").stderr

@@ -1,6 +1,5 @@
 import io
 
-import pytest
 from django.core.files.storage import default_storage
 from PIL import Image
 
@@ -10,17 +9,6 @@ from dropturk.datasets.models import Crop, Document, Page
 from dropturk.registry.serving import live_model
 from tests.factories import make_dataset, picture
 from tests.samples import pdf, scan, upload, zip_of
-
-
-@pytest.fixture
-def add(manager, dataset, background):
-    def add(name, content, kind=Document.Kind.PAGES):
-        with background():
-            document, _ = add_document(manager, dataset, upload(name, content), kind)
-        document.refresh_from_db()
-        return document
-
-    return add
 
 
 def readings(document):

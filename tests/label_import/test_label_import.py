@@ -5,9 +5,7 @@ from datetime import timedelta
 import pytest
 from click.testing import CliRunner
 from django.core.exceptions import PermissionDenied
-from django.core.files.base import ContentFile
 from django.utils import timezone
-from django.utils.encoding import force_bytes
 
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
@@ -20,54 +18,14 @@ from dropturk.jobs.models import Task, Template
 from dropturk.label_import import actions as imports
 from dropturk.label_import import tasks
 from dropturk.label_import.models import LabelImport
-from dropturk.label_import.terms import Options, Outcome, Use
+from dropturk.label_import.terms import Outcome, Use
 from dropturk.workflows.retention import withdraw_document
-from tests.exports.helpers import labelled_page
+from tests.exports.helpers import labelled_page, opened
 from tests.factories import make_dataset
+from tests.label_import.helpers import current, ready_cut, scan
 
 # The boxes of the first two words that the factory puts on a page, and one inside the first.
 FIRST, SECOND, INNER = "6,8,190,8,190,44,6,44", "6,64,190,64,190,100,6,100", "9,9,90,9,90,40,9,40"
-
-
-@pytest.fixture
-def preview(manager, dataset, background):
-    def run(files, into=dataset, actor=manager, **options):
-        uploads = [ContentFile(force_bytes(text), name) for name, text in files.items()]
-        with background():
-            started = imports.start_import(actor, into, uploads, Options(**options))
-        return LabelImport.objects.get(pk=started.pk)
-
-    return run
-
-
-@pytest.fixture
-def bring(preview, background):
-    def run(files, **options):
-        upload = preview(files, **options)
-        with background():
-            imports.confirm_import(upload.owner, upload)
-        upload.refresh_from_db()
-        return imports.report_of(upload.owner, upload)
-
-    return run
-
-
-def scan(dataset, *labels, name="scan.png", **options):
-    page = labelled_page(dataset, *labels, **options)
-    Document.objects.filter(pk=page.document_id).update(name=name)
-    return page
-
-
-def ready_cut(dataset, labels, **options):
-    page = labelled_page(dataset, *labels.values(), **options)
-    Document.objects.filter(pk=page.document_id).update(kind=Document.Kind.CROPS)
-    for crop, name in zip(page.crops.order_by("pk"), labels, strict=True):
-        Crop.objects.filter(pk=crop.pk).update(page=None, quad=None, name=name)
-
-
-def current(**where):
-    crops = Crop.objects.current().filter(**where).order_by("position", "pk")
-    return [text or flag for text, flag in crops.values_list("label__text", "label__flag")]
 
 
 def test_a_preview_shows_each_crop_with_its_text_and_writes_nothing(manager, dataset, preview):
@@ -200,12 +158,16 @@ def test_each_bad_file_or_row_is_named_and_the_rest_go_in(dataset, bring):
     assert all(cause in problem for cause, problem in zip(causes, report.problems, strict=True))
 
 
-@pytest.mark.parametrize("layout", ["icdar", "paddle-det", "page", "alto", "label-studio"])
+@pytest.mark.parametrize(
+    "layout", ["icdar", "paddle-det", "page", "transkribus", "alto", "label-studio"]
+)
 def test_an_export_of_pages_comes_back_into_another_data_set(engineer, dataset, bring, layout):
     texts = [['"tar"', "0012"], ["NA", None]]
-    pages = [labelled_page(dataset, *words, complete=True) for words in texts]
+    for words in texts:
+        labelled_page(dataset, *words, complete=True)
     export, other = actions.freeze(engineer, [dataset], layout), make_dataset(engineer)
-    copies = [scan(other, None, None, name=f"img_{page.pk}.png") for page in pages]
+    images = [name for name in opened(export).namelist() if name.endswith(".png")]
+    copies = [scan(other, None, None, name=name) for name in images]
     report = bring({"export.zip": export.file.read()}, into=other, actor=engineer)
     assert report.problems == []
     assert [current(page=copy) for copy in copies] == texts

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,14 +14,15 @@ from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
-from dropturk.datasets import actions
-from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Page, Split
+from dropturk.datasets import actions, ready_cut
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Page, Split, Unit
 from dropturk.datasets.stats import Counts, counts_of
 from dropturk.jobs.stats.workforces import Workforce, workforces
 from dropturk.marketplaces.crowds import prepare_pools
 from dropturk.registry.models import OcrModel
 from dropturk.training import rollout
 from dropturk.workflows import retention
+from dropturk.workflows.erasure_counts import Withdrawal, require_meant, withdrawal_of
 from dropturk.workflows.reclassify import reclassify
 
 STEWARDS = (Role.MANAGER, Role.ADMIN)
@@ -29,7 +31,7 @@ STEWARDS = (Role.MANAGER, Role.ADMIN)
 class DatasetSerializer(ModelOutput):
     class Meta:
         model = Dataset
-        fields = ["id", "name", "privacy", "staff", "model", "expires_at", "created_at"]
+        fields = ["id", "name", "privacy", "unit", "staff", "model", "expires_at", "created_at"]
 
 
 class CountsSerializer(serializers.Serializer):
@@ -38,7 +40,33 @@ class CountsSerializer(serializers.Serializer):
     failed = serializers.IntegerField()
     pages = serializers.IntegerField()
     words = serializers.IntegerField()
+    lines = serializers.IntegerField()
     labelled = serializers.IntegerField()
+
+
+class ErasedSerializer(serializers.Serializer):
+    files = serializers.IntegerField()
+    pages = serializers.IntegerField()
+    words = serializers.IntegerField()
+    lines = serializers.IntegerField()
+    labels = serializers.IntegerField()
+    answers = serializers.IntegerField()
+    exports = serializers.IntegerField()
+
+
+class SharedSerializer(serializers.Serializer):
+    document = serializers.IntegerField(allow_null=True, help_text="Null if you may not see it.")
+    name = serializers.CharField(allow_null=True)
+    crops = serializers.IntegerField(help_text="Ready-cut crops in common, or 0 for whole files.")
+
+
+class WithdrawalSerializer(serializers.Serializer):
+    erased = ErasedSerializer()
+    stays_count = serializers.IntegerField()
+    stays = SharedSerializer(
+        many=True, help_text="Earlier uploads of the same things: the first 20."
+    )
+    also_leaves = SharedSerializer(many=True, help_text="Later uploads of things that go with it.")
 
 
 class WorkforceSerializer(serializers.Serializer):
@@ -70,6 +98,11 @@ class DatasetQuery(Paged):
 class NewDataset(Input):
     name = serializers.CharField()
     privacy = serializers.ChoiceField(Privacy.values, default=Privacy.CONFIDENTIAL.value)
+    unit = serializers.ChoiceField(Unit.values, default=Unit.WORDS.value)
+
+
+class UnitChoice(Input):
+    unit = serializers.ChoiceField(Unit.values)
 
 
 class Reclassification(Input):
@@ -83,6 +116,9 @@ class Staffing(Input):
 
 class Expiry(Input):
     expires_at = serializers.DateTimeField(allow_null=True)
+    erase_now = serializers.BooleanField(
+        default=False, help_text="Needed for a time that is past or less than a day away."
+    )
 
 
 class Specialist(Input):
@@ -98,13 +134,13 @@ class Datasets(Resource):
     filters = DatasetQuery
 
     @creates(NewDataset, DatasetSerializer, roles=BROWSING_ROLES)
-    def create(self, name: str, privacy: str) -> Dataset:
+    def create(self, name: str, privacy: str, unit: str) -> Dataset:
         """Make an empty data set."""
-        return actions.create_dataset(self.user, name, privacy)
+        return actions.create_dataset(self.user, name, privacy, unit)
 
     @get(CountsSerializer)
     def counts(self, dataset: Dataset) -> Counts:
-        """Its files, pages and words. Every file is cut once `unfinished` is 0."""
+        """Its files, pages, words and lines. Every file is cut once `unfinished` is 0."""
         return counts_of(dataset)
 
     @get(WorkforceSerializer, many=True, roles=[Role.MANAGER])
@@ -124,10 +160,17 @@ class Datasets(Resource):
         """Set all the managers and engineers who work on it."""
         actions.give_dataset(self.user, dataset, staff)
 
+    @post(UnitChoice, roles=STEWARDS)
+    def set_unit(self, dataset: Dataset, unit: str) -> None:
+        """Cut the files that are added from now on into words, or into lines."""
+        actions.set_unit(self.user, dataset, unit)
+
     @post(Expiry, roles=STEWARDS)
-    def set_expiry(self, dataset: Dataset, **expiry: Any) -> None:
+    def set_expiry(self, dataset: Dataset, expires_at: datetime | None, erase_now: bool) -> None:
         """At that time its files, words, answers and exports go for good. Null keeps them."""
-        retention.set_expiry(self.user, dataset, **expiry)
+        actions.require_steward(self.user, dataset)
+        require_meant(dataset, expires_at, erase_now)
+        retention.set_expiry(self.user, dataset, expires_at)
 
     @post(Specialist, roles=[Role.ENGINEER])
     def set_model(self, dataset: Dataset, model: OcrModel | None) -> None:
@@ -169,10 +212,28 @@ class Documents(Resource):
             document.name = new["file"].name
         return Response(self.serialize(DocumentSerializer, document), 201 if is_new else 200)
 
+    @get(WithdrawalSerializer)
+    def withdrawal(self, document: Document) -> Withdrawal:
+        """What withdrawing it would erase, and what would stay because it came earlier."""
+        return withdrawal_of(self.user, document)
+
+    @post()
+    def cut_as_pages(self, document: Document) -> None:
+        """Replace the ready-cut crops of an upload that really held whole pages."""
+        ready_cut.cut_as_pages(self.user, document)
+
     @Operation()
-    def destroy(self, document: Document) -> None:
-        """Withdraw it, with its crops, answers and labels, and the exports that hold it."""
+    def destroy(self, document: Document) -> Response:
+        """Withdraw it, with its crops, answers and labels, and the exports that hold it.
+
+        If some of what it held came earlier in another upload, that stays, and the answer is 200
+        with the body of `withdrawal`.
+        """
+        withdrawal = withdrawal_of(self.user, document)
         retention.withdraw_document(self.user, document)
+        if withdrawal.stays:
+            return Response(self.serialize(WithdrawalSerializer, withdrawal))
+        return Response(status=204)
 
 
 class PageQuery(Paged):

@@ -43,6 +43,7 @@ class CropSerializer(ModelOutput):
             "quad",
             "position",
             "line",
+            "is_line",
             "split",
             "reading",
             "confidence",

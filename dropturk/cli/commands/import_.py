@@ -24,17 +24,27 @@ if TYPE_CHECKING:
     type=click.Choice(["public", "internal", "confidential"], case_sensitive=False),
     help="The class of a new data set.  [default: confidential]",
 )
+@click.option(
+    "--unit",
+    type=click.Choice(["words", "lines"], case_sensitive=False),
+    help="What a new data set's pages are cut into.  [default: words]",
+)
 @click.option("--crops", "kind", flag_value="crops", help="The images are ready-cut words.")
 @click.option(
     "--grouped-crops", "kind", flag_value="grouped", help="The same, a folder for each writer."
 )
 @click.option("--owner", "email", metavar="EMAIL", help="Who counts as the uploader.")
 def import_(
-    paths: tuple[str, ...], name: str, privacy: str | None, kind: str | None, email: str | None
+    paths: tuple[str, ...],
+    name: str,
+    privacy: str | None,
+    unit: str | None,
+    kind: str | None,
+    email: str | None,
 ) -> None:
-    """Import images, PDFs, zips, folders or s3:// prefixes, and cut them into words.
+    """Import images, PDFs, InkML, zips, folders or s3:// prefixes, and cut them into words.
 
-    Prints a line for each file: its name, the result and its number of words.
+    Prints a line for each file: its name, the result and its number of words or lines.
     Run it again to continue after an interruption; nothing is imported twice.
     """
     sources = [source for path in paths for source in usable_sources(path, as_crops=bool(kind))]
@@ -46,10 +56,16 @@ def import_(
 
     from dropturk.accounts.models import User
     from dropturk.datasets.actions import add_document
-    from dropturk.datasets.importing import cut_here, dataset_for_import, owner_of_import
+    from dropturk.datasets.importing import (
+        adopt,
+        cut_here,
+        dataset_for_import,
+        owner_of_import,
+        why_unseen,
+    )
 
     operator, owner = User.objects.operator(), owner_of_import(email)
-    dataset = dataset_for_import(name, privacy, owner)
+    dataset = dataset_for_import(name, privacy, unit, owner)
     newest = dataset.documents.aggregate(pk=Max("pk", default=0))["pk"]
     repeated, failures = [], []
     for source in tqdm(sources, "Storing", unit="file", disable=None, leave=False):
@@ -65,11 +81,15 @@ def import_(
         elif not is_new:
             click.echo(f"{file_name(source.name)}\tskipped\t0\tIt is the same as {document}.")
 
+    if email:
+        adopt(dataset, repeated, owner)
     with tqdm(desc="Cutting", unit="file", disable=None, leave=False) as bar:
         for left in cut_here(dataset.documents.all()):
             bar.total = bar.n + 1 + left
             bar.update()
     failures += report(dataset.documents.filter(Q(pk__gt=newest) | Q(pk__in=repeated)), newest)
+    if reason := why_unseen(dataset, owner):
+        click.echo(reason, err=True)
     if failures:
         others = f" {len(failures) - 1} more failed." if len(failures) > 1 else ""
         raise Refused(f"{failures[0]}{others}")
@@ -88,10 +108,14 @@ def usable_sources(path: str, *, as_crops: bool) -> list[Source]:
 
 def report(documents: "QuerySet[Document]", newest_before: int) -> list[str]:
     """Print each file's result, and return the failures."""
-    from django.db.models import Count
+    from django.db.models import Count, Q
 
     failures = []
-    for document in documents.annotate(words=Count("crops")).order_by("pk").iterator():
+    for document in (
+        documents.annotate(words=Count("crops", filter=Q(crops__is_retired=False)))
+        .order_by("pk")
+        .iterator()
+    ):
         message = " ".join(document.message.splitlines())
         if document.status == "failed":
             result = "failed"

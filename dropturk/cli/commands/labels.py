@@ -58,6 +58,10 @@ def labels(
         actions.confirm_import(operator, upload)
         report = actions.report_of(operator, finish_here(upload, actions.run))
     show(report)
+    if report.kept and not options["replace"]:
+        click.echo(
+            "To take the files' text where it differs from a label, add --replace.", err=True
+        )
     if is_refused:
         raise Refused(f"{report.problems[0]} Nothing was written; --skip-problems takes the rest.")
 

@@ -4,7 +4,7 @@ from django import forms
 
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy
-from dropturk.datasets.models import BROWSING_ROLES, Document
+from dropturk.datasets.models import BROWSING_ROLES, Document, Unit
 from dropturk.web.forms import FilesField, described, offer
 
 PRIVACY_CHOICES = [
@@ -24,14 +24,36 @@ def privacy_field() -> forms.ChoiceField:
     )
 
 
+def unit_field(required: bool) -> forms.ChoiceField:
+    choices = [
+        (Unit.WORDS, described("Words", "quickest to type and to check, for forms and receipts")),
+        (Unit.LINES, described("Lines", "as archives work, for running text and handwriting")),
+    ]
+    return forms.ChoiceField(
+        label="Cut pages into",
+        choices=choices,
+        initial=Unit.WORDS,
+        widget=forms.RadioSelect,
+        required=required,
+    )
+
+
 class DatasetForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
     privacy = privacy_field()
+    unit = unit_field(required=False)
+
+    def clean_unit(self) -> str:
+        return self.cleaned_data["unit"] or Unit.WORDS
+
+
+class UnitForm(forms.Form):
+    unit = unit_field(required=True)
 
 
 class UploadForm(forms.Form):
     uploads = FilesField(
-        label="Files", help_text="JPEG, PNG, WebP, HEIC, TIFF, PDF, or a zip of them."
+        label="Files", help_text="JPEG, PNG, WebP, HEIC, TIFF, PDF, InkML, or a zip of them."
     )
     kind = forms.ChoiceField(
         label="What the files hold",

@@ -12,6 +12,11 @@ urlpatterns = [
     path("datasets/<int:dataset>/settings/", settings.edit, name="settings"),
     path("datasets/documents/<int:document>/", documents.detail, name="document"),
     path("datasets/documents/<int:document>/withdraw/", documents.withdraw, name="withdraw"),
+    path(
+        "datasets/documents/<int:document>/cut-as-pages/",
+        documents.cut_as_pages,
+        name="cut_as_pages",
+    ),
     path("datasets/pages/<int:page>/", documents.go_to_page, name="page"),
     path("datasets/pages/<int:page>/image", documents.image, name="image"),
 ]

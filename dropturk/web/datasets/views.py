@@ -10,6 +10,7 @@ from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.datasets import actions
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Document
+from dropturk.datasets.ready_cut import LOOKS_LIKE_PAGES
 from dropturk.datasets.stats import counts_of
 from dropturk.jobs.stats.progress import followed_jobs, stage
 from dropturk.web.access import Request, requires
@@ -71,11 +72,18 @@ def upload(request: Request, dataset: int) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
         raise Refused("Choose at least one file.")
-    repeats = 0
+    kind, repeats, is_mistaken = form.cleaned_data["kind"], 0, False
     for file in form.cleaned_data["uploads"]:
         with file_refusals(request, file):
-            _, is_new = actions.add_document(request.user, found, file, form.cleaned_data["kind"])
+            document, is_new = actions.add_document(request.user, found, file, kind)
             repeats += not is_new
+            is_mistaken |= kind == Document.Kind.PAGES and LOOKS_LIKE_PAGES in document.message
+    if is_mistaken:
+        messages.warning(
+            request,
+            "Some were uploaded before as ready-cut crops. "
+            "Open each one and choose “Cut as whole pages”.",
+        )
     if repeats:
         messages.info(
             request, f"{repeats} {pluralize(repeats, 'file was,files were')} here already."

@@ -53,7 +53,8 @@ def new(request: Request, dataset: int) -> HttpResponse:
 def detail(request: Request, export: int) -> HttpResponse:
     found = export_or_404(request, export)
     counts = counts_of(found.card) if found.card else {}
-    context = {"export": found, "counts": counts, "words": sum(counts.get("Words", {}).values())}
+    totals = {unit: sum(counts[unit].values()) for unit in ("Words", "Lines") if unit in counts}
+    context = {"export": found, "counts": counts, "totals": totals}
     return render(request, "exports/detail.html", context)
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import load
-from ocr_bridge.formats.names import ImageIndex
+from ocr_bridge.formats.names import ImageIndex, files_under, is_hidden
 from ocr_bridge.page import quad_of
 
 CORNERS = "10,10,30,10,30,20,10,20"
@@ -180,3 +180,66 @@ def test_heavy_libraries_wait_until_their_format_is_used():
     code = "import sys, ocr_bridge.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"cv2", "lxml", "numpy", "openpyxl", "pyarrow"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "cells", [("Latin,1,250", "Arabic,###"), ('0,"1,250"', '1,"###"'), ("0.98,1,250", "0.5,###")]
+)
+def test_a_column_before_every_icdar_text_is_not_part_of_it(folder, cells):
+    labels = load(folder({"a.png": None, "a.txt": "".join(f"{CORNERS},{c}\n" for c in cells)}))
+    assert (words(labels), labels.pages[0].ignored) == ([("1,250", BOX)], (BOX,))
+
+
+def test_a_scripts_name_is_text_where_other_lines_have_none(folder):
+    root = folder({"a.png": None, "a.txt": f"{CORNERS},Latin,Greek\n{CORNERS},Hello"})
+    assert words(load(root)) == [("Latin,Greek", BOX), ("Hello", BOX)]
+
+
+def test_a_polygon_is_not_taken_for_four_corners_and_a_number(folder):
+    with pytest.raises(BadFile, match="more than the four corners"):
+        load(folder({"a.png": None, "a.txt": f"{CORNERS},5,15,8,12,Hello"}))
+
+
+def test_a_formulas_error_saved_to_csv_is_named_and_is_text_in_tsv(folder):
+    root = folder({"a.png": None, "b.png": None, "l.csv": "a.png,#NAME?", "l.tsv": "b.png\t#N/A"})
+    labels = load(root)
+    assert texts(labels, root) == {"b.png": "#N/A"}
+    assert "l.csv, line 1: #NAME? is a spreadsheet's error" in labels.skipped[0]
+
+
+def label_studio_task(*typed):
+    size = {"original_width": 100, "original_height": 50}
+    box = {"id": "r", "value": {"x": 10, "y": 20, "width": 20, "height": 20}, **size}
+    results = [
+        {"id": key, "type": "textarea", "from_name": field, "value": {"text": [text]}}
+        for key, field, text in typed
+    ]
+    return json.dumps([{"data": {"ocr": "a.png"}, "annotations": [{"result": [box, *results]}]}])
+
+
+def test_label_studio_text_that_belongs_to_no_box_is_not_dropped_silently(folder):
+    with pytest.raises(BadFile, match="the text “Main Street” belongs to no box"):
+        load(folder({"a.png": None, "e.json": label_studio_task(("t", "text", "Main Street"))}))
+
+
+def test_label_studio_notes_do_not_replace_the_transcription(folder):
+    task = label_studio_task(("r", "transcription", "Total"), ("r", "notes", "Faint"))
+    assert words(load(folder({"a.png": None, "e.json": task}))) == [("Total", BOX)]
+
+
+def test_label_studios_name_for_an_upload_finds_the_image():
+    index = ImageIndex([("Scan 001.jpg", 1), ("Bill (2).png", 2), ("a b.png", 3), ("a_b.png", 4)])
+    assert [index.find("1a2b3c4d-Scan_001.jpg"), index.find("1a2b3c4d-Bill_2.png")] == [1, 2]
+    with pytest.raises(BadFile, match="could be a_b or a b"):
+        index.find("1a2b3c4d-a_b.png")
+
+
+def test_an_empty_file_is_named_and_transkribus_metadata_is_passed_over(folder):
+    files = {"a.png": None, "a.gt.txt": "x", "metadata.xml": "<trpDocMetadata/>", "b.xml": "\n"}
+    assert load(folder(files)).skipped == ["b.xml is empty."]
+
+
+@pytest.mark.parametrize("name", [".DS_Store", "~$a.xlsx", "Thumbs.db", "__MACOSX/a.png", "a/.b/c"])
+def test_folders_and_zips_agree_on_what_is_hidden(folder, name):
+    assert is_hidden(name)
+    assert [file.name for file in files_under(folder({name: "", "kept.txt": ""}))] == ["kept.txt"]

@@ -132,3 +132,61 @@ def test_numbers_stay_numbers_in_csv():
 def test_a_table_without_a_header_may_have_a_title():
     rows = read("Batch 7;\n;\na.png;\nb.png;NA\n", is_data=lambda cells: cells[0].endswith(".png"))
     assert rows == [("a.png", ""), ("b.png", "NA")]
+
+
+def names_image(cells):
+    return cells[0].endswith(".png")
+
+
+@pytest.mark.parametrize("blank", ["d.png", "d.png\t"])
+def test_trimming_the_last_tab_does_not_turn_quotes_into_quoting(blank):
+    text = f'a.png\t"Hello\nb.png\tdear\nc.png\tworld"\n{blank}\ne.png\t"tar"\n'
+    texts = [text for _, text in read(text, is_data=names_image)]
+    assert texts == ['"Hello', "dear", 'world"', "", '"tar"']
+
+
+def test_a_spreadsheets_line_break_in_tsv_is_still_one_cell():
+    assert read('file\ttext\na.png\t"one\ntwo"\n') == [("a.png", "one\ntwo")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a.png,12,50\nb.png,Total\nc.png,Smith, John\n", "line 2: 3 cells expected, 2 found. Put"),
+        ("b.png,Total\na.png,12,50\n", "line 2: 2 cells expected, 3 found. Put"),
+        ("a.png,12,50\nc.png,Smith, John\n", "line 1: the last comma may be part of the text"),
+        ("a.png,1,250,000\n", "line 1: with 4 cells and no header row"),
+        ('a.png,"Hello\nb.png,dear\nc.png,world"\n', "line 1: a cell opens with a quote"),
+    ],
+)
+def test_a_comma_or_quote_in_the_text_never_gives_a_wrong_label(text, message):
+    with pytest.raises(BadFile, match=message):
+        read(text, optional={"group": []}, is_data=names_image)
+
+
+def test_without_a_header_a_group_may_follow_and_the_text_may_come_first():
+    options = {"optional": {"group": []}, "is_data": names_image}
+    assert read("a.png,12,3\nb.png,Total,4\n", **options) == [("a.png", "12"), ("b.png", "Total")]
+    assert read("Total;a.png\n", **options) == [("a.png", "Total")]
+
+
+def test_every_sheet_is_read_each_under_its_own_header():
+    data = workbook([["file", "text"], ["a", "1"]], [["Notes"]], [], [["Text", "File"], ["2", "b"]])
+    rows = table.read(named(data), COLUMNS)
+    assert [(row["file"], row["text"], row.place) for row in rows] == [
+        ("a", "1", "sheet “Sheet”, row 2"),
+        ("b", "2", "sheet “Sheet3”, row 2"),
+    ]
+
+
+def test_a_sheet_of_rows_with_no_header_is_read_or_named():
+    data = workbook([["file", "text"], ["a.png", "1"]], [["b.png", "2"]])
+    assert read(data, is_data=names_image) == [("a.png", "1"), ("b.png", "2")]
+    with pytest.raises(BadFile, match=r"sheet “Sheet1” has no .* Give it the same header"):
+        read(data)
+
+
+def test_a_formulas_error_is_no_label_and_excels_escapes_are_undone():
+    assert read(workbook([["file", "text"], ["a", "line_x000D_"]])) == [("a", "line")]
+    with pytest.raises(BadFile, match=r"row 2: .* “text” cell into the error #N/A"):
+        read(workbook([["file", "text"], ["a", "#N/A"]]))

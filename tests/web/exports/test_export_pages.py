@@ -28,7 +28,8 @@ def test_an_engineer_exports_labels_with_their_crops(client, engineer, dataset, 
     assert "<b>May" not in page + client.get(reverse("exports:list")).text
     response = client.get(reverse("exports:download", args=[export.pk]))
     archive = zipfile.ZipFile(io.BytesIO(response.getvalue()))
-    assert archive.read(f"train/word_{crop.pk}.png") == bytes(crop.image.data)
+    (image,) = [name for name in archive.namelist() if name.startswith(f"train/word_{crop.pk}")]
+    assert archive.read(image) == bytes(crop.image.data)
     client.post(reverse("exports:delete", args=[export.pk]))
     assert not Export.objects.exists()
 
