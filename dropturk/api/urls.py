@@ -16,6 +16,7 @@ from dropturk.api.resources import (
     scans,
     templates,
     training,
+    webhooks,
     workers,
 )
 
@@ -48,6 +49,9 @@ ROUTES = {
     "scan-batches": scan_batches.ScanBatches,
     "scan-pages": scans.ScanPages,
     "donations": scans.Donations,
+    "webhooks": webhooks.Webhooks,
+    "deliveries": webhooks.Deliveries,
+    "allowed-origins": webhooks.AllowedOrigins,
     "schema": SchemaDocument,
 }
 

@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "dropturk.web",
     "dropturk.web.submissions",
     "dropturk.api",
+    "dropturk.webhooks",
     "dropturk.workflows",
     "dropturk.scans",
     "dropturk.training",

@@ -3,12 +3,14 @@
 import io
 import zipfile
 from base64 import b64encode
+from datetime import timedelta
 
 import msgspec
 from django.core.files.base import ContentFile
+from django.utils import timezone
 
 from dropturk.accounts.invitations import invite
-from dropturk.accounts.models import Nda, Role
+from dropturk.accounts.models import Nda, Role, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
 from dropturk.datasets.actions import save_labels
@@ -25,6 +27,7 @@ from dropturk.scans.models import Scan, ScanBatch, ScanPage
 from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
 from dropturk.training.models import Misreading, Rule
+from dropturk.webhooks import actions as webhooks
 from ocr_bridge.model_folder import BUNDLED, FILES
 from ocr_bridge.page import Word, quad_of
 from tests.factories import make_dataset, make_page, make_user, picture
@@ -90,6 +93,11 @@ class World:
         self.nda = Nda.objects.get()
         self.invitation = invite(owner, "new@example.com", [Role.ANNOTATOR], [self.pool])
         self.token, _ = create_token(owner, "Script", [Role.ENGINEER])
+        self.allowed_origin = webhooks.allow_origin(User.objects.operator(), "http://127.0.0.1")
+        self.webhook = webhooks.create_webhook(owner, "http://127.0.0.1/never-sent", ["job"])
+        self.delivery = webhooks.send_test(owner, self.webhook)
+        # A running server must never call that address.
+        owner.webhooks.update(resting_until=timezone.now() + timedelta(days=365))
         self.nonsense, self.one, self.text = "nonsense", 1, "text"
 
     def add_mistake(self):
