@@ -84,7 +84,7 @@ def measure(tasks: int) -> dict[str, float]:
             "overview": reverse("jobs:overview"),
             "job": reverse("jobs:detail", args=[job.pk]),
             "workers": reverse("workers:list"),
-            "worker": reverse("workers:detail", args=[job.standings.earliest("pk").worker_id]),
+            "worker": reverse("workers:detail", args=[job.worker_records.earliest("pk").worker_id]),
             "review": reverse("review:queue", args=[job.pk]),
             "search": reverse("review:search", args=[job.dataset_id]),
         }

@@ -19,7 +19,7 @@ from statistics import mean
 import click
 from rapidfuzz import fuzz
 
-from dropturk.jobs.sensitive import Detail, details_in
+from dropturk.quality.sensitive import Detail, details_in
 from ocr_bridge import formats
 from ocr_bridge.page import Box, Word, quad_of
 

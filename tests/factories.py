@@ -13,7 +13,9 @@ from dropturk.accounts.models import Nda, Pool, Role, Signature, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
 from dropturk.datasets.crops import crops_of, store_crops
-from dropturk.datasets.models import Dataset, Document, Page, Split
+from dropturk.datasets.models import Dataset, Document, Origin, Page, Split
+from dropturk.jobs.models import Decision
+from dropturk.jobs.outcomes import record_decisions
 from dropturk.registry.serving import live_model
 from ocr_bridge.page import Word, quad_of
 
@@ -91,3 +93,10 @@ def make_page(
     ]
     store_crops(crops_of(page, words, live_model()), [picture(text) for text in readings])
     return page
+
+
+def give_label(crop, text="", *, flag="", origin=Origin.IMPORTED, is_gold=False):
+    """Label a crop as an import or a reviewer would, so that its jobs take notice."""
+    gold = Decision.Gold.YES if is_gold else Decision.Gold.NO
+    decision = Decision(crop=crop, text=text, flag=flag, origin=origin, gold=gold)
+    record_decisions(crop.document.dataset_id, [decision])

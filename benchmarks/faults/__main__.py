@@ -27,8 +27,8 @@ from tqdm import tqdm
 from benchmarks.faults import checks, injuries
 from benchmarks.faults.traffic import Traffic
 from dropturk.base.work import UNFINISHED
-from dropturk.jobs.leasing import LEASE_TIME
-from dropturk.jobs.models import Answer, Place
+from dropturk.jobs.dispatch import LEASE_TIME
+from dropturk.jobs.models import Answer, AnswerSlot
 from tests.browser.server import Server
 from tests.ops import services
 
@@ -86,7 +86,7 @@ def is_up(traffic: Traffic) -> bool:
 
 def await_recovery() -> None:
     connection.close()  # PostgreSQL may have restarted under it.
-    held = Place.objects.filter(is_wanted=True, holder__isnull=False)
+    held = AnswerSlot.objects.filter(is_wanted=True, holder__isnull=False)
     held.update(free_at=F("free_at") - LEASE_TIME)
     deadline = time.monotonic() + RECOVERY_SECONDS
     while (checks.open_tasks() or checks.work_in(*UNFINISHED)) and time.monotonic() < deadline:

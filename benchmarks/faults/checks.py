@@ -14,13 +14,14 @@ from django.urls import reverse
 from benchmarks.faults.traffic import CROPS, OVERLAP, PAGES, Traffic, is_whole
 from dropturk.base.models import Erasure
 from dropturk.base.work import UNFINISHED, Status, Work
-from dropturk.datasets.models import Document
+from dropturk.datasets.models import Dataset, Document
 from dropturk.exports.models import Export
-from dropturk.jobs.ballots import MOST_ANSWERS
-from dropturk.jobs.models import Answer, Progress, Task
+from dropturk.jobs.models import Answer, Task
+from dropturk.jobs.outcomes.voting import MOST_ANSWERS
 from dropturk.registry.models import OcrModel
 from dropturk.scans.models import Scan
 from dropturk.training.models import Run
+from dropturk.workflows.checking import differences
 from tests.browser.server import Server
 from tests.ops.services import AWS
 
@@ -68,7 +69,7 @@ def findings(server: Server, traffic: Traffic) -> dict[str, int]:
         "stranded": open_tasks()
         + Task.objects.filter(unlabelled | Q(unanswered, state=Task.State.REVIEW)).count(),
         "over_limit": votes.filter(too_many).count(),
-        "wrong_totals": sum(not has_true_totals(row) for row in Progress.objects.all()),
+        "differences": sum(len(differences(dataset)) for dataset in Dataset.objects.all()),
         "unfinished_work": work_in(*UNFINISHED),
         "failed_work": work_in(Status.FAILED),
         "broken_imports": broken_imports(traffic),
@@ -78,14 +79,6 @@ def findings(server: Server, traffic: Traffic) -> dict[str, int]:
         "missing_files": len(named - (files - doomed)),
         "forgotten_files": len(files - named - doomed),
     }
-
-
-def has_true_totals(progress: Progress) -> bool:
-    job = progress.job
-    answers = job.answers.values("lease").distinct().count()
-    done = job.tasks.filter(state=Task.State.DONE).count()
-    paid_for = sum(job.standings.values_list("answers", flat=True))
-    return (progress.answers, paid_for, progress.done) == (answers, answers, done)
 
 
 def broken_imports(traffic: Traffic) -> int:

@@ -185,7 +185,7 @@ def removals(stage: Stage) -> None:
         stage.send("delete", f"/api/v1/documents/{second.pk}")
     stage.post(f"datasets/{dataset.pk}/set-expiry", expires_at=timezone.now().isoformat())
     with stage.timing("Empty the expired data set", "schedule", grows=True):
-        retention.empty_expired_datasets()
+        retention.erase_withdrawn()
     assert not dataset.documents.exists()
 
 

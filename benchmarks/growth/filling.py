@@ -20,7 +20,7 @@ from dropturk.base.rows import insert_from
 from dropturk.base.work import Status
 from dropturk.datasets.crops import crops_of, store_crops
 from dropturk.datasets.models import Crop, Dataset, Document, Label, Origin, Page, Split
-from dropturk.jobs.models import Answer, Job, Lease, Place
+from dropturk.jobs.models import Answer, AnswerSlot, Job, Lease
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms
 from ocr_bridge.page import Word, quad_of
@@ -71,8 +71,8 @@ def label_as_read(dataset: Dataset) -> None:
 def answer_everything(job: Job, worker: User) -> None:
     """A lease and an answer for each place. The job's totals are left as they were."""
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
-    places = Place.objects.filter(job=job).annotate(key=key)
-    shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker.pk}
+    places = AnswerSlot.objects.filter(job=job).annotate(key=key)
+    shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker.pk}
     insert_from(places, Lease, id=F("key"), **shared)
     insert_from(places, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
 

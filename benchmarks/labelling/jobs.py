@@ -12,15 +12,15 @@ from benchmarks.labelling.words import Sample
 from dropturk.accounts.models import Pool, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
-from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Label, Origin, Split
 from dropturk.demo.simulation import Behaviour, simulate, simulated_workers, tempting, typing_as
-from dropturk.jobs import gold, review
-from dropturk.jobs.actions import create_job
+from dropturk.jobs.actions import create_job, review
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import Job, Lease, Task, Template
+from dropturk.jobs.models import Decision, Job, Lease, Task, Template
+from dropturk.jobs.outcomes import record_decisions
 from dropturk.jobs.upkeep import keep_up
+from dropturk.jobs.workers import gold
 from dropturk.quality.typists import TEN_TYPISTS
 from dropturk.registry.serving import live_model
 
@@ -72,10 +72,9 @@ def prepare(
     ]
     store_crops(crops, [sample.image for sample in samples])
     truth = {crop.pk: sample.truth for crop, sample in zip(crops, samples, strict=True)}
-    save_labels(
-        Label(crop_id=pk, text=truth[pk], origin=Origin.IMPORTED, is_gold=True)
-        for pk in rng.sample(list(truth), known)
-    )
+    gold_label = {"origin": Origin.IMPORTED, "gold": Decision.Gold.YES}
+    chosen = rng.sample(list(truth), known)
+    record_decisions(dataset.pk, [Decision(crop_id=n, text=truth[n], **gold_label) for n in chosen])
     template = Template.objects.create(name=name, flags=Flag.values, shows_suggestion=suggests)
     workers = simulated_workers(pool := Pool.objects.create(name=name))
     return Trial(
@@ -129,7 +128,7 @@ def catch(samples: Sequence[Sample], seed: int, misdeed: str, known: int) -> tup
     *honest, culprit = trial.workers
     trial.workers[culprit] = MISDEEDS[misdeed]
     simulate(trial.job, trial.workers, trial.truth, rng=trial.rng, batch=5)
-    paused = dict(trial.job.standings.exclude(paused_at=None).values_list("worker", "answers"))
+    paused = dict(trial.job.worker_records.exclude(paused_at=None).values_list("worker", "answers"))
     return paused.get(culprit.pk), sum(worker.pk in paused for worker in honest[:5])
 
 

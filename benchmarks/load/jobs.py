@@ -16,8 +16,17 @@ from dropturk.base.rows import insert_from
 from dropturk.base.work import Status
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.models import Crop, CropImage, Dataset, Document, Label, Origin, Split
-from dropturk.jobs.books import open_books
-from dropturk.jobs.models import Answer, Job, Lease, Place, Shift, Task
+from dropturk.jobs.models import (
+    Answer,
+    AnswerSlot,
+    Decision,
+    HourlyWork,
+    Job,
+    JobTotals,
+    Lease,
+    Task,
+)
+from dropturk.jobs.outcomes import record_decisions
 from dropturk.quality.misreadings import misreading
 from dropturk.quality.typists import made_up_words
 from dropturk.registry.serving import live_model
@@ -66,10 +75,8 @@ def dataset_of(words: int, owner: User) -> Dataset:
         for n, text in enumerate(drawn_words())
     }
     store_crops(list(gold.values()), list(drawn_words().values()))
-    Label.objects.bulk_create(
-        Label(crop=crop, text=text, origin=Origin.IMPORTED, is_gold=True)
-        for text, crop in gold.items()
-    )
+    imported = {"origin": Origin.IMPORTED, "gold": Decision.Gold.YES}
+    record_decisions(dataset.pk, [Decision(crop=c, text=t, **imported) for t, c in gold.items()])
     same: dict[str, Any] = {f: F(f) for f in ("name", "split", "reading", "confidence", "read_by")}
     for n, document in enumerate(others):
         source = known.crops.order_by("pk")[: words - n * WORDS_A_DOCUMENT]
@@ -88,34 +95,38 @@ def work_through(job: Job) -> None:
     untouched = job.tasks.filter(pk__gte=first, state=Task.State.OPEN).count()
     done = tasks.filter(pk__range=(first, first + int(DONE * untouched)))
     disputed = done.filter(pk__lt=first + int(DISPUTED * untouched))
-    with open_books(job) as books:
-        books.count_tasks(done, -1)
-        done.update(state=Task.State.DONE, confidence=0.995)
-        disputed.update(state=Task.State.REVIEW)
-        books.count_tasks(done, 1)
+    finished = done.update(state=Task.State.DONE, closed_by=Task.Closer.PEOPLE, confidence=0.995)
+    in_review = disputed.update(state=Task.State.REVIEW, closed_by="", confidence=0)
+    JobTotals.objects.filter(job=job).update(
+        done=F("done") + finished - in_review,
+        in_review=F("in_review") + in_review,
+        confidence=F("confidence") + 0.995 * (finished - in_review),
+    )
     labelled = done.filter(state=Task.State.DONE)
     insert_from(labelled, Label, crop=F("crop"), text="word", origin="blind")
 
-    workers = list(job.standings.order_by("pk").values_list("worker", flat=True))
-    places = Place.objects.filter(task__in=done)
-    places.update(is_wanted=False)
+    workers = list(job.worker_records.order_by("pk").values_list("worker", flat=True))
+    slots = AnswerSlot.objects.filter(task__in=done)
+    slots.update(is_wanted=False)
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
     for turn, worker in enumerate(workers):
-        own = places.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
-        shared: dict[str, Any] = {"task": F("task"), "place": F("pk"), "worker": worker}
+        own = slots.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
+        shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker}
         insert_from(own, Lease, id=F("key"), **shared)
         insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
     wrong = job.answers.alias(turn=F("pk") % int(1 / MISTAKEN)).filter(turn=0, task__gte=first)
     wrong.update(text="w0rd", credit=0)
 
-    start = job.shifts.earliest("hour").hour
+    start = job.hourly_work.earliest("hour").hour
     shifts = int(ANSWERS_A_WORD * DONE * untouched) // ANSWERS_A_SHIFT
     counts = {
         "answers": ANSWERS_A_SHIFT,
         "judged": ANSWERS_A_SHIFT,
         "right": 0.95 * ANSWERS_A_SHIFT,
     }
-    Shift.objects.bulk_create(
-        Shift(job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[turn], **counts)
+    HourlyWork.objects.bulk_create(
+        HourlyWork(
+            job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[turn], **counts
+        )
         for back, turn in (divmod(n, len(workers)) for n in range(shifts))
     )

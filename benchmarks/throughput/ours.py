@@ -51,7 +51,9 @@ def bench(database_url: str, tasks: int, people: int = ANNOTATORS) -> Iterator[B
             analyse(database_url)
         job, annotators, seconds = office.start_job(dataset, people)
         yield Bench(server, office, job, annotators, tasks / seconds)
-        assert not job.standings.filter(paused_at__isnull=False), "An honest worker was paused."
+        assert not job.worker_records.filter(paused_at__isnull=False), (
+            "An honest worker was paused."
+        )
 
 
 def take_turn(annotator: Annotator, hand: int = HAND, words: int | None = None) -> int:

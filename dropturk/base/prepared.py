@@ -33,7 +33,7 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
     @lru_cache(maxsize=512)
     def compiled(vendor: str, sizes: tuple[int | None, ...], **shape: Any) -> tuple[Any, ...]:
-        queryset: Any = build(*(Slot(*each) for each in enumerate(sizes)), **shape)  # type: ignore[arg-type]
+        queryset: Any = build(*(Placeholder(*each) for each in enumerate(sizes)), **shape)  # type: ignore[arg-type]
         if columns := queryset.query.selected:
             return *queryset.query.sql_with_params(), itemgetter(*range(len(columns)))
         table = Table(queryset.model, queryset.query.select_related or {})
@@ -48,14 +48,14 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
         except EmptyResultSet:
             return []
         given = [_adapted(value, database) for value in values]
-        filled = [p.take(given) if type(p) is Mark else p for p in parameters]
+        filled = [p.take(given) if type(p) is Parameter else p for p in parameters]
         return [read(row) for row in fetch(database, sql, filled)]
 
     return run
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Parameter:
     position: int
     index: int = 0
 
@@ -65,7 +65,7 @@ class Mark:
         return values[self.index % len(values)]
 
 
-class Slot(Expression):
+class Placeholder(Expression):
     """Stands for a positional argument: one value, or `size` of them."""
 
     def __init__(self, position: int, size: int | None) -> None:
@@ -74,11 +74,11 @@ class Slot(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         if self.size is None:
-            return "%s", [Mark(self.position)]
+            return "%s", [Parameter(self.position)]
         if not self.size:
             raise EmptyResultSet
         marks = ", ".join(["%s"] * self.size)
-        return f"({marks})", [Mark(self.position, index) for index in range(self.size)]
+        return f"({marks})", [Parameter(self.position, index) for index in range(self.size)]
 
 
 class Table:

@@ -10,12 +10,11 @@ from dropturk.accounts.privacy import Privacy, barrier
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import require_within_limit, storing
-from dropturk.base.rows import insert_rows
 from dropturk.base.text import file_name
 from dropturk.base.work import Status
 from dropturk.datasets import audited
 from dropturk.datasets.file_types import is_zip
-from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Label, Unit, tidy_name
+from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Unit, tidy_name
 
 
 def require_given(actor: User, dataset: Dataset) -> None:
@@ -138,8 +137,3 @@ def store_document(
     except IntegrityError:  # The same file, sent twice at once.
         return Document.objects.get(**key), False
     return document, True
-
-
-def save_labels(labels: Iterable[Label]) -> None:
-    """Write labels over any their crops had. The caller decides whether that is right."""
-    insert_rows(list(labels), if_taken="replace")

@@ -50,19 +50,6 @@ def add_boxes(page: Page, words: Sequence[Word]) -> list[Crop]:
     return crops
 
 
-@transaction.atomic
-def turn_crop(crop: Crop, clockwise: int) -> None:
-    """Turn a misoriented crop. Its reading was of the wrong way up, so it goes."""
-    crop.image.data = pipeline.turn_crop(bytes(crop.image.data), clockwise)
-    crop.image.save()
-    if crop.quad:
-        # After a quarter turn clockwise, the old bottom left is the top left.
-        start = -(clockwise // 90) % 4
-        crop.quad = crop.quad[start:] + crop.quad[:start]
-    crop.reading, crop.confidence, crop.read_by = "", 0, None
-    crop.save()
-
-
 def data_url(image: bytes | memoryview) -> str:
     """Pixels inline, so that they have no address that could be shared or cached."""
     return f"data:{imaging.media_type(bytes(image))};base64,{b64encode(image).decode()}"

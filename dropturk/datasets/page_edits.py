@@ -1,4 +1,4 @@
-"""Making a page's boxes and labels what a person says they are."""
+"""Making a page's boxes what a person says they are."""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +8,10 @@ from django.db import transaction
 
 from dropturk.base.errors import Refused
 from dropturk.base.rows import update_rows
-from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import add_boxes
-from dropturk.datasets.models import Crop, Label, Origin, Page
+from dropturk.datasets.models import Crop, Page
 from ocr_bridge.page import Quad, Word
 
-# What one annotator's reading of a page does not overrule.
-FINAL_ORIGINS = (Origin.REVIEWED, Origin.IMPORTED)
 # Every new box is cut and stored, so together they may cover the page only this often.
 MOST_COVER = 4
 
@@ -54,41 +51,30 @@ def area(quad: Quad) -> float:
 
 
 @transaction.atomic
-def apply_edits(page: Page, words: Sequence[EditedWord], origin: Origin) -> list[int]:
-    """Make these, in reading order, all the page's words. Returns every crop that it touched.
+def redraw(page: Page, words: Sequence[EditedWord]) -> tuple[list[Crop], list[int]]:
+    """Make these, in reading order, all the page's boxes. Returns their crops, and those retired.
 
     A box that was left alone keeps its crop. One that was changed or deleted is retired, because
-    its answers and reading were about other pixels. Doing it twice changes nothing more.
+    its answers and reading were about other pixels. One that is put back gets its old crop again.
     """
-    before = list(page.crops.current().select_related("label"))
-    untouched = {outline(crop.quad): crop for crop in before if crop.quad}
-    kept = [untouched.pop(outline(word.quad), None) for word in words]
-    redrawn = [Word("", word.quad) for word, crop in zip(words, kept, strict=True) if not crop]
-    added = iter(add_boxes(page, redrawn) if redrawn else ())
+    # Of two crops with the same corners, the current one comes last and wins.
+    known = list(page.crops.select_related("label").order_by("-is_retired", "pk"))
+    unused = {outline(crop.quad): crop for crop in known if crop.quad}
+    kept = [unused.pop(outline(word.quad), None) for word in words]
+    drawn = [Word("", word.quad) for word, crop in zip(words, kept, strict=True) if not crop]
+    added = iter(add_boxes(page, drawn) if drawn else ())
     crops = [crop or next(added) for crop in kept]
 
-    labels = []
-    for position, (crop, word, line) in enumerate(zip(crops, words, lines_of(words), strict=True)):
-        crop.position, crop.line, crop.script = position, line, word.script or crop.script
-        if not (kept[position] and label_stands(crop, word)):
-            labels.append(Label(crop=crop, text=word.text, flag=word.flag, origin=origin))
-    update_rows(crops, ["position", "line", "script"])
-    save_labels(labels)
-    retired = {crop.pk for crop in before} - {crop.pk for crop in crops}
+    retired = {crop.pk for crop in known if not crop.is_retired} - {crop.pk for crop in crops}
     Crop.objects.filter(pk__in=retired).update(is_retired=True)
-    Page.objects.filter(pk=page.pk).update(is_complete=True)
-    return [*retired, *(crop.pk for crop in crops)]
+    for position, (crop, line) in enumerate(zip(crops, lines_of(words), strict=True)):
+        crop.position, crop.line, crop.is_retired = position, line, False
+    update_rows(crops, ["position", "line", "is_retired"])
+    return crops, sorted(retired)
 
 
 def outline(quad: Sequence[Sequence[float]]) -> tuple[float, ...]:
     return tuple(round(value, 1) for point in quad for value in point)
-
-
-def label_stands(crop: Crop, word: EditedWord) -> bool:
-    label = getattr(crop, "label", None)
-    if label is None or label.origin == Origin.MODEL:
-        return False
-    return label.origin in FINAL_ORIGINS or (label.text, label.flag) == (word.text, word.flag)
 
 
 def lines_of(words: Sequence[EditedWord]) -> list[int]:

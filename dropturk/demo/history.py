@@ -12,13 +12,11 @@ from django.utils import timezone
 
 from dropturk.accounts.actions import sign_nda
 from dropturk.accounts.models import Nda, Signature, User
-from dropturk.datasets.actions import save_labels
 from dropturk.datasets.models import Flag, Label, Origin
 from dropturk.demo.simulation import Behaviour, simulate, simulated_workers, typing_as
-from dropturk.jobs.gold import stock_gold
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import Job, Lease, Progress, Task
-from dropturk.jobs.settling import settle_crops
+from dropturk.jobs.models import Decision, Job, JobTotals, Lease, Task
+from dropturk.jobs.outcomes import record_decisions
 from dropturk.quality.misreadings import misreading
 from dropturk.quality.typists import Typist
 
@@ -86,7 +84,7 @@ def add_history(job: Job, truth: Mapping[int, str], seed: int = 0) -> None:
         if not days_ago:
             workers[regulars[-2]] = hard.hamper(typing_as(Typist("tired", 0.6)))
             workers = {junk: crew[junk], **workers}
-        progress = Progress.objects.get(job=job)
+        progress = JobTotals.objects.get(job=job)
         words = (progress.open - LEFT_OPEN * progress.tasks) * share / sum(DAYS[day:])
         start = now - timedelta(days=days_ago) - LAST_START
         simulate(job, workers, texts, rng=rng, start=start, until=ANSWERS_A_WORD * words // 1)
@@ -104,18 +102,14 @@ def import_gold(
     job: Job, crops: Sequence[int], truth: Mapping[int, str], rng: random.Random
 ) -> None:
     """One label is made wrong, so that good workers bring it under suspicion."""
-    labels = [
-        Label(crop_id=pk, text=truth[pk], origin=Origin.IMPORTED, is_gold=True) for pk in crops
-    ]
+    gold = {"origin": Origin.IMPORTED, "gold": Decision.Gold.YES}
+    decisions = [Decision(crop_id=pk, text=truth[pk], **gold) for pk in crops]
     # The first to be stocked is the first that everyone is asked.
-    for label in labels[:1]:
-        label.text = misreading(label.text, rng)
-    for label in labels:
-        label.labelled_at = job.created_at
-    for batch in (labels[:1], labels[1:]):
-        save_labels(batch)
-        stock_gold(job)
-    settle_crops(crops)
+    for decision in decisions[:1]:
+        decision.text = misreading(decision.text, rng)
+    for batch in (decisions[:1], decisions[1:]):
+        record_decisions(job.dataset_id, batch)
+    Label.objects.filter(crop__in=crops).update(labelled_at=job.created_at)
 
 
 def hard_words(doubtful_first: Sequence[int], total: int, truth: Mapping[int, str]) -> HardWords:

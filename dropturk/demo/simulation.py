@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
-from dropturk.jobs.answering import submit
+from dropturk.jobs.answers import submit
+from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.kinds.transcribe import crop_of
-from dropturk.jobs.leasing import Supply, lease
 from dropturk.jobs.models import Job, Lease
 from dropturk.quality.misreadings import misreading
 from dropturk.quality.typists import TEN_TYPISTS, Typist

@@ -24,7 +24,7 @@ class Selection:
         twins = pages.filter(split=Split.TRAIN, sha256__in=held_out)
         crops = Crop.objects.current().filter(document__in=documents).exclude(page__in=twins)
         wanted = crops.filter(filters.wanted())
-        counted = Answer.objects.filter(filters.dated("answered_at"), place__isnull=False)
+        counted = Answer.objects.filter(filters.dated("answered_at"), slot__isnull=False)
 
         self.crops = _ids(wanted, layout.crops)
         self.pages = _ids(pages.filter(pk__in=wanted.values("page")), layout.pages)

@@ -5,14 +5,16 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from dropturk.jobs import upkeep
-from dropturk.jobs.models import Job, Shift, Standing
+from dropturk.jobs.models import HourlyWork, Job, WorkerRecord
 
 
 def running_jobs() -> QuerySet[Job]:
-    reweighing = Standing.objects.filter(reweigh_below__isnull=False).values("job")
+    reweighing = WorkerRecord.objects.filter(reweigh_below__isnull=False).values("job")
     unfinished = Q(progress__done__lt=F("progress__tasks"))
     # The last audits of a finished job may yet reopen what the model labelled.
-    lately = Shift.objects.filter(job=OuterRef("pk"), hour__gt=timezone.now() - timedelta(hours=2))
+    lately = HourlyWork.objects.filter(
+        job=OuterRef("pk"), hour__gt=timezone.now() - timedelta(hours=2)
+    )
     audited = Q(Exists(lately), progress__model_labelled__gt=0)
     return Job.objects.filter(unfinished | Q(pk__in=reweighing) | audited)
 
@@ -25,7 +27,7 @@ def keep_up() -> None:
 
 @shared_task
 def restock_gold() -> None:
-    for job in running_jobs():
+    for job in running_jobs().filter(ended_at=None):
         upkeep.restock(job)
 
 

@@ -24,7 +24,6 @@ from dropturk.datasets.actions import require_given, require_unexpired
 from dropturk.datasets.file_types import members_of
 from dropturk.datasets.models import Dataset, Document
 from dropturk.datasets.stored_work import erase
-from dropturk.jobs.settling import settle_crops
 from dropturk.label_import import audited
 from dropturk.label_import.applying import apply, samples
 from dropturk.label_import.matching import Matcher
@@ -121,7 +120,7 @@ def run(upload: LabelImport) -> None:
                 upload.documents.set(shown)
         return
     for plan in plans:
-        settle_crops(apply(plan, options.use))
+        apply(upload.dataset_id, plan, options.use)
     with transaction.atomic():
         row.update(file="", report=msgspec.to_builtins(report))
         erase_files([upload.file.name])

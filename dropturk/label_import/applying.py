@@ -3,20 +3,21 @@
 from django.db import transaction
 
 from dropturk.base.rows import update_rows
-from dropturk.datasets.actions import save_labels
 from dropturk.datasets.crops import crops_of, data_url, store_crops
 from dropturk.datasets.layouts import save_regions
-from dropturk.datasets.models import Crop, Label, Origin, Page
+from dropturk.datasets.models import Origin, Page
+from dropturk.jobs.models import Decision
+from dropturk.jobs.outcomes import lock_outcomes, record_decisions
 from dropturk.label_import.planning import Entry, Plan
 from dropturk.label_import.terms import Sample, Use
 from ocr_bridge import pipeline
 
 
-def apply(plan: Plan, use: Use) -> list[int]:
-    """Returns the crops that nobody need be asked about any more."""
+def apply(dataset_id: int, plan: Plan, use: Use) -> None:
     uncut = [entry for entry in plan.entries if entry.crop is None]
     images = _cut(plan, uncut)  # Slow, so it holds no database lock.
     with transaction.atomic():
+        lock_outcomes(dataset_id)
         if plan.page:
             added = crops_of(plan.page, [entry.box for entry in uncut if entry.box], read_by=None)
             for entry, crop in zip(uncut, added, strict=True):
@@ -28,7 +29,6 @@ def apply(plan: Plan, use: Use) -> list[int]:
             if plan.completes:
                 Page.objects.filter(pk=plan.page.pk).update(is_complete=True)
         retired = [crop.pk for crop in plan.retired]
-        Crop.objects.filter(pk__in=retired).update(is_retired=True)
         told = [
             (entry.crop, entry)
             for entry in plan.entries
@@ -38,18 +38,19 @@ def apply(plan: Plan, use: Use) -> list[int]:
             for crop, entry in told:
                 crop.reading, crop.confidence, crop.read_by = entry.text, 0, None
             update_rows([crop for crop, _ in told], ["reading", "confidence", "read_by"])
-            return retired
-        save_labels(
-            Label(
+            told = []
+        gold = Decision.Gold.YES if use == Use.GOLD else Decision.Gold.NO
+        decisions = [
+            Decision(
                 crop=crop,
                 text=entry.text,
                 flag=entry.flag,
                 origin=Origin.IMPORTED,
-                is_gold=use == Use.GOLD and bool(entry.text),
+                gold=gold if entry.text else Decision.Gold.NO,
             )
             for crop, entry in told
-        )
-        return [*retired, *(crop.pk for crop, _ in told), *(crop.pk for crop in plan.imported)]
+        ]
+        record_decisions(dataset_id, decisions, retired)
 
 
 def samples(plan: Plan, most: int) -> list[Sample]:

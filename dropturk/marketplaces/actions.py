@@ -14,10 +14,9 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Dataset
-from dropturk.jobs import screening
+from dropturk.jobs import actions as job_actions
 from dropturk.jobs.actions import require_manager_of, resume_job, steer_job, validate
-from dropturk.jobs.books import open_books
-from dropturk.jobs.models import Hold, Job, Place, Task
+from dropturk.jobs.models import Hold, Job
 from dropturk.marketplaces import audited, money
 from dropturk.marketplaces.crowds import service_of
 from dropturk.marketplaces.models import Campaign, Crowd, Visit
@@ -127,7 +126,7 @@ def decide(actor: User, visit: Visit, decision: str, reason: str = "") -> None:
 
 def release(actor: User, job: Job, holds: QuerySet[Hold]) -> int:
     require_manager_of(actor, job)
-    return screening.release_holds(actor, job, holds)
+    return job_actions.release_holds(actor, job, holds)
 
 
 @transaction.atomic
@@ -136,20 +135,7 @@ def give_back(actor: User, job: Job, *, only_held: bool = False) -> int:
     require_manager_of(actor, job)
     if not job.is_outside:
         raise Refused("This job is not for an outside crowd.")
-    return _give_back(actor, job, [Task.State.HELD, *([] if only_held else [Task.State.OPEN])])
-
-
-def _give_back(actor: User, job: Job, states: list[Task.State]) -> int:
-    """An answer is never erased, so a task that has one goes to review instead."""
-    with open_books(job) as books:
-        tasks = job.tasks.filter(state__in=states)
-        books.count_tasks(tasks, -1)
-        freed = tasks.filter(answers=None).delete()[1].get(Task._meta.label, 0)
-        Place.objects.filter(task__in=tasks).close()
-        books.count_task(Task(state=Task.State.REVIEW), tasks.update(state=Task.State.REVIEW))
-        if freed:
-            record(actor, audited.GAVE_BACK_WORDS, job, tasks=freed)
-    return freed
+    return job_actions.give_back(actor, job, only_held=only_held)
 
 
 @transaction.atomic
@@ -159,4 +145,4 @@ def withdraw_outside_work(actor: User, dataset: Dataset) -> None:
         for campaign in job.campaigns.live():
             end_campaign(actor, campaign)
         # Afterwards, since a large job must not delay the change of class.
-        transaction.on_commit(partial(_give_back, actor, job, [Task.State.HELD, Task.State.OPEN]))
+        transaction.on_commit(partial(job_actions.give_back, actor, job))

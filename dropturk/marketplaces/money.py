@@ -5,11 +5,11 @@ from decimal import Decimal
 from math import ceil
 from statistics import median
 
+from django.db import transaction
 from django.db.models import Sum
 
-from dropturk.jobs.books import open_books
-from dropturk.jobs.models import Job, Place, Standing
-from dropturk.jobs.routing import Queue
+from dropturk.jobs.models import AnswerSlot, Job
+from dropturk.jobs.outcomes import charge_for_batch, lock_outcomes
 from dropturk.marketplaces.crowds import service_of
 from dropturk.marketplaces.models import Campaign, Visit
 
@@ -53,7 +53,9 @@ def quote(campaign: Campaign) -> Quote:
 
 
 def answers_wanted(job: Job) -> int:
-    return Place.objects.filter(job=job, lane__in=Queue.LANES, is_wanted=True).count()
+    return AnswerSlot.objects.filter(
+        job=job, lane__in=AnswerSlot.QUEUED_LANES, is_wanted=True
+    ).count()
 
 
 def committed(campaign: Campaign) -> int:
@@ -75,14 +77,12 @@ def affordable(campaign: Campaign) -> int:
 def set_status(visit: Visit, status: str) -> None:
     """Move a visit on. Its cost is in the job's totals for just as long as it is owed."""
     job = visit.campaign.job
-    with open_books(job) as books:
+    with transaction.atomic():
+        lock_outcomes(job.dataset_id)
         before = Visit.objects.values_list("status", flat=True).get(pk=visit.pk)
         Visit.objects.filter(pk=visit.pk).update(status=status)
         if times := (status in Visit.OWED) - (before in Visit.OWED):
-            defaults = {"is_qualified": not job.qualification}
-            Standing.objects.get_or_create(defaults, job=job, worker=visit.worker)
-            books.load([visit.worker_id])
-            books.charge(visit.worker_id, times * visit.campaign.cost)
+            charge_for_batch(job, visit.worker_id, times * visit.campaign.cost)
     visit.status = status
 
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.audit.actions import Action, record
 from dropturk.jobs.actions import pause_job
-from dropturk.jobs.books import open_books
 from dropturk.jobs.models import Alert, Job
+from dropturk.jobs.outcomes import raise_alert
 from dropturk.marketplaces import audited, money
 from dropturk.marketplaces.actions import end_campaign, withdraw_outside_work
 from dropturk.marketplaces.crowds import person_of, service_of, worker_for
@@ -55,7 +55,7 @@ def _talk(service: Service, campaign: Campaign) -> None:
     _pay(service, campaign)
     campaign.refresh_from_db()
     if _is_open(campaign):
-        paused = campaign.job.standings.exclude(paused_at=None).select_related("worker")
+        paused = campaign.job.worker_records.exclude(paused_at=None).select_related("worker")
         service.keep_out(campaign, [person_of(standing.worker) for standing in paused])
         _offer(service, campaign)
 
@@ -89,7 +89,7 @@ def _pay(service: Service, campaign: Campaign) -> None:
     """Approve whole batches. Anything else waits for a manager: nobody is rejected unseen."""
     if service.is_marketplace:
         doubted = campaign.job.alerts.filter(closed_at=None).exclude(worker=None).values("worker")
-        paused = campaign.job.standings.exclude(paused_at=None).values("worker")
+        paused = campaign.job.worker_records.exclude(paused_at=None).values("worker")
         earned = campaign.visits.undecided().filter(is_complete=True)
         earned = earned.exclude(worker__in=paused).exclude(worker__in=doubted)
         earned.update(decision=Visit.Status.APPROVED)
@@ -124,5 +124,4 @@ def _offer(service: Service, campaign: Campaign) -> None:
 
 
 def _report_budget(job: Job) -> None:
-    with open_books(job) as books:
-        books.alert(Alert.Kind.BUDGET, "The budget covers no more batches. Raise it to go on.")
+    raise_alert(job, Alert.Kind.BUDGET, "The budget covers no more batches. Raise it to go on.")

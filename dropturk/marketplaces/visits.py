@@ -6,17 +6,18 @@ from datetime import timedelta
 from django.core import signing
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import F
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
-from dropturk.jobs.answering import Receipt, submit
+from dropturk.jobs.answers import Receipt, submit
+from dropturk.jobs.dispatch import Supply, outlook
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.leasing import Supply, outlook
-from dropturk.jobs.models import Lease, Place, Progress
-from dropturk.jobs.watching import own_figures
+from dropturk.jobs.models import AnswerSlot
+from dropturk.jobs.outcomes import lock_outcomes
+from dropturk.jobs.workers import own_figures
 from dropturk.marketplaces import money
 from dropturk.marketplaces.crowds import service_of, worker_for
 from dropturk.marketplaces.models import Campaign, Visit
@@ -126,8 +127,7 @@ def _add(visit: Visit, **amounts: int) -> None:
 
 def has_tasks_elsewhere(visit: Visit) -> bool:
     """Whether another tab of theirs, or the page before a reload, still holds some."""
-    theirs = Lease.objects.filter(pk=OuterRef("holder"), worker=visit.worker)
-    return Place.objects.held(visit.campaign.job, timezone.now()).filter(Exists(theirs)).exists()
+    return AnswerSlot.objects.held_by(visit.worker_id, visit.campaign.job, timezone.now()).exists()
 
 
 @transaction.atomic
@@ -135,8 +135,8 @@ def finish(visit: Visit, *, ran_dry: bool) -> None:
     """End the batch. One cut short by the job, not by the worker, counts as whole."""
     campaign = visit.campaign
     is_whole = visit.answers >= campaign.size or (ran_dry and visit.answers > visit.skipped)
-    # The job's lock comes before the visit's, as it does when answers arrive.
-    Progress.objects.select_for_update().get(job=campaign.job)
+    # The data set's lock comes before the visit's, as it does when answers arrive.
+    lock_outcomes(campaign.job.dataset_id)
     unfinished = Visit.objects.filter(pk=visit.pk, finished_at=None)
     unfinished.update(finished_at=timezone.now(), is_complete=is_whole)
     visit.refresh_from_db(fields=["finished_at", "is_complete", "status"])

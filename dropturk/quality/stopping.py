@@ -9,7 +9,7 @@ from dropturk.quality.tallies import Tally
 LEEWAY = 7
 
 
-class Step(Enum):
+class NextStep(Enum):
     CLOSE = auto()
     ASK_AGAIN = auto()
     REVIEW = auto()
@@ -34,10 +34,10 @@ def _least(target: float) -> float:
     return max(1 - LEEWAY * (1 - target), 0.75)
 
 
-def next_step(confidence: float, needed: float, answers: int, most_answers: int) -> Step:
+def next_step(confidence: float, needed: float, answers: int, most_answers: int) -> NextStep:
     if confidence >= needed:
-        return Step.CLOSE
-    return Step.ASK_AGAIN if answers < most_answers else Step.REVIEW
+        return NextStep.CLOSE
+    return NextStep.ASK_AGAIN if answers < most_answers else NextStep.REVIEW
 
 
 def may_pass_unseen(band: Tally, target: float) -> bool:

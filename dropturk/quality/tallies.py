@@ -7,6 +7,8 @@ from typing import NamedTuple
 Z = 1.96
 # The model's accuracy is measured separately between each pair of these confidences.
 CONFIDENCE_EDGES = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995)
+# The model alone can count against a worker once people have confirmed this many of its readings.
+MODEL_PROVEN = 12
 
 
 class Tally(NamedTuple):

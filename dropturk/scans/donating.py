@@ -2,9 +2,7 @@
 
 import hashlib
 import random
-from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -17,13 +15,13 @@ from dropturk.base.work import Status
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.crops import crops_of, store_crops
 from dropturk.datasets.cutting import new_page
-from dropturk.datasets.models import Dataset, Document, Flag, Label
+from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.actions import add_new_words, create_job
 from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.scans.actions import require_owner, revising
+from dropturk.scans.actions import require_owner
 from dropturk.scans.models import DOUBTFUL, Donation, DonationProgramme, Scan, ScanPage
+from dropturk.scans.returning import set_labels
 from ocr_bridge import pipeline
-from ocr_bridge.page import Point
 
 CONSENT = (
     "I may share this document. People who have signed the NDA may see its words and pages, and "
@@ -31,10 +29,6 @@ CONSENT = (
     "model already trained on it is then marked."
 )
 DRIFT_SHARE = 0.05
-# A label is stamped before its transaction commits, so look back a little.
-LATE_LABELS = timedelta(minutes=2)
-
-Corners = frozenset[Point]
 
 
 def open_programme() -> DonationProgramme | None:
@@ -47,6 +41,9 @@ def start_programme(actor: User, pool: Pool) -> DonationProgramme:
     """Let people donate scans, for this pool to label."""
     actor.require(Role.MANAGER)
     if reason := barrier(Privacy.CONFIDENTIAL, pool=pool):
+        raise Refused(reason)
+    # Nobody sends to a pool what they may not see themselves.
+    if not actor.has_role(Role.ADMIN) and (reason := barrier(Privacy.CONFIDENTIAL, user=actor)):
         raise Refused(reason)
     if open_programme():
         raise Refused("Donations are already open.")
@@ -110,7 +107,7 @@ def copy_page(source: ScanPage, document: Document) -> None:
 def feed_standing_job(document: Document) -> None:
     operator = User.objects.operator()
     programme = DonationProgramme.objects.select_for_update().get(dataset=document.dataset)
-    if programme.job:
+    if programme.job and not programme.job.ended_at:
         add_new_words(operator, programme.job)
     else:
         programme.job = create_job(
@@ -119,37 +116,9 @@ def feed_standing_job(document: Document) -> None:
         programme.save()
 
 
-def return_labels() -> None:
-    """Put the newest labels of donated words into their scans."""
-    for programme in DonationProgramme.objects.all():
-        now = timezone.now()
-        newest = Label.objects.filter(
-            labelled_at__gt=programme.returned_until - LATE_LABELS,
-            flag__in=["", Flag.BLANK],
-            crop__document__dataset=programme.dataset_id,
-            crop__document__donation__isnull=False,
-            crop__is_retired=False,
-        )
-        by_page: dict[tuple[int, int], dict[Corners, str]] = defaultdict(dict)
-        for scan_id, number, quad, text in newest.values_list(
-            "crop__document__donation__scan", "crop__page__number", "crop__quad", "text"
-        ):
-            by_page[scan_id, number][corners(quad or ())] = text
-        for (scan_id, number), texts in by_page.items():
-            for page in ScanPage.objects.filter(scan=scan_id, number=number):
-                label_words(page, texts)
-        DonationProgramme.objects.filter(pk=programme.pk).update(returned_until=now)
-
-
-def label_words(page: ScanPage, texts: dict[Corners, str]) -> None:
-    """A word is known by its corners: editing the donated page renumbers crops and adds others."""
-    places = {corners(word.quad): str(n) for n, word in enumerate(page.model_words)}
-    labels = {places[at]: text for at, text in texts.items() if at in places}
-    if not labels.items() <= page.labels.items():
-        with revising(page):
-            page.labels |= labels
-
-
-def corners(quad: Iterable[Point]) -> Corners:
-    """In no order, since turning a crop changes which comes first."""
-    return frozenset((round(x, 1), round(y, 1)) for x, y in quad)
+def end_donations(documents: Iterable[Document]) -> None:
+    """For documents that are being withdrawn. Their labels leave the scans with them."""
+    donations = Donation.objects.filter(document__in=documents)
+    for page in ScanPage.objects.filter(scan__in=donations.values("scan")).exclude(labels={}):
+        set_labels(page, {})
+    donations.delete()

@@ -2,7 +2,7 @@ from celery import shared_task
 
 from dropturk.base.work import perform
 from dropturk.registry.serving import shadow_model
-from dropturk.scans import batches, donating, reading
+from dropturk.scans import batches, donating, reading, returning
 from dropturk.scans.models import Donation, Scan, ScanZip
 
 
@@ -40,7 +40,7 @@ def copy_donation(donation_id: int) -> None:
 
 @shared_task
 def return_labels() -> None:
-    donating.return_labels()
+    returning.return_labels()
 
 
 SCHEDULE = {return_labels: 15, renew_old_scans: 60}

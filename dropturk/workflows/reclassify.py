@@ -9,6 +9,7 @@ from dropturk.datasets.models import Dataset
 from dropturk.marketplaces.actions import withdraw_outside_work
 from dropturk.scans.models import DonationProgramme
 from dropturk.training import provenance
+from dropturk.workflows import audited
 
 
 @transaction.atomic
@@ -25,7 +26,7 @@ def reclassify(actor: User, dataset: Dataset, privacy: str, reason: str = "") ->
     if old == Privacy.PUBLIC:
         withdraw_outside_work(actor, dataset)
     provenance.tighten(actor, dataset)
-    record(actor, "reclassified", dataset, old=old, new=privacy, reason=reason.strip())
+    record(actor, audited.RECLASSIFIED, dataset, old=old, new=privacy, reason=reason.strip())
 
 
 def require_may_loosen(actor: User, dataset: Dataset, reason: str) -> None:

@@ -1,57 +1,114 @@
-"""Taking documents out of the product, with everything that was made from them."""
+"""Taking documents out of the product, with everything that was made from them.
+
+A document is hidden at once, and then erased in short steps so that no writer waits long.
+"""
 
 import math
 import time
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.base.files import erase_files
+from dropturk.base.work import UNFINISHED, Status, finish
 from dropturk.datasets.actions import require_steward
-from dropturk.datasets.models import Dataset, Document
+from dropturk.datasets.models import Crop, Dataset, Document, Page
 from dropturk.exports.actions import remove_exports_holding
-from dropturk.jobs import actions as job_actions
+from dropturk.jobs.models import Task
+from dropturk.jobs.outcomes import erase_some_tasks, lock_outcomes
 from dropturk.label_import.actions import remove_imports_about
 from dropturk.scans import actions as scan_actions
+from dropturk.scans.donating import end_donations
 from dropturk.scans.models import Scan
 from dropturk.training import provenance
+from dropturk.workflows import audited
 from dropturk.workflows.scrubbing import order_scrub
+
+DOCUMENTS_A_STEP, CROPS_A_STEP, PAGES_A_STEP = 200, 500, 50
+# Enough for an ordinary document. The background does the rest of a large one.
+STEPS_IN_A_REQUEST = 8
+# SQLite's other writers poll for its lock, and would starve if one step followed another at once.
+REST_SECONDS = 0.05
 
 
 def withdraw_document(actor: User, document: Document) -> None:
     """A zip takes the files that were unpacked from it along."""
-    if document.uploader != actor:
+    if not Document.objects.own_uploads(actor).contains(document):
         require_steward(actor, document.dataset)
-    while member := document.members.first():
-        _erase(actor, member)
-    _erase(actor, document)
+    _withdraw(actor, document)
+
+
+def _withdraw(actor: User, document: Document) -> None:
+    itself = Document.objects.filter(pk=document.pk)
+    _hide(actor, itself)
+    while _hide(actor, document.members.all()):
+        pass
+    for _ in range(STEPS_IN_A_REQUEST):
+        if not _erase_a_step(itself | document.members.all()):
+            return
 
 
 @transaction.atomic
-def _erase(actor: User, document: Document) -> None:
-    """A transaction for each document, so that nobody waits long and a crash loses no progress."""
-    # The lock makes a worker that is still on it wait, and then fail to add a page or a member.
+def _hide(actor: User, documents: QuerySet[Document]) -> bool:
+    """Withdraw some of these, and say whether any were left. Exports that hold them go now."""
+    chosen = list(documents.filter(is_withdrawn=False).select_for_update()[:DOCUMENTS_A_STEP])
+    if not chosen:
+        return False
+    provenance.forget_documents(actor, chosen)
+    remove_exports_holding(actor, chosen)
+    remove_imports_about(chosen)
+    end_donations(chosen)
+    for document in chosen:
+        record(actor, audited.WITHDREW_DOCUMENT, document, dataset=document.dataset_id)
+        # Without its hash, the same file can be uploaded again before this one is gone.
+        document.is_withdrawn, document.sha256 = True, f"withdrawn-{document.pk}"
+    Document.objects.bulk_update(chosen, ["is_withdrawn", "sha256"])
+    being_cut = Document.objects.filter(pk__in=[each.pk for each in chosen], status__in=UNFINISHED)
+    finish(being_cut, Status.CANCELLED)
+    return True
+
+
+@transaction.atomic
+def _erase_a_step(documents: QuerySet[Document]) -> bool:
+    """Erase a part of one of these that is withdrawn, and say whether there was one."""
+    # Newest first, which puts a zip's files before the zip.
+    if not (document := documents.filter(is_withdrawn=True).order_by("-pk").first()):
+        return False
+    lock_outcomes(document.dataset_id)
+    # This lock makes a worker that is still on it wait, and then fail to add a page or a member.
     if not Document.objects.select_for_update().filter(pk=document.pk).exists():
-        return
-    for late in document.members.all():
-        _erase(actor, late)
-    record(actor, "withdrew", document, dataset=document.dataset_id)
-    job_actions.forget_documents([document.pk])
-    provenance.forget_documents(actor, [document])
-    remove_exports_holding(actor, [document])
-    remove_imports_about([document])
-    erase_files([document.file.name, *document.pages.values_list("image", flat=True)])
-    document.delete()
-    order_scrub()
+        return True
+    if crops := list(document.crops.values_list("pk", flat=True)[:CROPS_A_STEP]):
+        erase_some_tasks(document.dataset_id, Task.objects.filter(crop__in=crops))
+        Crop.objects.filter(pk__in=crops).delete()
+    elif pages := dict(document.pages.values_list("pk", "image")[:PAGES_A_STEP]):
+        erase_some_tasks(document.dataset_id, Task.objects.filter(page__in=pages))
+        erase_files(pages.values())
+        Page.objects.filter(pk__in=pages).delete()
+    elif not _hide(User.objects.operator(), document.members.all()):
+        erase_files([document.file.name])
+        document.delete()
+        order_scrub()
+    return True
 
 
-@transaction.atomic
+def erase_withdrawn(seconds: float = math.inf) -> None:
+    """Also withdraws what has expired. Stops after `seconds`, and the next call goes on."""
+    operator, end = User.objects.operator(), time.monotonic() + seconds
+    expired = Document.objects.filter(dataset__in=Dataset.objects.expired())
+    while _hide(operator, expired) or _erase_a_step(Document.objects.all()):
+        if time.monotonic() > end:
+            return
+        time.sleep(REST_SECONDS)
+
+
 def withdraw_donation(actor: User, scan: Scan) -> None:
     scan_actions.require_owner(actor, scan)
     if donation := scan.donation:
-        withdraw_document(actor, donation.document)
+        _withdraw(actor, donation.document)
 
 
 @transaction.atomic
@@ -66,13 +123,4 @@ def set_expiry(actor: User, dataset: Dataset, expires_at: datetime | None) -> No
     """At that time every document goes. The data set's name, jobs and pay records stay."""
     require_steward(actor, dataset)
     Dataset.objects.filter(pk=dataset.pk).update(expires_at=expires_at)
-    record(actor, "set the expiry of", dataset, expires_at=expires_at and expires_at.isoformat())
-
-
-def empty_expired_datasets(seconds: float = math.inf) -> None:
-    """Stops after `seconds`. The next call goes on, and nobody sees the rest meanwhile."""
-    operator, end = User.objects.operator(), time.monotonic() + seconds
-    # Newest first, which puts a zip's files before the zip.
-    expired = Document.objects.filter(dataset__in=Dataset.objects.expired()).order_by("-pk")
-    while time.monotonic() < end and (document := expired.first()):
-        _erase(operator, document)
+    record(actor, audited.SET_EXPIRY, dataset, expires_at=expires_at and expires_at.isoformat())

@@ -6,8 +6,8 @@ from dropturk.workflows.models import Scrub
 
 
 @shared_task
-def empty_expired_datasets() -> None:
-    retention.empty_expired_datasets(seconds=10)  # Mail and payments share this queue.
+def erase_withdrawn() -> None:
+    retention.erase_withdrawn(seconds=10)  # Mail and payments share this queue.
 
 
 @shared_task
@@ -15,4 +15,4 @@ def scrub(pk: int) -> None:
     perform(Scrub, pk, scrubbing.scrub)
 
 
-SCHEDULE = {empty_expired_datasets: 15}
+SCHEDULE = {erase_withdrawn: 15}

@@ -60,18 +60,13 @@ function send(body, summary) {
   count(dispute, true);
   unsent += 1;
   sending = sending.then(async () => {
-    const error = await post(dispute.section.dataset.url, since(dispute.saved, body));
+    // A second decision corrects the first.
+    const error = await post(dispute.section.dataset.url, dispute.saved && !body.ask_again ? { ...body, is_change: true } : body);
     unsent -= 1;
     if (error) putBack(dispute, error);
     else if (!body.ask_again) dispute.saved = body;
   });
   advance();
-}
-
-// A second decision corrects the first, which has already turned the crop.
-function since(saved, body) {
-  if (!saved || body.ask_again) return body;
-  return { ...body, is_change: true, turn: (360 + Number(body.turn) - Number(saved.turn)) % 360 || "" };
 }
 
 // Resolves to why it was not saved, or to nothing.

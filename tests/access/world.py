@@ -13,13 +13,11 @@ from dropturk.accounts.invitations import invite
 from dropturk.accounts.models import Nda, Role, User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
-from dropturk.datasets.actions import save_labels
-from dropturk.datasets.models import Document, Label, Origin
+from dropturk.datasets.models import Document, Origin
 from dropturk.exports.actions import freeze
 from dropturk.jobs.actions import add_new_words
-from dropturk.jobs.gold import stock_gold
+from dropturk.jobs.actions.review import decide
 from dropturk.jobs.models import Alert, Hold, Task
-from dropturk.jobs.review import decide
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Report, Sample
 from dropturk.marketplaces.visits import admit
@@ -30,7 +28,7 @@ from dropturk.training.models import Misreading, Rule
 from dropturk.webhooks import actions as webhooks
 from ocr_bridge.model_folder import BUNDLED, FILES
 from ocr_bridge.page import Word, quad_of
-from tests.factories import make_dataset, make_page, make_user, picture
+from tests.factories import give_label, make_dataset, make_page, make_user, picture
 from tests.jobs.crew import answer
 from tests.marketplaces.helpers import crowd_job, launch
 from tests.training.helpers import finished_run, scored, zipped
@@ -53,16 +51,16 @@ class World:
         self.pool.managers.add(owner)
         self.pool.members.add(owner)
         self.dispute = self.job.tasks.get(state=Task.State.REVIEW)
-        self.standing = self.job.standings.get(worker=self.worker)
-        self.alert = Alert.objects.create(job=self.job, kind=Alert.Kind.BUDGET)
+        self.standing = self.job.worker_records.get(worker=self.worker)
+        self.alert = Alert.objects.create(job=self.job, kind=Alert.Kind.AUDIT)
 
         self.page = make_page(dataset, [SECRET], uploader=owner)
         self.document, self.crop = self.page.document, self.page.crops.get()
         Document.objects.filter(pk=self.document.pk).update(name=f"{SECRET}.png", message=SECRET)
-        save_labels([Label(crop=self.crop, text=SECRET, origin=Origin.REVIEWED, is_gold=True)])
+        give_label(self.crop, SECRET, origin=Origin.REVIEWED, is_gold=True)
+        self.decision = self.crop.decisions.get()
         make_page(dataset, [SECRET], uploader=owner)
         add_new_words(owner, self.job)
-        stock_gold(self.job)
         self.gold = self.job.gold.get()
         self.job.gold.update(is_suspect=True)
 

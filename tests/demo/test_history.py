@@ -2,10 +2,10 @@ from django.utils import timezone
 
 from dropturk.accounts.privacy import Privacy
 from dropturk.demo.history import add_history
-from dropturk.jobs.models import Alert, Progress
-from dropturk.jobs.stats.timeline import timeline
+from dropturk.jobs.models import Alert, JobTotals
+from dropturk.jobs.reports.timeline import timeline
 from tests.factories import make_dataset, make_page, make_pool, sign_nda
-from tests.jobs.crew import assert_books_balance, start, words
+from tests.jobs.crew import assert_consistent, start, words
 
 
 def test_a_week_of_simulated_work_leaves_something_for_every_page(manager):
@@ -17,12 +17,12 @@ def test_a_week_of_simulated_work_leaves_something_for_every_page(manager):
 
     add_history(job, truth)
 
-    progress = Progress.objects.get(job=job)
+    progress = JobTotals.objects.get(job=job)
     assert 0.2 < progress.open / progress.tasks < 0.45
     assert progress.in_review
     assert progress.flags["bad_crop"]
     assert job.alerts.filter(kind=Alert.Kind.SUSPECT_GOLD).exists()
-    assert len(timeline(job.shifts.all()).steps) >= 7
+    assert len(timeline(job.hourly_work.all()).steps) >= 7
     assert not job.answers.filter(answered_at__gt=timezone.now()).exists()
     assert not job.answers.filter(worker__is_simulated=False).exists()
-    assert_books_balance(job)
+    assert_consistent(job)

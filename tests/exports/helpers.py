@@ -1,7 +1,6 @@
 import json
 import zipfile
 
-from dropturk.datasets.actions import save_labels
 from dropturk.datasets.models import Flag, Label, Origin
 from dropturk.exports import actions
 from tests.factories import make_page
@@ -12,7 +11,7 @@ def labelled_page(dataset, *labels, complete=False, origin=Origin.BLIND, sure=1,
     page = make_page(dataset, ["word"] * len(labels), **options)
     page.is_complete = complete
     page.save()
-    save_labels(
+    Label.objects.bulk_create(
         Label(
             crop=crop,
             origin=origin,

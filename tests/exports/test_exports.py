@@ -20,7 +20,7 @@ from dropturk.datasets.models import Crop, CropImage, Dataset, Flag, Label, Orig
 from dropturk.exports import actions
 from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export
-from dropturk.jobs.models import Answer, Job, Lease, Place, Task, Template
+from dropturk.jobs.models import Answer, AnswerSlot, Job, Lease, Task, Template
 from ocr_bridge import formats
 from ocr_bridge.formats.writers import FORMATS
 from tests.exports.helpers import exported_records, labelled_page, opened
@@ -145,11 +145,11 @@ def test_raw_answers_are_the_counted_ones_under_a_pseudonym(engineer, annotator,
     template = Template.objects.create(name="Test")
     job = Job.objects.create(name="Job", dataset=dataset, template=template, owner=engineer)
     task = Task.objects.create(job=job, crop=crop)
-    place = Place.objects.create(job=job, task=task)
-    lease = Lease.objects.create(task=task, place=place, worker=annotator)
+    slot = AnswerSlot.objects.create(job=job, task=task)
+    lease = Lease.objects.create(task=task, slot=slot, worker=annotator)
     common = {"lease": lease, "job": job, "task": task, "worker": annotator}
     Answer.objects.create(text="undone", **common)
-    Answer.objects.create(text="NA", revision=1, place=place, **common)
+    Answer.objects.create(text="NA", revision=1, slot=slot, **common)
     text = opened(actions.freeze(engineer, [dataset], "answers")).read("answers.tsv").decode()
     (row,) = csv.DictReader(io.StringIO(text), delimiter="\t")
     assert (row["text"], row["worker"], row["word"]) == (

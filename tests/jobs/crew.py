@@ -3,14 +3,15 @@
 from django.utils import timezone
 
 from dropturk.accounts.models import Role
-from dropturk.datasets.models import Label, Origin
+from dropturk.datasets.actions import routing_barrier
+from dropturk.datasets.models import Label
 from dropturk.jobs.actions import create_job
-from dropturk.jobs.answering import submit
+from dropturk.jobs.answers import submit
+from dropturk.jobs.dispatch import lease
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.leasing import lease
-from dropturk.jobs.models import Lease, Progress, Standing, Task, Template
-from dropturk.jobs.models.totals import Shift
-from tests.factories import make_page, make_pool, make_user
+from dropturk.jobs.models import JobTotals, Lease, Task, Template, WorkerRecord
+from dropturk.workflows.checking import differences
+from tests.factories import give_label, make_page, make_pool, make_user
 
 FLAGS = ["misoriented", "non_english", "unreadable", "blank", "bad_crop"]
 
@@ -21,7 +22,8 @@ def start(dataset, people=3, *, kind="transcribe", suggests=False, pool=None, **
     template, _ = Template.objects.get_or_create(
         name=f"{kind} {suggests}", kind=kind, shows_suggestion=suggests, defaults={"flags": FLAGS}
     )
-    manager = next(person for person in dataset.staff.all() if person.has_role(Role.MANAGER))
+    managers = [person for person in dataset.staff.all() if person.has_role(Role.MANAGER)]
+    manager = min(managers, key=lambda person: bool(routing_barrier(person, dataset)))
     job = create_job(manager, dataset, template, pool, name="Words", **settings)
     return job, list(pool.members.order_by("pk"))
 
@@ -32,9 +34,8 @@ def words(count, prefix="word"):
 
 def add_gold(dataset, texts):
     crops = list(make_page(dataset, texts).crops.order_by("position"))
-    Label.objects.bulk_create(
-        Label(crop=crop, text=crop.reading, origin=Origin.IMPORTED, is_gold=True) for crop in crops
-    )
+    for crop in crops:
+        give_label(crop, crop.reading, is_gold=True)
     return crops
 
 
@@ -58,27 +59,33 @@ def label_of(crop):
     return Label.objects.filter(crop=crop).first()
 
 
-def standing_of(worker, job):
-    return Standing.objects.get(job=job, worker=worker)
+def record_of(worker, job):
+    return WorkerRecord.objects.get(job=job, worker=worker)
 
 
-def assert_books_balance(job):
-    """The running totals equal a recount, and every open task can still be answered."""
-    progress, tasks = Progress.objects.get(job=job), job.tasks.exclude(state=Task.State.GOLD)
+def assert_consistent(job):
+    """The product's own check finds nothing, and neither does a recount that shares no code."""
+    assert [str(difference) for difference in differences(job.dataset)] == []
+    totals = JobTotals.objects.get(job=job)
+    tasks = job.tasks.exclude(state__in=[Task.State.GOLD, Task.State.CANCELLED])
     done = tasks.filter(state=Task.State.DONE)
-    assert (progress.tasks, progress.done) == (tasks.count(), done.count())
-    assert progress.in_review == tasks.filter(state=Task.State.REVIEW).count()
-    assert progress.held == tasks.filter(state=Task.State.HELD).count()
-    assert abs(progress.confidence - sum(task.confidence for task in done)) < 1e-6
-    assert progress.blind_done == sum(bool(task.crop and task.crop.is_blind) for task in done)
-    assert sum(progress.flags.values()) == done.exclude(flag="").count()
-    wanted = set(tasks.filter(places__is_wanted=True))
-    in_review = set(tasks.filter(state=Task.State.REVIEW))
-    assert wanted - in_review == set(tasks.filter(state=Task.State.OPEN))
-    for standing in job.standings.all():
-        theirs = job.answers.filter(worker=standing.worker_id)
+    assert (totals.tasks, totals.done) == (tasks.count(), done.count())
+    assert totals.in_review == tasks.filter(state=Task.State.REVIEW).count()
+    assert totals.held == tasks.filter(state=Task.State.HELD).count()
+    assert abs(totals.confidence - sum(task.confidence for task in done)) < 1e-6
+    assert totals.blind_done == sum(bool(task.crop and task.crop.is_blind) for task in done)
+    assert sum(totals.flags.values()) == done.exclude(flag="").count()
+    assert totals.answers == job.answers.values("task", "worker").distinct().count()
+    on_offer = job.tasks.filter(slots__is_wanted=True).exclude(state=Task.State.GOLD)
+    assert set(on_offer) == set(tasks.filter(state=Task.State.OPEN))
+    hours = list(job.hourly_work.all())
+    assert sum(hour.closed for hour in hours) == done.exclude(answers=None).count()
+    assert sum(hour.pay for hour in hours) == totals.spent
+    for record in job.worker_records.all():
+        theirs = job.answers.filter(worker=record.worker_id)
         earned = list(theirs.exclude(credit=None).values_list("credit", flat=True))
-        shifts = Shift.objects.filter(job=job, worker=standing.worker_id)
-        assert standing.judged == len(earned) == sum(shift.judged for shift in shifts)
-        assert abs(standing.right - sum(earned)) < 1e-6
-        assert standing.answers == theirs.values("lease").distinct().count()
+        erased = sum(entry.answers for entry in job.pay_entries.filter(worker=record.worker_id))
+        assert record.judged == len(earned)
+        assert record.judged == sum(h.judged for h in hours if h.worker_id == record.worker_id)
+        assert abs(record.right - sum(earned)) < 1e-6
+        assert record.answers == theirs.values("task").distinct().count() + erased

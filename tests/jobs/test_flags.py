@@ -7,7 +7,7 @@ from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import CropImage, Flag
 from tests.factories import make_page, make_pool, make_user
-from tests.jobs.crew import answer, assert_books_balance, label_of, start
+from tests.jobs.crew import answer, assert_consistent, label_of, start
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_a_misoriented_crop_is_turned_and_asked_again_as_a_new_task(dataset, cro
     for worker in first, second:
         answer(worker, job, "Total")
     assert label_of(crop).text == "Total"
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_a_crop_is_not_turned_for_ever(dataset, crop):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
-from dropturk.jobs.leasing import lease, release
+from dropturk.jobs.dispatch import lease, release
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import start, words
 
@@ -13,7 +13,8 @@ pytestmark = [pytest.mark.privacy, pytest.mark.django_db]
 
 
 def job_for(worker, privacy=Privacy.CONFIDENTIAL, uploader=None, **options):
-    dataset = make_dataset(make_user(Role.MANAGER), privacy=privacy)
+    staff = [make_user(Role.MANAGER, signed=True), *([uploader] if uploader else [])]
+    dataset = make_dataset(*staff, privacy=privacy)
     make_page(dataset, words(50), uploader=uploader)
     return start(dataset, pool=make_pool(worker), **options)[0]
 
@@ -48,7 +49,8 @@ def test_nobody_honest_is_slowed(worker, kind, words_a_minute):
 
 def test_own_uploads_and_looser_classes_are_not_capped(worker, settings):
     settings.CONFIDENTIAL_WORDS_A_MINUTE = 60
-    assert pull(worker, job_for(worker, uploader=worker), 3) == 150
+    uploader = make_user(Role.ANNOTATOR, Role.ENGINEER, signed=True)
+    assert pull(uploader, job_for(uploader, uploader=uploader), 3) == 150
     assert pull(worker, job_for(worker, Privacy.INTERNAL), 3) == 150
     assert pull(worker, job_for(worker), 3) == 60
 

@@ -6,12 +6,12 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag, Label, Origin
-from dropturk.jobs import review
-from dropturk.jobs.answering import submit
+from dropturk.jobs.actions import review
+from dropturk.jobs.answers import submit
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Task
-from tests.factories import make_page, make_user
-from tests.jobs.crew import answer, assert_books_balance, label_of, standing_of, start
+from tests.factories import give_label, make_page, make_user
+from tests.jobs.crew import answer, assert_consistent, label_of, record_of, start
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_decision_is_final_audited_and_credits_the_workers(manager, dispute):
     assert Event.objects.filter(action="decided", actor=manager).count() == 1
     with pytest.raises(Refused, match="decided already"):
         review.decide(manager, dispute, "Other")
-    assert_books_balance(dispute.job)
+    assert_consistent(dispute.job)
 
 
 @pytest.mark.parametrize(("text", "flag"), [("", ""), ("x", Flag.BLANK), ("", "odd")])
@@ -45,7 +45,7 @@ def test_a_decision_is_a_text_or_a_flag(manager, dispute, text, flag):
 def test_a_reviewer_can_have_a_crop_turned_and_asked_again(manager, dispute):
     review.decide(manager, dispute, "", Flag.MISORIENTED, {"turn": 180})
     assert (label_of(dispute.crop), dispute.job.progress.open) == (None, 1)
-    assert_books_balance(dispute.job)
+    assert_consistent(dispute.job)
 
 
 @pytest.mark.parametrize("all_at_once", [False, True])
@@ -56,7 +56,7 @@ def test_a_dispute_can_go_back_to_a_larger_pool(manager, dispute, all_at_once):
     else:
         review.ask_again(manager, dispute)
     assert answer(third, dispute.job, "Total")
-    assert_books_balance(dispute.job)
+    assert_consistent(dispute.job)
 
 
 def test_a_correction_changes_the_label_and_the_workers_record(manager, dataset):
@@ -64,14 +64,14 @@ def test_a_correction_changes_the_label_and_the_workers_record(manager, dataset)
     job, (worker,) = start(dataset, 1, overlap=1)
     answer(worker, job, "Totai")
     review.correct(manager, crop, "Total")
-    assert (label_of(crop).text, standing_of(worker, job).accuracy) == ("Total", 0)
-    assert_books_balance(job)
+    assert (label_of(crop).text, record_of(worker, job).accuracy) == ("Total", 0)
+    assert_consistent(job)
 
 
 def test_only_reviewed_and_imported_labels_become_gold(manager, dataset):
     crops = make_page(dataset, ["a", "b", "c"]).crops.all()
     for crop, origin in zip(crops, [Origin.IMPORTED, Origin.BLIND], strict=False):
-        Label.objects.create(crop=crop, text=crop.reading, origin=origin)
+        give_label(crop, crop.reading, origin=origin)
     job, _ = start(dataset)
     assert review.set_gold(manager, Label.objects.all(), True) == job.gold.count() == 1
 

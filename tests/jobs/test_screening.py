@@ -5,14 +5,13 @@ import pytest
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, Label, Origin
-from dropturk.jobs.actions import add_new_words
-from dropturk.jobs.leasing import lease
+from dropturk.jobs.actions import add_new_words, release_holds
+from dropturk.jobs.actions.review import correct
+from dropturk.jobs.dispatch import lease
 from dropturk.jobs.models import Hold
-from dropturk.jobs.review import correct
-from dropturk.jobs.screening import release_holds
 from dropturk.jobs.upkeep import restock
 from tests.factories import make_dataset, make_page, make_pool, make_user, picture
-from tests.jobs.crew import add_gold, answer, assert_books_balance, start, take
+from tests.jobs.crew import add_gold, answer, assert_consistent, start, take
 
 pytestmark = pytest.mark.privacy
 CARD = ["4111", "1111", "2222", "3333"]
@@ -40,7 +39,7 @@ def test_a_number_split_over_words_is_held_until_released(public, manager):
 
     assert release_holds(manager, job, Hold.objects.filter(crop__reading="4111")) == 1
     assert shown(worker, job) == ["4111"]
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_an_inside_pool_is_not_screened(public):
@@ -83,10 +82,10 @@ def test_a_word_is_held_when_a_better_model_reads_it(public, manager):
     Crop.objects.update(reading="someone@example.com")
 
     assert shown(second, job) == []
-    assert_books_balance(job)
+    assert_consistent(job)
     release_holds(manager, job, Hold.objects.all())
     assert len(shown(second, job)) == 1
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_a_turned_crop_waits_since_nothing_has_read_it(public):
@@ -125,4 +124,4 @@ def test_a_whole_page_is_held_until_all_its_words_are_released(public, manager):
 
     release_holds(manager, job, Hold.objects.all())
     assert len(lease(worker, job, 2).items) == 1
-    assert_books_balance(job)
+    assert_consistent(job)

@@ -6,16 +6,17 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Label, Origin, Split
-from dropturk.jobs import actions, holding
-from dropturk.jobs.answering import submit
+from dropturk.datasets.models import Origin, Split
+from dropturk.jobs import actions
+from dropturk.jobs.answers import submit
+from dropturk.jobs.dispatch import Supply, lease, outlook, release, renew
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.leasing import Supply, lease, outlook, release, renew
-from dropturk.jobs.models import Alert, Place, Task
-from dropturk.jobs.settling import settle_crops
+from dropturk.jobs.models import Alert, AnswerSlot, Task
+from dropturk.jobs.outcomes import holding
 from dropturk.jobs.upkeep import keep_up
-from tests.factories import make_page, make_pool, make_user
-from tests.jobs.crew import answer, assert_books_balance, label_of, standing_of, start, take, words
+from dropturk.workflows.retention import withdraw_document
+from tests.factories import give_label, make_page, make_pool, make_user
+from tests.jobs.crew import answer, assert_consistent, label_of, record_of, start, take, words
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def test_disagreement_with_the_model_gets_a_second_person(dataset, crop):
     assert lease(first, job, 1).supply == Supply.FINISHED
     answer(second, job, "0012")
     assert label_of(crop).text == "0012"
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_an_accepted_suggestion_is_not_enough_and_the_next_person_types_blind(dataset, crop):
@@ -99,7 +100,7 @@ def test_a_task_that_everyone_skips_goes_to_review(dataset, crop):
         release(worker, job, [held.pk for held in take(worker, job)], skip=True)
         assert lease(worker, job, 1).supply == Supply.FINISHED
     assert job.tasks.get().state == Task.State.REVIEW
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_a_job_does_not_hang_when_its_last_free_worker_leaves(dataset, crop):
@@ -120,7 +121,7 @@ def test_someone_who_turns_up_later_is_given_what_was_stranded(dataset, crop, ov
     assert outlook(second, job).supply == Supply.MORE
     answer(second, job, "0012")
     assert (label_of(crop).text, job.progress.in_review) == ("0012", 0)
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_work_waits_while_nobody_at_all_may_do_it(dataset, crop):
@@ -137,14 +138,14 @@ def test_an_undo_supersedes_even_after_the_task_closed(dataset, crop):
     assert label_of(crop) is None
     assert [a.text for a in job.answers.counted()] == ["Totals"]
     assert (job.answers.count(), job.progress.answers) == (3, 1)
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_a_lapsed_lease_goes_to_another_and_the_late_answer_is_kept_uncounted(dataset, crop):
     job, (first, second, _) = start(dataset, overlap=1)
     [late] = take(first, job)
     assert lease(second, job, 1).supply == outlook(second, job).supply == Supply.HELD
-    Place.objects.update(free_at=timezone.now() - timedelta(seconds=1))
+    AnswerSlot.objects.update(free_at=timezone.now() - timedelta(seconds=1))
     answer(second, job, "Total")
     assert renew(first, job, [late.pk]) == []
     [receipt] = submit(first, job, [Reply(late.pk, "late")])
@@ -163,8 +164,7 @@ def test_another_persons_lease_is_refused(dataset, crop):
 def test_an_imported_label_closes_the_task_and_is_never_overwritten(dataset, crop):
     job, (first, *_) = start(dataset, overlap=1)
     [held] = take(first, job)
-    Label.objects.create(crop=crop, text="TOTAL", origin=Origin.IMPORTED)
-    settle_crops([crop.pk])
+    give_label(crop, "TOTAL")
     submit(first, job, [Reply(held.pk, "Total")])
     assert (label_of(crop).text, job.progress.done) == ("TOTAL", 1)
 
@@ -188,10 +188,9 @@ def test_idle_time_is_not_paid_and_pay_outlives_a_withdrawal(dataset, crop):
     pool = make_pool(worker := make_user(Role.ANNOTATOR), pay_per_hour=Decimal(60))
     job, _ = start(dataset, pool=pool, overlap=1)
     answer(worker, job, "Total", milliseconds=9_000_000)
-    actions.forget_documents([crop.document_id])
-    crop.document.delete()
+    withdraw_document(crop.document.uploader, crop.document)
     job.progress.refresh_from_db()
-    assert (job.progress.tasks, job.progress.done, standing_of(worker, job).pay) == (0, 0, 1)
+    assert (job.progress.tasks, job.progress.done, record_of(worker, job).pay) == (0, 0, 1)
 
 
 def test_doubtful_words_come_first_but_not_the_same_one_over_and_over(dataset):
@@ -206,7 +205,7 @@ def test_new_words_join_a_running_job_once(manager, dataset, crop):
     make_page(dataset, words(3))
     assert actions.count_new_words(job) == 3
     assert [actions.add_new_words(manager, job) for _ in range(2)] == [3, 0]
-    assert_books_balance(job)
+    assert_consistent(job)
     with pytest.raises(Refused, match="already in a job"):
         start(dataset)
 
@@ -221,10 +220,10 @@ def test_a_held_task_is_offered_only_once_released(dataset, crop):
     job, (first, *_) = start(dataset)
     holding.hold_tasks(job, job.tasks.all())
     assert not take(first, job)
-    assert_books_balance(job)
+    assert_consistent(job)
     holding.release_tasks(job, job.tasks.all())
     assert take(first, job)
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_the_budget_holds_when_pay_is_by_the_hour(dataset):

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -189,7 +190,7 @@ def test_an_import_that_was_cut_off_closes_its_tasks_when_it_goes_on(
     scan(dataset, None)
     job = create_job(manager, dataset, Template.objects.create(name="Test"), None, name="Job")
     with monkeypatch.context() as cut_off:
-        cut_off.setattr(imports, "settle_crops", lambda crops: None)
+        cut_off.setattr("dropturk.jobs.outcomes.decisions.settle_crops", Mock(side_effect=Refused))
         bring({"scan.txt": f"{FIRST},Total"})
     assert job.tasks.get().state == Task.State.OPEN
     bring({"scan.txt": f"{FIRST},Total"})

@@ -55,7 +55,7 @@ def test_a_crowd_gets_the_same_gold_and_qualification(manager):
     seen = start(launch(job, size=4)).work()
 
     assert [word[:4] for word in seen[:2]] == ["gold", "gold"]
-    assert job.standings.get().gold_right >= 2
+    assert job.worker_records.get().gold_right >= 2
 
 
 def test_answers_sent_twice_count_once(manager):

@@ -10,10 +10,16 @@ from django.utils import timezone
 
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
-from dropturk.jobs.actions import create_job, pause_job, resume_job, steer_job
+from dropturk.jobs.actions import (
+    create_job,
+    pause_job,
+    pause_worker,
+    resume_job,
+    resume_worker,
+    steer_job,
+)
 from dropturk.jobs.models import Job
-from dropturk.jobs.stats.progress import Stage, stage
-from dropturk.jobs.watching import pause_worker, resume_worker
+from dropturk.jobs.reports.stages import Stage, stage
 from dropturk.marketplaces import actions
 from dropturk.marketplaces.models import Campaign
 from dropturk.marketplaces.services import SERVICES
@@ -21,7 +27,7 @@ from dropturk.marketplaces.services.interface import ServiceError
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import set_expiry
 from tests.factories import make_pool
-from tests.jobs.crew import assert_books_balance
+from tests.jobs.crew import assert_consistent
 from tests.marketplaces.helpers import (
     SITE,
     TERMS,
@@ -56,11 +62,11 @@ def test_a_job_is_posted_worked_paid_and_taken_down(market, job):
     progress = fresh(job).progress
     assert sorted(market.payments) == references
     assert (progress.done, progress.spent) == (6, 3 * COST[market.service])
-    assert sum(shift.pay for shift in job.shifts.all()) == progress.spent
-    assert job.standings.filter(worker__is_outside=True).count() == 2
+    assert sum(shift.pay for shift in job.hourly_work.all()) == progress.spent
+    assert job.worker_records.filter(worker__is_outside=True).count() == 2
     assert campaign.is_settled
     assert (market.posted, market.on_offer) == (3, 0)
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_the_quote_has_fees_and_hourly_pay_and_posts_nothing(market, job):
@@ -211,7 +217,7 @@ def test_work_that_is_short_or_doubted_waits_for_a_manager(market, job):
     idle, _ = market.accept("IDLE")
     market.hand_in(idle)
     doubted = do_batch(market, "DOUBTED")
-    pause_worker(job.owner, job.standings.get())
+    pause_worker(job.owner, job.worker_records.get())
 
     sync(sync(campaign))
     waiting = {visit.reference: visit for visit in campaign.visits.undecided()}
@@ -267,7 +273,7 @@ def test_outside_work_ends_with_the_data_sets_openness(market, job, background, 
     market.hand_in(reference)
     sync(campaign)
     assert market.payments == [reference]
-    assert_books_balance(job)
+    assert_consistent(job)
 
 
 def test_withdrawn_words_can_go_to_an_inside_pool(market, job, annotator, background):
@@ -366,11 +372,11 @@ def test_garbled_parameters_and_a_foreign_submit_address_do_no_harm(market, job,
 def test_a_paused_worker_is_kept_out_by_a_qualification(market, job):
     campaign = sync(launch(job))
     do_batch(market, "A1")
-    pause_worker(job.owner, job.standings.get())
+    pause_worker(job.owner, job.worker_records.get())
     sync(campaign)
     assert market.accept("A1") is None
 
-    resume_worker(job.owner, job.standings.get())
+    resume_worker(job.owner, job.worker_records.get())
     sync(campaign)
     assert market.accept("A1")
 

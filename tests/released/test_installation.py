@@ -46,6 +46,8 @@ def assert_holds_everything(site, released, django_db_blocker):
     with django_db_blocker.unblock(), site.database():
         found = contents(recorded["token"])
     assert list(differences(recorded["contents"], found)) == []
+    checked = site.run("check")
+    assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
 def differences(then, now, path=""):

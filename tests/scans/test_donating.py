@@ -1,20 +1,25 @@
+from datetime import timedelta
+
 import pytest
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Crop, Document, Origin, Page
-from dropturk.datasets.page_edits import EditedWord, apply_edits
-from dropturk.jobs import review
-from dropturk.jobs.leasing import Supply, lease
+from dropturk.datasets.models import Crop, Document, Flag, Label, Page
+from dropturk.datasets.page_edits import EditedWord, redraw
+from dropturk.jobs.actions import review
+from dropturk.jobs.dispatch import Supply, lease
 from dropturk.scans import donating
 from dropturk.scans.actions import add_scan, correct_word
+from dropturk.scans.returning import return_labels
 from dropturk.scans.search import search
+from dropturk.workflows.ending import end_job
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import withdraw_donation
 from ocr_bridge.page import quad_of
-from tests.factories import make_pool, make_user, sign_nda
+from tests.factories import give_label, make_pool, make_user, sign_nda
 from tests.samples import scan, upload
 
 BAKERY = 1
@@ -75,11 +80,11 @@ def test_a_later_donation_joins_the_standing_job_with_a_blind_sample(
 
 def test_a_label_goes_back_into_the_scan_unless_its_owner_knows_better(owner, donated, manager):
     review.correct(manager, Crop.objects.get(), "Bakehouse", "")
-    donating.return_labels()
+    return_labels()
     assert search(owner, "bakehouse")
 
     correct_word(owner, donated.pages.get(), BAKERY, "Barbers")
-    donating.return_labels()
+    return_labels()
     assert donated.readings()[0].words[BAKERY].text == "Barbers"
 
 
@@ -105,6 +110,44 @@ def test_not_even_an_admin_can_loosen_donations(programme):
 def test_labels_find_their_words_after_the_donated_page_is_edited(donated):
     before, crop = donated.readings()[0].text, Crop.objects.get()
     words = [EditedWord(crop.quad, "Bakehouse"), EditedWord(quad_of(400, 10, 500, 40), "Drawn")]
-    apply_edits(crop.page, words, Origin.REVIEWED)
-    donating.return_labels()
+    for each, word in zip(redraw(crop.page, words)[0], words, strict=True):
+        give_label(each, word.text)
+    return_labels()
     assert donated.readings()[0].text == before.replace("Bakery", "Bakehouse")
+
+
+@pytest.mark.parametrize("change", ["flagged", "rotated", "taken back", "withdrawn"])
+def test_the_models_reading_returns_when_a_label_no_longer_stands(owner, donated, manager, change):
+    before, crop = donated.readings()[0].words[BAKERY], Crop.objects.get()
+    review.correct(manager, crop, "Bakehouse")
+    return_labels()
+    assert donated.readings()[0].words[BAKERY].text == "Bakehouse"
+    # So long ago that only the change below can bring the scan up again.
+    Label.objects.update(labelled_at=timezone.now() - timedelta(days=1))
+
+    match change:
+        case "flagged":
+            review.correct(manager, crop, "", Flag.UNREADABLE)
+        case "rotated":
+            review.correct(manager, crop, "", Flag.MISORIENTED, {"turn": 90})
+        case "taken back":
+            review.take_back(manager, crop.decisions.get())
+        case "withdrawn":
+            withdraw_donation(owner, donated)
+    return_labels()
+
+    assert donated.readings()[0].words[BAKERY] == before
+    assert not search(owner, "bakehouse")
+
+
+def test_a_donation_after_the_standing_job_has_ended_starts_another(
+    owner, manager, donated, programme, background, monkeypatch
+):
+    end_job(manager, programme.job)
+    monkeypatch.setattr(donating, "DRIFT_SHARE", 1)
+    with background():
+        letter = add_scan(owner, upload("letter.png", scan("Payment received")))
+    with background():
+        donating.donate(owner, letter)
+    programme.refresh_from_db()
+    assert (programme.job.ended_at, programme.job.tasks.count()) == (None, 3)

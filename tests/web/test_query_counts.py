@@ -12,7 +12,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dropturk.accounts.privacy import Privacy
-from dropturk.jobs.templating import all_templates
+from dropturk.jobs.actions.templating import all_templates
 from tests.access.table import ROUTES
 from tests.access.world import World
 

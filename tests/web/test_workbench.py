@@ -5,13 +5,12 @@ import pytest
 
 from dropturk.accounts.models import Pool, Role, Signature
 from dropturk.accounts.privacy import Privacy
-from dropturk.datasets.models import Label
+from dropturk.jobs.dispatch.renewing import RENEW_EVERY
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.leasing import RENEW_EVERY
 from dropturk.jobs.models import Task
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
-from tests.factories import make_dataset, make_page, make_user, sign_nda
+from tests.factories import give_label, make_dataset, make_page, make_user, sign_nda
 from tests.jobs.kinds.helpers import start_job
 
 
@@ -125,7 +124,7 @@ def test_the_browser_learns_no_name_or_id_and_cannot_tell_gold(client, manager, 
     dataset = make_dataset(manager)
     page = make_page(dataset, [f"word{number}" for number in range(30)])
     for crop in page.crops.all()[:10]:
-        Label.objects.create(crop=crop, text=crop.reading, origin="reviewed", is_gold=True)
+        give_label(crop, crop.reading, origin="reviewed", is_gold=True)
     job = start_job(dataset, annotator, kind=kind)
     client.force_login(annotator)
 
@@ -161,7 +160,7 @@ def test_a_request_takes_a_bounded_number_of_queries(
     client, job, django_assert_max_num_queries, monkeypatch
 ):
     """At its dearest, when it looks for gold too. Otherwise that is left to chance."""
-    monkeypatch.setattr("dropturk.jobs.gold.tests_among", lambda *_: 1)
+    monkeypatch.setattr("dropturk.jobs.workers.gold.tests_among", lambda *_: 1)
     first, second = leases(sync(client, job, want=2))
     with django_assert_max_num_queries(42):
         sync(client, job, replies=[{"lease": first, "text": "Total"}], renew=[second], want=1)
@@ -169,10 +168,10 @@ def test_a_request_takes_a_bounded_number_of_queries(
 
 def test_a_lease_is_extended_only_once_it_has_aged(client, job):
     held = leases(sync(client, job, want=1))
-    place = job.places.get(holder=held[0])
+    slot = job.slots.get(holder=held[0])
     assert sync(client, job, renew=held)["held"] == held
-    assert job.places.get(pk=place.pk).free_at == place.free_at
+    assert job.slots.get(pk=slot.pk).free_at == slot.free_at
 
-    job.places.filter(pk=place.pk).update(free_at=place.free_at - 2 * RENEW_EVERY)
+    job.slots.filter(pk=slot.pk).update(free_at=slot.free_at - 2 * RENEW_EVERY)
     assert sync(client, job, renew=held)["held"] == held
-    assert job.places.get(pk=place.pk).free_at > place.free_at
+    assert job.slots.get(pk=slot.pk).free_at > slot.free_at

@@ -4,8 +4,8 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.jobs.actions import create_job
+from dropturk.jobs.dispatch import lease, renew
 from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.jobs.leasing import lease, renew
 from dropturk.jobs.models import Job
 from dropturk.workflows.reclassify import reclassify
 from tests.factories import make_page, make_pool

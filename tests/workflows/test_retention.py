@@ -11,16 +11,18 @@ from dropturk.accounts.models import User
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.datasets.actions import add_document
-from dropturk.datasets.models import Document
+from dropturk.datasets.models import Crop, Document
 from dropturk.exports.actions import download, freeze, start_export
 from dropturk.exports.models import Export
 from dropturk.jobs.actions import create_job
-from dropturk.jobs.answering import submit
+from dropturk.jobs.answers import submit
+from dropturk.jobs.dispatch import lease, renew
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.jobs.leasing import lease
-from dropturk.workflows.retention import empty_expired_datasets, set_expiry, withdraw_document
+from dropturk.workflows import retention
+from dropturk.workflows.retention import erase_withdrawn, set_expiry, withdraw_document
 from tests.factories import make_page, make_pool
+from tests.jobs.crew import add_gold, answer, assert_consistent, start, take, words
 from tests.samples import scan, upload, zip_of
 
 pytestmark = pytest.mark.privacy
@@ -67,7 +69,7 @@ def test_a_withdrawn_document_leaves_nothing_but_the_log_and_the_pay(
     assert not any(map(default_storage.exists, files))
     assert not Export.objects.exists()
     assert Event.objects.filter(action="withdrew", actor=manager).exists()
-    assert job.standings.get().pay == Decimal("0.05")
+    assert job.worker_records.get().pay == Decimal("0.05")
 
 
 def test_an_engineer_cannot_withdraw_what_somebody_else_uploaded(engineer, page):
@@ -77,11 +79,11 @@ def test_an_engineer_cannot_withdraw_what_somebody_else_uploaded(engineer, page)
 
 def test_a_data_set_is_emptied_at_its_time_and_not_before(manager, dataset, job):
     set_expiry(manager, dataset, timezone.now() + timedelta(hours=1))
-    empty_expired_datasets()
+    erase_withdrawn()
     assert dataset.documents.exists()
 
     set_expiry(manager, dataset, timezone.now())
-    empty_expired_datasets()
+    erase_withdrawn()
     assert "Hush" not in everything_stored()
 
 
@@ -89,7 +91,7 @@ def test_an_expired_data_set_is_closed_before_it_is_emptied(manager, engineer, d
     export = freeze(engineer, [dataset], "jsonl")
     set_expiry(manager, dataset, timezone.now())
     dataset.refresh_from_db()
-    empty_expired_datasets(seconds=0)
+    erase_withdrawn(seconds=0)
 
     assert dataset.documents.exists()
     assert not Document.objects.visible_to(manager).exists()
@@ -108,3 +110,26 @@ def test_a_withdrawn_zip_takes_the_files_that_came_only_in_it(manager, dataset, 
     withdraw_document(manager, archive)
     assert list(dataset.documents.all()) == [earlier]
     assert "Hush" not in everything_stored()
+
+
+@pytest.mark.privacy
+def test_a_large_document_is_hidden_at_once_and_erased_in_steps(manager, dataset, monkeypatch):
+    monkeypatch.setattr(retention, "CROPS_A_STEP", 2)
+    monkeypatch.setattr(retention, "STEPS_IN_A_REQUEST", 1)
+    large = make_page(dataset, words(12, "secret"))
+    add_gold(dataset, ["gold"])
+    make_page(dataset, ["other"])
+    job, (worker, newcomer, _) = start(dataset, overlap=1)
+    answer(worker, job, count=3)
+    held = [each for each in take(worker, job, 6) if each.task.crop.page == large]
+
+    withdraw_document(manager, large.document)
+
+    assert large.crops.count() == 10
+    assert not Crop.objects.visible_to(manager).filter(page=large).exists()
+    assert renew(worker, job, [each.pk for each in held]) == []
+    assert all(each.task.crop.page != large for each in take(newcomer, job, 20))
+    assert_consistent(job)
+    erase_withdrawn()
+    assert not Document.objects.filter(pk=large.document_id).exists()
+    assert_consistent(job)

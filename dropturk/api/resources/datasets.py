@@ -17,7 +17,7 @@ from dropturk.base.work import Status
 from dropturk.datasets import actions, ready_cut
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Page, Split, Unit
 from dropturk.datasets.stats import Counts, counts_of
-from dropturk.jobs.stats.workforces import Workforce, workforces
+from dropturk.jobs.reports.workforces import WorkforceOption, workforces
 from dropturk.marketplaces.crowds import prepare_pools
 from dropturk.registry.models import OcrModel
 from dropturk.training import rollout
@@ -144,7 +144,7 @@ class Datasets(Resource):
         return counts_of(dataset)
 
     @get(WorkforceSerializer, many=True, roles=[Role.MANAGER])
-    def workforces(self, dataset: Dataset) -> list[Workforce]:
+    def workforces(self, dataset: Dataset) -> list[WorkforceOption]:
         """Who could do a job on it, the most suitable first. A null pool is you alone."""
         actions.require_given(self.user, dataset)
         off = prepare_pools()

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
@@ -15,23 +16,26 @@ from dropturk.api.resources.review import DisputeQuery, DisputeSerializer
 from dropturk.api.resources.workers import TimelineSerializer
 from dropturk.audit.actions import record_seen
 from dropturk.datasets.models import Crop
-from dropturk.jobs import actions, review
+from dropturk.jobs import actions
+from dropturk.jobs.actions import review
+from dropturk.jobs.actions.templating import templates_on_offer
+from dropturk.jobs.dispatch import holds_in
 from dropturk.jobs.kinds.stock import word_transcription
-from dropturk.jobs.models import Alert, Hold, Job, Progress
-from dropturk.jobs.screening import holds_in
-from dropturk.jobs.sensitive import Detail
-from dropturk.jobs.stats.attention import Notice, notices
-from dropturk.jobs.stats.disputes import Dispute, disputes, in_review
-from dropturk.jobs.stats.progress import Forecast, Stage, followed_jobs, forecast, stage
-from dropturk.jobs.stats.timeline import Timeline, timeline
-from dropturk.jobs.templating import templates_on_offer
+from dropturk.jobs.models import Alert, Hold, Job, JobTotals
+from dropturk.jobs.reports.attention import Notice, notices
+from dropturk.jobs.reports.disputes import Dispute, disputes, in_review
+from dropturk.jobs.reports.progress import Forecast, forecast
+from dropturk.jobs.reports.stages import Stage, followed_jobs, stage
+from dropturk.jobs.reports.timeline import Timeline, timeline
 from dropturk.marketplaces import actions as crowd_actions
 from dropturk.marketplaces.crowds import prepare_pools
+from dropturk.quality.sensitive import Detail
+from dropturk.workflows.ending import end_job
 
 
 class ProgressSerializer(ModelOutput):
     class Meta:
-        model = Progress
+        model = JobTotals
         fields = [
             "tasks",
             "open",
@@ -73,6 +77,8 @@ class JobSerializer(ModelOutput):
             "is_paused",
             "pause_reason",
             "created_at",
+            "ended_at",
+            "is_archived",
             "stage",
             "progress",
         ]
@@ -111,12 +117,15 @@ class JobQuery(Paged):
     dataset = Id()
     pool = Id()
     is_paused = serializers.BooleanField()
+    is_archived = serializers.BooleanField()
 
 
 class Steering(ModelInput):
+    pool = Row(lambda _: Pool.objects.all(), required=False, help_text="Takes over what is left.")
+
     class Meta:
         model = Job
-        fields = ["priority", "budget"]
+        fields = ["priority", "budget", "pool", "is_archived"]
 
 
 class NewJob(ModelInput):
@@ -193,10 +202,28 @@ class Jobs(Resource):
         return self.get_queryset().get(pk=job.pk)
 
     @Operation(Steering)
-    def partial_update(self, job: Job, **changes: Any) -> None:
-        """Change its priority or its budget."""
-        as_it_is: dict[str, Any] = {"priority": job.priority, "budget": job.budget}
-        actions.steer_job(self.user, job, **as_it_is | changes)
+    @transaction.atomic
+    def partial_update(
+        self, job: Job, pool: Pool | None = None, is_archived: bool | None = None, **changes: Any
+    ) -> None:
+        """Change its priority, budget or workforce, or archive one that has no work left."""
+        if changes:
+            as_it_is: dict[str, Any] = {"priority": job.priority, "budget": job.budget}
+            actions.steer_job(self.user, job, **as_it_is | changes)
+        if pool:
+            actions.change_workforce(self.user, job, pool)
+        if is_archived is not None:
+            actions.archive_job(self.user, job, is_archived)
+
+    @post()
+    def end(self, job: Job) -> None:
+        """End it for good. Its labels and pay stay, and its unfinished words are freed."""
+        end_job(self.user, job)
+
+    @Operation()
+    def destroy(self, job: Job) -> None:
+        """Delete one that nobody has worked on."""
+        actions.delete_job(self.user, job)
 
     @post()
     def pause(self, job: Job) -> None:
@@ -231,7 +258,7 @@ class Jobs(Resource):
     @get(TimelineSerializer)
     def timeline(self, job: Job) -> Timeline:
         """Its work by the hour or by the day."""
-        return timeline(job.shifts.all())
+        return timeline(job.hourly_work.all())
 
     @get(DisputeSerializer, DisputeQuery, many=True)
     def disputes(self, job: Job, **paging: int) -> list[Dispute]:
@@ -245,6 +272,11 @@ class Jobs(Resource):
     def ask_again(self, job: Job) -> int:
         """Send everything in review back to the workers."""
         return review.ask_all_again(self.user, job)
+
+    @post(gives=Count)
+    def accept_majorities(self, job: Job) -> int:
+        """Label every dispute on which more than half of the answers agree."""
+        return review.accept_majorities(self.user, job)
 
     @get(HoldSerializer, HoldQuery, many=True)
     def holds(self, job: Job, **query: Any) -> list[Hold]:

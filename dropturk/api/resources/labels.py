@@ -12,13 +12,14 @@ from dropturk.api.output import WORK_FIELDS, Count, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
 from dropturk.audit.models import Event
+from dropturk.base.errors import Refused
 from dropturk.base.text import MAX_TRANSCRIPTION
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Flag, Label, Origin, Split
-from dropturk.jobs import review
+from dropturk.jobs.actions import review
 from dropturk.jobs.kinds.rules import TURNS, clean_detail
 from dropturk.jobs.models import Answer
-from dropturk.jobs.stats import search
-from dropturk.jobs.stats.disputes import decisions, trace
+from dropturk.jobs.reports import search
+from dropturk.jobs.reports.disputes import decisions, trace
 from dropturk.label_import import actions
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Options, Report, Use
@@ -49,6 +50,7 @@ class CropSerializer(ModelOutput):
             "confidence",
             "read_by",
             "script",
+            "rotation",
             "label",
         ]
 
@@ -76,7 +78,7 @@ class AnswerSerializer(ModelOutput):
         ]
 
     def get_is_counted(self, answer: Answer) -> bool:
-        return answer.place_id is not None
+        return answer.slot_id is not None
 
 
 class DecisionSerializer(ModelOutput):
@@ -120,6 +122,19 @@ class Verdict(Input):
         return {"text": given.get("text", ""), "flag": flag, "detail": clean_detail(flag, given)}
 
 
+class LabelCorrection(Verdict):
+    """A text or a flag."""
+
+    seen_rotation = serializers.ChoiceField(
+        [0, *TURNS],
+        required=False,
+        help_text="The crop's `rotation` when you looked. With it, a repeated turn does nothing.",
+    )
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        return super().validate(given) | {"seen_rotation": given.get("seen_rotation")}
+
+
 class CropQuery(Paged):
     dataset = Id(source="document__dataset")
     document = Id()
@@ -158,7 +173,14 @@ class Crops(Resource):
         """What reviewers have done about it."""
         return decisions(crop)
 
-    @post(Verdict)
+    @post()
+    def take_back(self, crop: Crop) -> None:
+        """Undo the latest review or import of its label."""
+        if not (decision := review.decision_to_take_back(crop)):
+            raise Refused("This word's label was neither reviewed nor imported.")
+        review.take_back(self.user, decision)
+
+    @post(LabelCorrection)
     def correct(self, crop: Crop, **verdict: Any) -> None:
         """Set its label, as reviewed."""
         review.correct(self.user, crop, **verdict)

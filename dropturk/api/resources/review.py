@@ -10,9 +10,9 @@ from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, post
 from dropturk.api.resources.labels import LabelSerializer, Verdict
 from dropturk.datasets.crops import data_url
-from dropturk.jobs import review
+from dropturk.jobs.actions import review
 from dropturk.jobs.models import Gold, Task
-from dropturk.jobs.stats.disputes import Dispute, visible_tasks
+from dropturk.jobs.reports.disputes import Dispute, visible_tasks
 
 
 class TaskSerializer(ModelOutput):
@@ -79,7 +79,7 @@ class Tasks(Resource):
 
     @post(Verdict)
     def decide(self, task: Task, **verdict: Any) -> None:
-        """Settle a dispute for good."""
+        """Settle a dispute, overruling its answers."""
         review.decide(self.user, task, **verdict)
 
     @post()

@@ -12,7 +12,7 @@ from dropturk.api.paging import Paged
 from dropturk.api.resource import Resource, creates, post
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Flag
-from dropturk.jobs import templating
+from dropturk.jobs.actions import templating
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Example, Template

@@ -11,11 +11,11 @@ from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, Routes, get, post
 from dropturk.api.resources.labels import LabelSerializer
 from dropturk.audit.actions import record_seen
-from dropturk.jobs import watching
-from dropturk.jobs.models import Job, Shift, Standing
-from dropturk.jobs.stats.mistakes import Confusion, Mistake, confusions, latest_mistakes
-from dropturk.jobs.stats.records import Record, records_over, shifts_between
-from dropturk.jobs.stats.timeline import Step, Timeline, timeline
+from dropturk.jobs import actions
+from dropturk.jobs.models import HourlyWork, Job, WorkerRecord
+from dropturk.jobs.reports.mistakes import Confusion, Mistake, confusions, latest_mistakes
+from dropturk.jobs.reports.records import WorkerSummary, hours_between, records_over
+from dropturk.jobs.reports.timeline import Period, Timeline, timeline
 
 COUNTERS = [
     "answers",
@@ -32,7 +32,7 @@ COUNTERS = [
 
 class StandingSerializer(ModelOutput):
     class Meta:
-        model = Standing
+        model = WorkerRecord
         fields = [
             "id",
             "job",
@@ -47,7 +47,7 @@ class StandingSerializer(ModelOutput):
 
 class CountersSerializer(ModelOutput):
     class Meta:
-        model = Shift
+        model = HourlyWork
         fields = COUNTERS
 
 
@@ -74,7 +74,7 @@ class StepSerializer(serializers.Serializer):
     judged = serializers.IntegerField()
     start = serializers.SerializerMethodField()
 
-    def get_start(self, step: Step) -> str:
+    def get_start(self, step: Period) -> str:
         return step.start.isoformat()
 
 
@@ -96,7 +96,7 @@ class ConfusionSerializer(serializers.Serializer):
     times = serializers.IntegerField()
 
 
-class Period(Paged):
+class PeriodQuery(Paged):
     job = Id()
     first = Day(help_text="The first day, in the site's time zone.")
     last = Day(help_text="The last day, included.")
@@ -111,7 +111,7 @@ class Workers(Routes):
         return Job.objects.visible_to(self.user)
 
     def get_queryset(self) -> QuerySet[User]:
-        standings = Standing.objects.filter(job__in=self.jobs)
+        standings = WorkerRecord.objects.filter(job__in=self.jobs)
         return User.objects.filter(pk__in=standings.values("worker"))
 
     @get(TimelineSerializer)
@@ -132,26 +132,26 @@ class Workers(Routes):
         return confusions(latest_mistakes(self.user, worker, self.jobs))
 
     @Operation(gives=WorkerSerializer)
-    def retrieve(self, worker: User) -> Record:
+    def retrieve(self, worker: User) -> WorkerSummary:
         """One worker's figures, over all your jobs."""
-        standings = worker.standings.filter(job__in=self.jobs)
+        standings = worker.worker_records.filter(job__in=self.jobs)
         if not (records := records_over(self.shifts_of(worker), standings)):
             raise Http404
         return records[0]
 
-    def shifts_of(self, worker: User) -> QuerySet[Shift]:
-        return worker.shifts.filter(job__in=self.jobs)
+    def shifts_of(self, worker: User) -> QuerySet[HourlyWork]:
+        return worker.hourly_work.filter(job__in=self.jobs)
 
-    @Operation(Period, WorkerSerializer, many=True)
+    @Operation(PeriodQuery, WorkerSerializer, many=True)
     def list(
         self, job: int = 0, first: date | None = None, last: date | None = None, **paging: int
-    ) -> list[Record]:
+    ) -> list[WorkerSummary]:
         """Each worker's figures and pay, summed over your jobs or one, and over a period."""
         jobs = self.jobs.filter(pk=job) if job else self.jobs
-        shifts = shifts_between(jobs, first, last)
+        shifts = hours_between(jobs, first, last)
         everyone = User.objects.filter(pk__in=shifts.values("worker"))
         workers = self.cursor.fetch(self.request, everyone, **paging)
-        standings = Standing.objects.filter(job__in=jobs, worker__in=workers)
+        standings = WorkerRecord.objects.filter(job__in=jobs, worker__in=workers)
         return records_over(shifts.filter(worker__in=workers), standings)
 
 
@@ -165,19 +165,19 @@ class Standings(Resource):
     """A worker's record in one job."""
 
     roles = [Role.MANAGER]
-    queryset = Standing.objects.all()
+    queryset = WorkerRecord.objects.all()
     serializer_class = StandingSerializer
     filters = StandingQuery
 
-    def get_queryset(self) -> QuerySet[Standing]:
-        return Standing.objects.filter(job__in=Job.objects.visible_to(self.user))
+    def get_queryset(self) -> QuerySet[WorkerRecord]:
+        return WorkerRecord.objects.filter(job__in=Job.objects.visible_to(self.user))
 
     @post()
-    def pause(self, standing: Standing) -> None:
+    def pause(self, standing: WorkerRecord) -> None:
         """Pause the worker in that job. Their answers stop voting."""
-        watching.pause_worker(self.user, standing)
+        actions.pause_worker(self.user, standing)
 
     @post()
-    def resume(self, standing: Standing) -> None:
+    def resume(self, standing: WorkerRecord) -> None:
         """Undo a pause."""
-        watching.resume_worker(self.user, standing)
+        actions.resume_worker(self.user, standing)

@@ -9,12 +9,12 @@ import msgspec
 from dropturk.base.errors import Refused
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, Flag, Origin, Page
-from dropturk.datasets.page_edits import EditedWord, apply_edits, check_boxes
+from dropturk.datasets.page_edits import EditedWord, check_boxes
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import SCRIPTS, Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.kinds.transcribe import readings_to_show
-from dropturk.jobs.models import Answer, Job, Lease, Template
+from dropturk.jobs.models import Job, Lease, Template
 
 MAX_WORDS = 5000
 # A page has many readings, so its lease records only that they were shown.
@@ -34,6 +34,7 @@ class WholePage(Kind):
     flags = (Flag.NON_ENGLISH, Flag.UNREADABLE)
     settings = ("allowed_characters", "pattern", "shows_suggestion")
     is_voted = False
+    most_milliseconds = 3_600_000
 
     def suggest(self, job: Job, leases: Sequence[Lease]) -> None:
         if job.template.shows_suggestion:
@@ -81,10 +82,6 @@ class WholePage(Kind):
         if size := Page.objects.filter(tasks__leases=reply.lease).values_list("width", "height"):
             check_boxes(words, *size[0])
         return replace(reply, detail={"words": msgspec.to_builtins(words)})
-
-    def apply(self, answer: Answer) -> list[int]:
-        origin = Origin.SUGGESTED if answer.lease.suggestion else Origin.BLIND
-        return apply_edits(page_of(answer.lease), words_in(answer.detail), origin)
 
 
 def page_of(lease: Lease) -> Page:

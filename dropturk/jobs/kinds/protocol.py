@@ -6,7 +6,7 @@ from uuid import UUID
 
 from dropturk.accounts.models import Script
 from dropturk.datasets.models import Flag
-from dropturk.jobs.models import Answer, Job, Lease, Template
+from dropturk.jobs.models import Job, Lease, Template
 
 # What the browser is given for one lease. It names no file, crop or document.
 Item = dict[str, Any]
@@ -39,8 +39,10 @@ class Kind(ABC):
     settings: Sequence[str] = ()
     # Without text, an answer is a flag, or empty for "nothing is wrong".
     gives_text = True
-    # Without a vote, one answer closes the task, through `apply`.
+    # Without a vote, one answer closes the task.
     is_voted = True
+    # Time on one task beyond this is taken for a break, and is not paid.
+    most_milliseconds = 60_000
 
     def suggests(self, template: Template) -> bool:
         """Whether a word comes with the model's reading, which a test may make wrong."""
@@ -61,7 +63,3 @@ class Kind(ABC):
     @abstractmethod
     def clean(self, template: Template, reply: Reply) -> Reply:
         """The reply as it will be stored. Raises `Refused` if the template does not allow it."""
-
-    def apply(self, answer: Answer) -> list[int]:
-        """Write the labels of a kind that has no vote. Returns the crops that it settled."""
-        raise NotImplementedError

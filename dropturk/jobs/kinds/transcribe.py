@@ -5,16 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from django.db.models import QuerySet
-
 from dropturk.accounts.privacy import barrier
-from dropturk.base.prepared import prepared
 from dropturk.datasets.crops import data_url
-from dropturk.datasets.models import Crop, CropImage
+from dropturk.datasets.models import Crop
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.models import Job, Lease, Task, Template
+from dropturk.jobs.queries import pixels_of
 from dropturk.registry.models import OcrModel
 
 # How many words of the surrounding line are shown on each side.
@@ -67,11 +65,6 @@ class Transcribe(Kind):
         return replace(reply, text=text, detail=clean_detail(reply.flag, reply.detail))
 
 
-@prepared
-def pixels_of(crops: set[int]) -> QuerySet[CropImage, tuple[int, bytes | memoryview]]:
-    return CropImage.objects.filter(pk__in=crops).values_list("pk", "data")
-
-
 def crop_of(lease: Lease) -> Crop:
     assert lease.task.crop
     return lease.task.crop
@@ -96,7 +89,7 @@ def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], li
     )
     if job.is_outside:
         # Only words that were screened for this crowd, and not held back from it.
-        screened = set(Task.State.values) - {Task.State.HELD}
+        screened = set(Task.State.values) - {Task.State.HELD, Task.State.CANCELLED}
         nearby = nearby.filter(tasks__job=job, tasks__state__in=screened)
         nearby = nearby.exclude(hold__is_released=False)
     lines = defaultdict(set)

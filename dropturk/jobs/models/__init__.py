@@ -1,23 +1,28 @@
-from dropturk.jobs.models.answers import Answer, Lease, Place
-from dropturk.jobs.models.checks import Alert, Gold
+from dropturk.jobs.models.answers import Answer, AnswerSlot, Lease
+from dropturk.jobs.models.decisions import Decision, OriginalCrop
 from dropturk.jobs.models.exposure import Allowance, Hold
-from dropturk.jobs.models.jobs import Job, Task
+from dropturk.jobs.models.jobs import Job
+from dropturk.jobs.models.quality import Alert, Gold
+from dropturk.jobs.models.tasks import Task
 from dropturk.jobs.models.templates import Example, Template
-from dropturk.jobs.models.totals import Progress, Shift, Standing
+from dropturk.jobs.models.totals import HourlyWork, JobTotals, PayEntry, WorkerRecord
 
 __all__ = [
     "Alert",
     "Allowance",
     "Answer",
+    "AnswerSlot",
+    "Decision",
     "Example",
     "Gold",
     "Hold",
+    "HourlyWork",
     "Job",
+    "JobTotals",
     "Lease",
-    "Place",
-    "Progress",
-    "Shift",
-    "Standing",
+    "OriginalCrop",
+    "PayEntry",
     "Task",
     "Template",
+    "WorkerRecord",
 ]

@@ -1,32 +1,38 @@
 import uuid
 from datetime import UTC, datetime
+from decimal import Decimal
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Abs
 from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Flag
-from dropturk.jobs.models.jobs import Job, Task
+from dropturk.jobs.models.jobs import Job
+from dropturk.jobs.models.tasks import Task
 from dropturk.quality.votes import Reading
 
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
-# A row's id, spelled so that only the index made for a query can give its order. Left the choice,
-# a planner may walk the primary key through every other job's rows.
-TURN = Abs("id")
+# Order by ABS(id), not id, or the planner may scan the primary key through every other job's rows.
+# The indexes below hold the same expression.
+ID_ORDER = Abs("id")
 
 
-class PlaceQuerySet(models.QuerySet["Place"]):
-    def held(self, job: Job, now: datetime) -> "PlaceQuerySet":
+class AnswerSlotQuerySet(models.QuerySet["AnswerSlot"]):
+    def held(self, job: Job, now: datetime) -> "AnswerSlotQuerySet":
         return self.filter(job=job, is_wanted=True, holder__isnull=False, free_at__gt=now)
+
+    def held_by(self, worker: int, job: Job, now: datetime) -> "AnswerSlotQuerySet":
+        theirs = Lease.objects.filter(pk=OuterRef("holder"), worker=worker)
+        return self.held(job, now).filter(Exists(theirs))
 
     def close(self) -> None:
         self.filter(is_wanted=True).update(is_wanted=False, holder=None, free_at=LONG_AGO)
 
 
-class Place(models.Model):
-    """Room for one counted answer. A task's places are its overlap limit, held by the database."""
+class AnswerSlot(models.Model):
+    """Room for one counted answer. A task's slots are its overlap limit, held by the database."""
 
     class Lane(models.IntegerChoices):
         FIRST = 0
@@ -35,32 +41,35 @@ class Place(models.Model):
         # Made for one lease of a gold task, and offered to nobody else.
         GOLD = 2
 
+    QUEUED_LANES = (Lane.AGAIN, Lane.FIRST)
+
     # A copy of its task's, for the indexes. The task's own key is what holds it to the job.
     job = models.ForeignKey(
-        Job, models.CASCADE, related_name="places", db_index=False, db_constraint=False
+        Job, models.CASCADE, related_name="slots", db_index=False, db_constraint=False
     )
-    task = models.ForeignKey(Task, models.CASCADE, related_name="places")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="slots")
     lane = models.PositiveSmallIntegerField(choices=Lane, default=Lane.FIRST)
     # False for good once it is filled or no longer needed.
     is_wanted = models.BooleanField(default=True)
-    # The newest lease on it, and when that runs out. Queries compare the time: nothing sweeps.
+    # The newest lease on it, and when that runs out. Queries compare that with the time, so a lease
+    # needs no clean-up in order to lapse.
     holder = models.UUIDField(null=True)
     free_at = models.DateTimeField(default=LONG_AGO)
 
-    objects = PlaceQuerySet.as_manager()
+    objects = AnswerSlotQuerySet.as_manager()
 
     class Meta:
         indexes = [
-            models.Index("job", "lane", TURN, condition=Q(is_wanted=True), name="wanted_places"),
+            models.Index("job", "lane", ID_ORDER, condition=Q(is_wanted=True), name="wanted_slots"),
             models.Index(
                 fields=["job", "free_at"],
                 condition=Q(is_wanted=True, holder__isnull=False),
-                name="held_places",
+                name="held_slots",
             ),
         ]
 
     def __str__(self) -> str:
-        return f"Place {self.pk}"
+        return f"Answer slot {self.pk}"
 
 
 class Lease(models.Model):
@@ -68,7 +77,7 @@ class Lease(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     task = models.ForeignKey(Task, models.CASCADE, related_name="leases", db_index=False)
-    place = models.ForeignKey(Place, models.CASCADE, related_name="leases")
+    slot = models.ForeignKey(AnswerSlot, models.CASCADE, related_name="leases")
     worker = models.ForeignKey(User, models.PROTECT, related_name="leases", db_index=False)
     # The reading that was shown with the crop, if any.
     suggestion = models.TextField(blank=True)
@@ -76,6 +85,8 @@ class Lease(models.Model):
     is_planted = models.BooleanField(default=False)
     # Part of the qualification round, so the answer gets feedback.
     is_practice = models.BooleanField(default=False)
+    # Given back unanswered. If it was skipped too, the task is not shown to this person again.
+    is_released = models.BooleanField(default=False)
     is_skipped = models.BooleanField(default=False)
     leased_at = models.DateTimeField(default=timezone.now)
 
@@ -91,7 +102,11 @@ IS_MISTAKE = Q(credit__lt=0.1)
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def counted(self) -> "AnswerQuerySet":
-        return self.filter(place__isnull=False)
+        return self.filter(slot__isnull=False)
+
+    def newest_first(self, worker: int, job: int) -> "AnswerQuerySet":
+        """One person's in one job. Filter on `order` in place of the id."""
+        return self.filter(worker=worker, job=job).alias(order=ID_ORDER).order_by("-order")
 
     def mistakes(self) -> "AnswerQuerySet":
         return self.filter(IS_MISTAKE)
@@ -105,14 +120,16 @@ class Answer(models.Model):
     job = models.ForeignKey(Job, models.CASCADE, related_name="answers")
     task = models.ForeignKey(Task, models.CASCADE, related_name="answers", db_index=False)
     worker = models.ForeignKey(User, models.PROTECT, related_name="answers", db_index=False)
-    # An answer counts while it fills a place. A late or superseded one is kept without.
-    place = models.OneToOneField(Place, models.CASCADE, null=True, related_name="answer")
+    # An answer counts while it fills a slot. A late or superseded one is kept without.
+    slot = models.OneToOneField(AnswerSlot, models.CASCADE, null=True, related_name="answer")
     text = models.TextField(blank=True)
     flag = models.CharField(max_length=12, choices=Flag, blank=True)
     # What else the kind of task asks for: a turn, a script, a page's words.
     detail = models.JSONField(null=True)
     milliseconds = models.PositiveIntegerField(default=0)
     answered_at = models.DateTimeField(default=timezone.now)
+    # What it earned, at the pool's rates of that moment.
+    pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
     # The chance that it is right, once gold, a reviewer or another voter has something to say.
     credit = models.FloatField(null=True)
 
@@ -121,14 +138,14 @@ class Answer(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["task", "worker"], name="answers_to_a_task"),
-            models.Index("worker", "job", TURN, name="answers_of_a_worker"),
+            models.Index("worker", "job", ID_ORDER, name="answers_of_a_worker"),
             models.Index(fields=["worker", "id"], condition=IS_MISTAKE, name="mistakes"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["lease", "revision"], name="an_answer_is_stored_once"),
             models.UniqueConstraint(
                 fields=["task", "worker"],
-                condition=Q(place__isnull=False),
+                condition=Q(slot__isnull=False),
                 name="one_counted_answer_a_person",
             ),
         ]
@@ -139,6 +156,15 @@ class Answer(models.Model):
     @property
     def reading(self) -> Reading:
         return Reading(self.text, self.flag)
+
+    @property
+    def turn(self) -> int:
+        """How far clockwise the worker turned the crop, from how it was shown."""
+        return (self.detail or {}).get("turn") or 0
+
+    @property
+    def script(self) -> str:
+        return (self.detail or {}).get("script") or ""
 
     @property
     def fell_for_plant(self) -> bool:

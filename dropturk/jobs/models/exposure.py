@@ -4,7 +4,12 @@ from django.db import models
 
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Crop
-from dropturk.jobs.sensitive import Detail
+from dropturk.quality.sensitive import Detail
+
+
+class HoldQuerySet(models.QuerySet["Hold"]):
+    def in_force(self) -> "HoldQuerySet":
+        return self.filter(is_released=False, crop__is_retired=False)
 
 
 class Hold(models.Model):
@@ -13,6 +18,8 @@ class Hold(models.Model):
     crop = models.OneToOneField(Crop, models.CASCADE, primary_key=True, related_name="hold")
     looks_like = models.CharField(max_length=12, choices=Detail)
     is_released = models.BooleanField(default=False)
+
+    objects = HoldQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Hold on crop {self.pk}"

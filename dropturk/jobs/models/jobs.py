@@ -1,13 +1,14 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, User
-from dropturk.datasets.models import Crop, Dataset, Flag, Page
+from dropturk.datasets.models import Dataset
 from dropturk.jobs.models.templates import Template
 
 MOST_OVERLAP = 9
+LOWEST_TARGET, HIGHEST_TARGET = 0.8, 0.9999
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -15,8 +16,12 @@ class JobQuerySet(models.QuerySet["Job"]):
         """Those whose progress this person may follow. Crops and text are asked apart."""
         return self.filter(dataset__in=Dataset.objects.given_to(user))
 
+    def listed(self) -> "JobQuerySet":
+        """All but the archived. One that has work again, as after a correction, comes back."""
+        return self.exclude(is_archived=True, progress__done=F("progress__tasks"))
+
     def offered_to(self, user: User) -> "JobQuerySet":
-        """Those meant for this person. `routing` says whether their class lets them in."""
+        """Those meant for this person. Their privacy class is asked apart."""
         pools = Pool.members.through.objects.filter(user=user).values("pool")
         return self.filter(Q(pool__in=pools) | Q(pool=None, owner=user))
 
@@ -33,7 +38,8 @@ class Job(models.Model):
         null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_OVERLAP)]
     )
     target = models.FloatField(
-        default=0.99, validators=[MinValueValidator(0.8), MaxValueValidator(0.9999)]
+        default=0.99,
+        validators=[MinValueValidator(LOWEST_TARGET), MaxValueValidator(HIGHEST_TARGET)],
     )
     # Words the model has proved it reads to the target become labels with no person asked.
     lets_model_pass = models.BooleanField(default=False)
@@ -50,6 +56,10 @@ class Job(models.Model):
     is_paused = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # From then on it asks nothing more. Its labels and pay stay.
+    ended_at = models.DateTimeField(null=True, blank=True)
+    # Left out of the lists of jobs, for as long as it has no work.
+    is_archived = models.BooleanField(default=False)
 
     objects = JobQuerySet.as_manager()
 
@@ -63,60 +73,3 @@ class Job(models.Model):
     @property
     def is_outside(self) -> bool:
         return bool(self.pool and self.pool.is_outside)
-
-
-class Task(models.Model):
-    """One question: about a crop, or about a whole page."""
-
-    class State(models.TextChoices):
-        OPEN = "open"
-        # Kept from an outside crowd until a manager releases it.
-        HELD = "held"
-        REVIEW = "review"
-        DONE = "done"
-        # Its label is known already. It is asked to test workers, and is in none of the totals.
-        GOLD = "gold"
-
-    class Closer(models.TextChoices):
-        PEOPLE = "people"
-        MODEL = "model"
-        REVIEWER = "reviewer"
-
-    job = models.ForeignKey(Job, models.CASCADE, related_name="tasks", db_index=False)
-    crop = models.ForeignKey(Crop, models.CASCADE, null=True, related_name="tasks")
-    page = models.ForeignKey(Page, models.CASCADE, null=True, related_name="tasks", db_index=False)
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    # How it came out, once it is done.
-    closed_at = models.DateTimeField(null=True)
-    closed_by = models.CharField(max_length=8, choices=Closer, blank=True)
-    flag = models.CharField(max_length=12, choices=Flag, blank=True)
-    confidence = models.FloatField(default=0)
-    # Later votes cannot change it: a reviewer decided it, or its crop has been turned since.
-    is_final = models.BooleanField(default=False)
-    # The chance that the model's reading is right, as last added to `Progress.bands`.
-    model_credit = models.FloatField(null=True)
-    model_band = models.CharField(max_length=24, blank=True)
-    # The model could have labelled it, and people are asked in order to check on that.
-    is_audit = models.BooleanField(default=False)
-    # How often its crop was turned before it was asked.
-    turns = models.PositiveSmallIntegerField(default=0)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["job", "state", "id"], name="tasks_by_state"),
-            models.Index(fields=["page"], condition=Q(page__isnull=False), name="tasks_of_a_page"),
-        ]
-        constraints = [
-            models.CheckConstraint(
-                condition=Q(crop__isnull=True) ^ Q(page__isnull=True), name="task_is_crop_or_page"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Task {self.pk}"
-
-    @property
-    def document_id(self) -> int:
-        subject = self.crop or self.page
-        assert subject
-        return subject.document_id

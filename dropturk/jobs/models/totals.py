@@ -1,4 +1,4 @@
-"""Running totals, so that no page or request counts rows. Only `jobs.books` adds to them."""
+"""Running totals, so that no page or request counts rows. Only `jobs.outcomes` adds to them."""
 
 from decimal import Decimal
 
@@ -6,13 +6,14 @@ from django.db import models
 from django.db.models import Q
 
 from dropturk.accounts.models import User
-from dropturk.jobs.models.checks import Alert
 from dropturk.jobs.models.jobs import Job
+from dropturk.jobs.models.quality import Alert
 from dropturk.quality.tallies import Tally
+from dropturk.quality.workers import Concern
 
 
-class Progress(models.Model):
-    """A job's totals. Whoever changes its tasks locks this row first."""
+class JobTotals(models.Model):
+    """The sums over a job's tasks and answers."""
 
     job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="progress")
     tasks = models.IntegerField(default=0)
@@ -28,6 +29,7 @@ class Progress(models.Model):
     blind_confidence = models.FloatField(default=0)
     audits = models.IntegerField(default=0)
     audits_failed = models.IntegerField(default=0)
+    # One for each person and task. Those about withdrawn documents are gone, with their tasks.
     answers = models.IntegerField(default=0)
     right = models.FloatField(default=0)
     judged = models.IntegerField(default=0)
@@ -36,7 +38,7 @@ class Progress(models.Model):
     bands = models.JSONField(default=dict)
 
     def __str__(self) -> str:
-        return f"Progress of job {self.job_id}"
+        return f"Totals of job {self.job_id}"
 
     @property
     def open(self) -> int:
@@ -58,12 +60,14 @@ class Progress(models.Model):
 
 
 class Counters(models.Model):
-    """What one person did in one job. They outlive withdrawn documents, as pay owed must."""
+    """What one person did in one job."""
 
+    # These three outlive withdrawn documents, since the work was done and has to be paid.
     answers = models.IntegerField(default=0)
     milliseconds = models.BigIntegerField(default=0)
     pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
     flags = models.JSONField(default=dict)
+    # The finished tasks on which theirs was the last answer.
     closed = models.IntegerField(default=0)
     # The summed `Answer.credit`, from gold and agreement together, and how many answers have one.
     right = models.FloatField(default=0)
@@ -93,11 +97,17 @@ class Counters(models.Model):
         return Tally(self.right - self.gold_right, self.judged - self.gold_asked).share
 
 
-class Standing(Counters):
+class WorkerRecordQuerySet(models.QuerySet["WorkerRecord"]):
+    def paused_for_harm(self) -> "WorkerRecordQuerySet":
+        """Until such a pause is undone, it holds in all the jobs of its pool."""
+        return self.filter(pause_reason__in=[str(concern) for concern in Concern])
+
+
+class WorkerRecord(Counters):
     """A worker's record in a job."""
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="standings", db_index=False)
-    worker = models.ForeignKey(User, models.PROTECT, related_name="standings")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="worker_records", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="worker_records")
     is_qualified = models.BooleanField(default=True)
     # Of their latest answers. Set beside `accuracy`, it shows drift.
     recent_accuracy = models.FloatField(null=True)
@@ -110,14 +120,18 @@ class Standing(Counters):
     excused_to = models.BigIntegerField(default=0)
     # After a pause or its undoing, their answers below this id are still to be weighed again.
     reweigh_below = models.BigIntegerField(null=True)
-    # In each lane, no place below this id is for them, so leasing need not look there.
-    floors = models.JSONField(default=dict)
-    floors_due = models.IntegerField(default=0)
+    # For each lane, the id of the first slot that they could fill. Leasing starts there, or a fast
+    # worker's query would pass over ever more tasks that they have answered already.
+    queue_starts = models.JSONField(default=dict)
+    # How many answers they will have given when those starts are next moved up.
+    queue_starts_due = models.IntegerField(default=0)
     # The time up to here is spent on answers already in, and cannot be claimed again.
     clocked_to = models.DateTimeField(null=True)
 
+    objects = WorkerRecordQuerySet.as_manager()
+
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["job", "worker"], name="one_standing")]
+        constraints = [models.UniqueConstraint(fields=["job", "worker"], name="one_worker_record")]
         indexes = [
             models.Index(
                 fields=["job"], condition=Q(reweigh_below__isnull=False), name="to_reweigh"
@@ -132,16 +146,39 @@ class Standing(Counters):
         return self.paused_at is not None
 
 
-class Shift(Counters):
+class HourlyWork(Counters):
     """The same counters for the answers of one hour."""
 
-    job = models.ForeignKey(Job, models.CASCADE, related_name="shifts", db_index=False)
-    worker = models.ForeignKey(User, models.PROTECT, related_name="shifts", db_index=False)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="hourly_work", db_index=False)
+    worker = models.ForeignKey(User, models.PROTECT, related_name="hourly_work", db_index=False)
     hour = models.DateTimeField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["job", "hour", "worker"], name="one_shift")]
-        indexes = [models.Index(fields=["worker", "hour"], name="shifts_of_a_worker")]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "hour", "worker"], name="one_hour_of_work")
+        ]
+        indexes = [models.Index(fields=["worker", "hour"], name="hours_of_a_worker")]
 
     def __str__(self) -> str:
         return f"Worker {self.worker_id} in job {self.job_id} at {self.hour}"
+
+
+class PayEntry(models.Model):
+    """Work or cost that no stored answer accounts for. With the answers, these add up to pay."""
+
+    class Reason(models.TextChoices):
+        # What was earned by answers that have been erased with their document.
+        WITHDRAWN = "withdrawn"
+        # A crowd's reward for a batch, with its fee. A rejection adds the same amount negated.
+        BATCH = "batch"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="pay_entries")
+    worker = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    hour = models.DateTimeField()
+    reason = models.CharField(max_length=12, choices=Reason)
+    answers = models.IntegerField(default=0)
+    milliseconds = models.BigIntegerField(default=0)
+    pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
+
+    def __str__(self) -> str:
+        return f"Pay entry {self.pk}"

@@ -52,7 +52,7 @@ def detail(request: Request, visit: int) -> HttpResponse:
     context = {
         "visit": found,
         "service": service_of(found.campaign),
-        "standing": found.campaign.job.standings.filter(worker=found.worker).first(),
+        "standing": found.campaign.job.worker_records.filter(worker=found.worker).first(),
         "form": form,
     }
     return render(request, "crowds/batch.html", context)

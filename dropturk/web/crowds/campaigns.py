@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Role
 from dropturk.jobs.models import Job
-from dropturk.jobs.stats.progress import followed_jobs, stage
+from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.marketplaces import actions, money
 from dropturk.marketplaces.models import Campaign, Crowd, Visit
 from dropturk.marketplaces.services import SERVICES

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dropturk.jobs.leasing import Supply
+from dropturk.jobs.dispatch import Supply
 from dropturk.marketplaces import visits
 from dropturk.marketplaces.models import Visit
 from dropturk.web.workbench import protocol

@@ -11,9 +11,9 @@ from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Document
-from dropturk.jobs.screening import holds_in
-from dropturk.jobs.sensitive import Detail
+from dropturk.jobs.dispatch import holds_in
 from dropturk.marketplaces import actions
+from dropturk.quality.sensitive import Detail
 from dropturk.web.access import Request, requires
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate

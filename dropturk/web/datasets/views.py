@@ -12,7 +12,7 @@ from dropturk.datasets import actions
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Document
 from dropturk.datasets.ready_cut import LOOKS_LIKE_PAGES
 from dropturk.datasets.stats import counts_of
-from dropturk.jobs.stats.progress import followed_jobs, stage
+from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.forms import DatasetForm, UploadForm
 from dropturk.web.datasets.pages import given_or_404, render_tab

@@ -22,7 +22,7 @@ from dropturk.accounts.models import Role
 from dropturk.base.metrics import own_counts
 from dropturk.base.work import UNFINISHED, Status, Work
 from dropturk.datasets.models import Page
-from dropturk.jobs.models import Answer, Progress
+from dropturk.jobs.models import Answer, JobTotals
 from dropturk.web.tasks import HEARTBEAT
 
 logger = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ class Installation(Collector):
         for name, model in (("answers", Answer), ("pages", Page)):
             newest = model._default_manager.aggregate(id=Max("pk"))["id"] or 0
             yield CounterMetricFamily(f"dropturk_{name}", f"The newest id among {name}.", newest)
-        jobs = list(Progress.objects.filter(done__lt=F("tasks")))
+        jobs = list(JobTotals.objects.filter(done__lt=F("tasks")))
         states = {"open": "open", "review": "in_review", "held": "held"}
         unfinished = {state: sum(getattr(job, n) for job in jobs) for state, n in states.items()}
         yield gauge("tasks", "Tasks that are not done.", "state", unfinished)

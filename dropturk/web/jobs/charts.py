@@ -8,7 +8,7 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django.utils.dateformat import format as format_date
 
-from dropturk.jobs.stats.timeline import Timeline
+from dropturk.jobs.reports.timeline import Timeline
 from dropturk.web.downloads import csv_download
 
 Chart = dict[str, Any]

@@ -7,17 +7,19 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
+from dropturk.base.errors import Refused
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import actions
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Job
-from dropturk.jobs.stats.progress import has_new_words
+from dropturk.jobs.reports.progress import has_new_words
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import given_or_404
 from dropturk.web.forms import posted, refusals
-from dropturk.web.jobs.forms import NewJobForm, SteeringForm
+from dropturk.web.jobs.forms import NewJobForm, SteeringForm, WorkforceForm
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.redirects import go_back
+from dropturk.workflows.ending import end_job
 
 
 @requires(Role.MANAGER)
@@ -52,7 +54,60 @@ def settings(request: Request, job: int) -> HttpResponse:
             actions.steer_job(request.user, found, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("jobs:detail", job)
-    return render_tab(request, "jobs/settings.html", found, form=form)
+    workforce_form = WorkforceForm(request.user, found)
+    left = counted(found, found.progress.tasks - found.progress.done)
+    return render_tab(
+        request,
+        "jobs/settings.html",
+        found,
+        form=form,
+        workforce_form=workforce_form if workforce_form.has_choice else None,
+        undeletable=actions.why_not_deletable(found),
+        end_question=f"End this job for good, and free {left}? Its labels and pay stay.",
+        delete_question=f"Delete this job for good? That frees {left}, and erases no label.",
+    )
+
+
+def counted(job: Job, count: int) -> str:
+    return f"{count:,} {KINDS[job.template.kind].unit}{pluralize(count)}"
+
+
+@require_POST
+@requires(Role.MANAGER)
+def change_workforce(request: Request, job: int) -> HttpResponse:
+    found = job_or_404(request, job)
+    form = WorkforceForm(request.user, found, data=request.POST)
+    if not form.is_valid():
+        raise Refused("That pool cannot take this job over.")
+    actions.change_workforce(request.user, found, form.cleaned_data["pool"])
+    messages.success(request, f"{found.pool} works on this job now.")
+    return redirect("jobs:detail", job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def end(request: Request, job: int) -> HttpResponse:
+    found = job_or_404(request, job)
+    freed = end_job(request.user, found)
+    messages.success(request, f"The job has ended, which freed {counted(found, freed)}.")
+    return redirect("jobs:detail", job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def archive(request: Request, job: int) -> HttpResponse:
+    is_archived = bool(request.POST.get("is_archived"))
+    actions.archive_job(request.user, job_or_404(request, job), is_archived)
+    messages.success(request, f"The job is {'now' if is_archived else 'no longer'} archived.")
+    return redirect("jobs:list")
+
+
+@require_POST
+@requires(Role.MANAGER)
+def delete(request: Request, job: int) -> HttpResponse:
+    actions.delete_job(request.user, job_or_404(request, job))
+    messages.success(request, "The job is deleted.")
+    return redirect("jobs:list")
 
 
 @requires(Role.MANAGER)
@@ -62,7 +117,7 @@ def new_words(request: Request, job: int) -> HttpResponse:
     unit = KINDS[found.template.kind].unit
     if request.method == "POST":
         added = actions.add_new_words(request.user, found)
-        messages.success(request, f"Added {added:,} {unit}{pluralize(added)}.")
+        messages.success(request, f"Added {counted(found, added)}.")
         return redirect("jobs:detail", job)
     is_worth_counting = "latest" not in request.GET or has_new_words(found)
     count = actions.count_new_words(found) if is_worth_counting else 0

@@ -5,20 +5,22 @@ from django import forms
 from django.conf import settings
 from django.template.loader import render_to_string
 
-from dropturk.accounts.models import User
+from dropturk.accounts.models import Pool, User
+from dropturk.datasets.actions import routing_barrier
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import count_new_words
+from dropturk.jobs.actions.templating import templates_on_offer
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
-from dropturk.jobs.stats.workforces import Workforce, workforces
-from dropturk.jobs.templating import templates_on_offer
+from dropturk.jobs.models.jobs import HIGHEST_TARGET, LOWEST_TARGET
+from dropturk.jobs.reports.workforces import WorkforceOption, workforces
 from dropturk.marketplaces.crowds import prepare_pools
 from dropturk.web.forms import number_field, offer
 
 ALONE = "me"
 
 
-def key_of(option: Workforce) -> str:
+def key_of(option: WorkforceOption) -> str:
     return str(option.pool.pk) if option.pool else ALONE
 
 
@@ -30,13 +32,26 @@ def budget_field(help_text: str) -> forms.Field:
 class SteeringForm(forms.Form):
     """What can still change once a job runs."""
 
-    priority = forms.IntegerField(
-        min_value=-100,
-        max_value=100,
-        initial=0,
+    priority = number_field(
+        Job,
+        "priority",
+        required=True,
         help_text="Annotators are offered the job with the highest number first.",
     )
     budget = budget_field("No more work is handed out than this pays for.")
+
+
+class WorkforceForm(forms.Form):
+    pool: forms.Field = forms.ModelChoiceField(
+        None, help_text="It takes over what is left. The answers so far still count."
+    )
+
+    def __init__(self, manager: User, job: Job, **options: Any) -> None:
+        super().__init__(**options)
+        others = Pool.objects.filter(is_outside=False).exclude(pk=job.pool_id or 0)
+        is_fixed = job.is_outside or job.ended_at or routing_barrier(manager, job.dataset)
+        self.has_choice = not is_fixed and others.exists()
+        offer(self, "pool", others.order_by("name"))
 
 
 class NewJobForm(SteeringForm):
@@ -53,8 +68,8 @@ class NewJobForm(SteeringForm):
     )
     target = forms.FloatField(
         label="Target accuracy (%)",
-        min_value=80,
-        max_value=99.99,
+        min_value=round(100 * LOWEST_TARGET),
+        max_value=round(100 * HIGHEST_TARGET, 2),
         initial=99,
         help_text="A word gets another person while in doubt, and then goes to review. "
         "A whole page always goes to one person.",

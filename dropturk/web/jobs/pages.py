@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, render
 
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
-from dropturk.jobs.stats.progress import followed_jobs, stage
+from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.web.access import Request
 
 
@@ -20,6 +20,7 @@ def render_tab(request: Request, template: str, job: Job, **context: Any) -> Htt
     shared = {
         "job": job,
         "stage": stage(job),
+        "has_work": job.progress.done < job.progress.tasks,
         "kind": KINDS[job.template.kind],
         "can_work": Job.objects.offered_to(request.user).contains(job),
     }

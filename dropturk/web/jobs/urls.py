@@ -15,6 +15,10 @@ urlpatterns = [
     path("jobs/<int:job>/new-words/", controls.new_words, name="new_words"),
     path("jobs/<int:job>/pause/", controls.pause, name="pause"),
     path("jobs/<int:job>/resume/", controls.resume, name="resume"),
+    path("jobs/<int:job>/workforce/", controls.change_workforce, name="workforce"),
+    path("jobs/<int:job>/end/", controls.end, name="end"),
+    path("jobs/<int:job>/archive/", controls.archive, name="archive"),
+    path("jobs/<int:job>/delete/", controls.delete, name="delete"),
     path("alerts/<int:alert>/dismiss/", controls.dismiss, name="dismiss"),
 ]
 NAV = [

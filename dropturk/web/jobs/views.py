@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Flag
-from dropturk.jobs.models import Job, Progress, Shift
-from dropturk.jobs.stats.attention import notices, open_alerts
-from dropturk.jobs.stats.progress import Stage, followed_jobs, forecast, stage, unfinished
-from dropturk.jobs.stats.records import records_in
-from dropturk.jobs.stats.timeline import timeline
-from dropturk.jobs.stats.workforces import workforce
+from dropturk.jobs.models import HourlyWork, Job, JobTotals
+from dropturk.jobs.reports.attention import notices, open_alerts
+from dropturk.jobs.reports.progress import forecast
+from dropturk.jobs.reports.records import records_in
+from dropturk.jobs.reports.stages import Stage, followed_jobs, stage, unfinished
+from dropturk.jobs.reports.timeline import timeline
+from dropturk.jobs.reports.workforces import workforce_of
 from dropturk.web.access import Request, requires
 from dropturk.web.downloads import csv_download
 from dropturk.web.jobs import charts
@@ -47,13 +48,13 @@ def overview(request: Request) -> HttpResponseBase:
     followed = followed_jobs(request.user)
     jobs = list(unfinished(followed).order_by("-priority", "-pk"))
     today = timezone.localtime(now).replace(hour=0, minute=0, second=0, microsecond=0)
-    shifts = Shift.objects.filter(
+    work = HourlyWork.objects.filter(
         job__in=followed, hour__gte=today - timedelta(days=OVERVIEW_DAYS - 1)
     )
-    history = timeline(shifts, until=now)
+    history = timeline(work, until=now)
     if "csv" in request.GET:
         return charts.timeline_csv("throughput", history)
-    last_day = shifts.filter(hour__gt=now - timedelta(days=1), answers__gt=0).aggregate(
+    last_day = work.filter(hour__gt=now - timedelta(days=1), answers__gt=0).aggregate(
         answered=Sum("answers", default=0),
         workers=Count("worker", distinct=True),
         spent=Sum("pay", default=0),
@@ -77,9 +78,16 @@ def index(request: Request) -> HttpResponseBase:
     jobs = followed_jobs(request.user).order_by("-pk")
     if "csv" in request.GET:
         return csv_download("jobs.csv", JOB_COLUMNS, [job_row(job) for job in jobs])
-    page = paginate(request, jobs)
-    rows = [(job, stage(job)) for job in page]
-    return render(request, "jobs/list.html", {"page": page, "rows": rows})
+    listed, shows_archived = Job.objects.listed(), "archived" in request.GET
+    archived = jobs.exclude(pk__in=listed)
+    page = paginate(request, archived if shows_archived else jobs.filter(pk__in=listed))
+    context = {
+        "page": page,
+        "rows": [(job, stage(job)) for job in page],
+        "shows_archived": shows_archived,
+        "has_archived": archived.exists(),
+    }
+    return render(request, "jobs/list.html", context)
 
 
 def job_row(job: Job) -> list[object]:
@@ -93,7 +101,7 @@ def job_row(job: Job) -> list[object]:
 def detail(request: Request, job: int) -> HttpResponseBase:
     found, now = job_or_404(request, job), timezone.now()
     is_running = stage(found) == Stage.RUNNING
-    history = timeline(found.shifts.all(), until=now if is_running else None)
+    history = timeline(found.hourly_work.all(), until=now if is_running else None)
     records, flags = records_in(found), flag_rows(found.progress)
     match request.GET.get("csv"):
         case "throughput":
@@ -109,7 +117,7 @@ def detail(request: Request, job: int) -> HttpResponseBase:
         progress=found.progress,
         parts=progress_parts(found.progress),
         forecast=forecast(found, now),
-        workforce=workforce(found.pool, found.dataset) if found.pool and is_running else None,
+        workforce=workforce_of(found) if found.progress.open else None,
         alerts=open_alerts([found]),
         notices=notices([found], now),
         flags=flags,
@@ -123,12 +131,12 @@ def detail(request: Request, job: int) -> HttpResponseBase:
     )
 
 
-def flag_rows(progress: Progress) -> list[tuple[Flag, int, float]]:
+def flag_rows(progress: JobTotals) -> list[tuple[Flag, int, float]]:
     counts = ((flag, progress.flags.get(flag, 0)) for flag in Flag)
     return [(flag, count, count / progress.done if count else 0) for flag, count in counts]
 
 
-def progress_parts(progress: Progress) -> list[dict[str, object]]:
+def progress_parts(progress: JobTotals) -> list[dict[str, object]]:
     """The stretches of the progress bar, each with where it starts."""
     counts = {
         ("people", "Done"): progress.done - progress.model_labelled,

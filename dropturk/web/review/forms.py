@@ -8,7 +8,7 @@ from dropturk.base.text import MAX_TRANSCRIPTION
 from dropturk.datasets.models import Flag, Label, Origin
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.kinds.rules import clean_detail
-from dropturk.jobs.stats import search
+from dropturk.jobs.reports import search
 from dropturk.web.forms import offer
 
 VERBATIM = {
@@ -34,6 +34,8 @@ class VerdictForm(forms.Form):
     )
     turn = forms.TypedChoiceField(required=False, choices=TURNS, coerce=int)
     script = forms.ChoiceField(required=False, choices={"": "Not known", **SCRIPTS})
+    # How the crop lay when the page was drawn. Someone else may have rotated it since.
+    seen_rotation = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def verdict(self) -> dict[str, Any]:
         """The arguments of `decide` and `correct`."""

@@ -9,10 +9,10 @@ from django.views.decorators.http import require_POST
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Label
-from dropturk.datasets.page_edits import FINAL_ORIGINS
-from dropturk.jobs import review
-from dropturk.jobs.stats.disputes import Candidate, decisions, lines_around, trace
+from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Flag, Label
+from dropturk.jobs.actions import review
+from dropturk.jobs.models import Decision
+from dropturk.jobs.reports.disputes import Candidate, decisions, lines_around, trace
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import given_or_404, render_tab
 from dropturk.web.downloads import csv_download
@@ -22,6 +22,7 @@ from dropturk.web.redirects import go_back
 from dropturk.web.review.forms import GoldForm, LabelFilter, VerdictForm
 
 LABELS_A_PAGE = 60
+SAVED = "The label is saved as reviewed."
 CSV_COLUMNS = {
     "crop": "pk",
     "document": "crop__document__name",
@@ -64,7 +65,7 @@ def search(request: Request, dataset: int) -> HttpResponseBase:
         form=query.form,
         page=page,
         labels=[(label, images.get(label.pk)) for label in page],
-        gold_origins=FINAL_ORIGINS,
+        gold_origins=Decision.TRUSTED_ORIGINS,
     )
 
 
@@ -95,11 +96,13 @@ def detail(request: Request, crop: int) -> HttpResponse:
     found = get_object_or_404(crops, pk=crop)
     label = getattr(found, "label", None)
     initial = {"text": label.text, "flag": label.flag} if label else {}
-    form = VerdictForm(initial=initial, **posted(request))
+    form = VerdictForm(initial=initial | {"seen_rotation": found.rotation}, **posted(request))
     if form.is_valid():
         with refusals(form):
-            review.correct(request.user, found, **form.verdict())
-            messages.success(request, "The label is saved as reviewed.")
+            seen = form.cleaned_data["seen_rotation"]
+            review.correct(request.user, found, **form.verdict(), seen_rotation=seen)
+            is_rotation = form.cleaned_data["flag"] == Flag.MISORIENTED
+            messages.success(request, after_rotation(found) if is_rotation else SAVED)
             return redirect("review:label", crop)
     record_seen(request.user, [found.document_id])
     context = {
@@ -109,7 +112,26 @@ def detail(request: Request, crop: int) -> HttpResponse:
         "line": lines_around([found]).get(found.pk),
         "answers": trace(found),
         "decisions": decisions(found),
+        "to_take_back": review.decision_to_take_back(found),
         "form": form,
-        "gold_origins": FINAL_ORIGINS,
+        "gold_origins": Decision.TRUSTED_ORIGINS,
     }
     return render(request, "review/label.html", context)
+
+
+def after_rotation(crop: Crop) -> str:
+    if Label.objects.filter(crop=crop).exists():
+        return "The word lay that way already, so its label is unchanged."
+    if task := crop.tasks.unfinished().select_related("job").first():
+        return f"The word is rotated and has no label now. It is asked again in {task.job}."
+    return "The word is rotated and has no label now. The next job on its data set will ask it."
+
+
+@require_POST
+@requires(*BROWSING_ROLES)
+def take_back(request: Request, decision: int) -> HttpResponse:
+    decisions = Decision.objects.filter(crop__in=Crop.objects.visible_to(request.user))
+    found = get_object_or_404(decisions, pk=decision)
+    review.take_back(request.user, found)
+    messages.success(request, "That is taken back. The word is as it was before.")
+    return redirect("review:label", found.crop_id)

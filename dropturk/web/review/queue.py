@@ -3,17 +3,18 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import CropImage, Dataset, Document, Flag
-from dropturk.jobs import review
+from dropturk.jobs.actions import review
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Gold, Job
-from dropturk.jobs.stats.disputes import disputes, gold_of, in_review, visible_tasks
-from dropturk.jobs.stats.progress import followed_jobs
+from dropturk.jobs.reports.disputes import disputes, gold_of, in_review, visible_tasks
+from dropturk.jobs.reports.stages import followed_jobs
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import barred_because
 from dropturk.web.downloads import csv_download
@@ -71,7 +72,7 @@ def decide(request: Request, task: int) -> HttpResponse:
     if request.POST.get("ask_again"):
         review.ask_again(request.user, found)
     elif request.POST.get("is_change") and found.crop:
-        review.correct(request.user, found.crop, **form.verdict())
+        review.correct(request.user, found.crop, **form.verdict(), seen_rotation=found.rotation)
     else:
         review.decide(request.user, found, **form.verdict())
     if is_from_script(request):
@@ -85,6 +86,14 @@ def ask_all_again(request: Request, job: int) -> HttpResponse:
     count = review.ask_all_again(request.user, job_or_404(request, job))
     messages.success(request, f"{count:,} sent back to the workers.")
     return redirect("jobs:detail", job)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def accept_majorities(request: Request, job: int) -> HttpResponse:
+    count = review.accept_majorities(request.user, job_or_404(request, job))
+    messages.success(request, f"Accepted the majority in {count:,} dispute{pluralize(count)}.")
+    return redirect("review:queue", job)
 
 
 @requires(Role.MANAGER)

@@ -4,10 +4,10 @@ from django import forms
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag
+from dropturk.jobs.actions.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.models import Example, Template
-from dropturk.jobs.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
 from dropturk.web.forms import FilesField, offer
 
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}

@@ -9,11 +9,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Flag
-from dropturk.jobs import templating
-from dropturk.jobs.answering import Receipt
+from dropturk.jobs.actions import templating
+from dropturk.jobs.answers import Receipt
+from dropturk.jobs.dispatch import Supply
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.stock import stock_template
-from dropturk.jobs.leasing import Supply
 from dropturk.jobs.models import Job, Template
 from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals

@@ -12,12 +12,12 @@ import msgspec
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
-from dropturk.jobs import leasing
-from dropturk.jobs.answering import submit
+from dropturk.jobs import dispatch
+from dropturk.jobs.answers import submit
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Item, Reply
 from dropturk.jobs.models import Job, Lease
-from dropturk.jobs.watching import own_figures
+from dropturk.jobs.workers import own_figures
 
 LIMIT = msgspec.Meta(max_length=100)
 MAX_REVISION = 10_000
@@ -56,11 +56,12 @@ def parse(body: bytes) -> Sync:
 def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
     receipts = submit(worker, job, asked.replies)
     if asked.skip:
-        leasing.release(worker, job, asked.skip, skip=True)
+        dispatch.release(worker, job, asked.skip, skip=True)
     if asked.release:
-        leasing.release(worker, job, asked.release)
+        dispatch.release(worker, job, asked.release)
     in_hand = asked.renew + asked.resume
-    held = leasing.renew(worker, job, in_hand) if in_hand else []
+    access = dispatch.access_to(job, worker) if in_hand or asked.want else None
+    held = dispatch.renew(worker, job, in_hand, access) if in_hand else []
     answers, accuracy = own_figures(worker, job)
     answer: dict[str, Any] = {
         "receipts": msgspec.to_builtins(receipts),
@@ -69,7 +70,8 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
         "standing": {"answers": answers, "accuracy": accuracy},
     }
     if asked.want:
-        batch = leasing.lease(worker, job, min(asked.want, KINDS[job.template.kind].hand))
+        wanted = min(asked.want, KINDS[job.template.kind].hand)
+        batch = dispatch.lease(worker, job, wanted, access=access)
         answer["items"] += batch.items
         answer |= {"supply": batch.supply, "message": batch.message}
     return answer

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
@@ -9,10 +8,10 @@ from django.views.decorators.http import require_http_methods
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, needs_mfa
-from dropturk.base.prepared import prepared
+from dropturk.jobs.dispatch import Batch, Supply, outlook
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.leasing import Batch, Supply, outlook
-from dropturk.jobs.models import Job, Standing
+from dropturk.jobs.models import Job
+from dropturk.jobs.workers import job_for_exchange
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
@@ -24,8 +23,8 @@ WITH_A_JOB = ("dataset", "template", "pool", "progress")
 
 @requires(*WORKING_ROLES)
 def job_list(request: Request) -> HttpResponse:
-    jobs = Job.objects.offered_to(request.user).select_related(*WITH_A_JOB)
-    answers = dict(request.user.standings.values_list("job", "answers"))
+    jobs = Job.objects.offered_to(request.user).listed().select_related(*WITH_A_JOB)
+    answers = dict(request.user.worker_records.values_list("job", "answers"))
     offers = [
         offer(request.user, job) | {"answers": answers.get(job.pk, 0)}
         for job in jobs.order_by("-priority", "pk")
@@ -85,21 +84,11 @@ def credentials(request: Request) -> dict[str, str]:
     return {"X-CSRFToken": get_token(request)}
 
 
-@prepared
-def job_to_sync(worker: User, pk: int) -> QuerySet[Job]:
-    """Someone who has left the pool may still hand in what they answered before."""
-    has_leased = Exists(Standing.objects.filter(job=OuterRef("pk"), worker=worker))
-    is_offered = Q(pk__in=Job.objects.offered_to(worker))
-    jobs = Job.objects.select_related(*WITH_A_JOB)
-    return jobs.filter(is_offered | has_leased, pk=pk)
-
-
 @requires(*WORKING_ROLES)
 @require_http_methods(["GET", "POST"])
 def sync(request: Request, pk: int) -> HttpResponse:
-    if not (found := job_to_sync(request.user, pk)):
+    if not (job := job_for_exchange(request.user, pk)):
         raise Http404
-    (job,) = found
     if request.method == "GET":
         return JsonResponse({"headers": credentials(request)})  # Signing in changes the token.
     asked = protocol.parse(request.body)

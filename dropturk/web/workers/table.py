@@ -7,19 +7,19 @@ from django.http import StreamingHttpResponse
 
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Flag
-from dropturk.jobs.models import Shift
-from dropturk.jobs.stats.records import Record
+from dropturk.jobs.models import HourlyWork
+from dropturk.jobs.reports.records import WorkerSummary
 from dropturk.web.downloads import csv_download
 
 MOST_POINTS = 300
 DEFAULT_ORDER = "-answers"
 # Gives a download its header even when it has no rows.
-NOBODY = Record(User(), Shift(), [])
+NOBODY = WorkerSummary(User(), HourlyWork(), [])
 
 
 class Column(NamedTuple):
     label: str
-    value: Callable[[Record], Any]
+    value: Callable[[WorkerSummary], Any]
 
 
 COLUMNS = {
@@ -35,7 +35,7 @@ COLUMNS = {
 ORDERS = [sign + name for name in COLUMNS for sign in ("", "-")]
 
 
-def in_order(records: Sequence[Record], order: str) -> list[Record]:
+def in_order(records: Sequence[WorkerSummary], order: str) -> list[WorkerSummary]:
     """Those with no figure come last, whichever way it runs."""
     value = COLUMNS[order.removeprefix("-")].value
     known = [record for record in records if value(record) is not None]
@@ -55,7 +55,7 @@ def headings(order: str) -> list[dict[str, str]]:
     return found
 
 
-def speed_against_accuracy(records: Sequence[Record]) -> dict[str, Any]:
+def speed_against_accuracy(records: Sequence[WorkerSummary]) -> dict[str, Any]:
     measured = [r for r in records if r.answers_an_hour and r.counts.accuracy is not None]
     busiest = in_order(measured, "-answers")[:MOST_POINTS]
     series = []
@@ -73,7 +73,7 @@ def speed_against_accuracy(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def figures(record: Record) -> dict[str, object]:
+def figures(record: WorkerSummary) -> dict[str, object]:
     counts = record.counts
     low, high = counts.interval if counts.judged else (None, None)
     return {
@@ -93,7 +93,7 @@ def figures(record: Record) -> dict[str, object]:
     }
 
 
-def records_csv(name: str, records: Sequence[Record]) -> StreamingHttpResponse:
+def records_csv(name: str, records: Sequence[WorkerSummary]) -> StreamingHttpResponse:
     header = ["worker", "email", "simulated", *figures(NOBODY)]
     rows = (
         [str(r.worker), r.worker.email, r.worker.is_simulated, *figures(r).values()]

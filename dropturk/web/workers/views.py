@@ -8,11 +8,12 @@ from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import CropImage
-from dropturk.jobs import watching
-from dropturk.jobs.models import Job, Shift, Standing
-from dropturk.jobs.stats.mistakes import Mistake, confusions, latest_mistakes
-from dropturk.jobs.stats.records import Record, records_over, shifts_between
-from dropturk.jobs.stats.timeline import timeline
+from dropturk.jobs import actions
+from dropturk.jobs.models import HourlyWork, Job, WorkerRecord
+from dropturk.jobs.reports.mistakes import Mistake, confusions, latest_mistakes
+from dropturk.jobs.reports.records import WorkerSummary, hours_between, records_over
+from dropturk.jobs.reports.timeline import timeline
+from dropturk.jobs.reports.workforces import short_handed
 from dropturk.web.access import Request, requires
 from dropturk.web.downloads import csv_download
 from dropturk.web.jobs import charts
@@ -38,23 +39,23 @@ def index(request: Request) -> HttpResponseBase:
     chosen = form.cleaned_data
     if chosen["job"]:
         jobs = jobs.filter(pk=chosen["job"].pk)
-    shifts = shifts_between(jobs, chosen["first"], chosen["last"])
-    records = records_over(shifts, Standing.objects.filter(job__in=jobs))
-    records = table.in_order(records, chosen["order"])
+    hours = hours_between(jobs, chosen["first"], chosen["last"])
+    summaries = records_over(hours, WorkerRecord.objects.filter(job__in=jobs))
+    summaries = table.in_order(summaries, chosen["order"])
     if "csv" in request.GET:
         period = [str(chosen[end]) for end in ("first", "last") if chosen[end]]
-        return table.records_csv("-".join(["workers", *period]), records)
+        return table.records_csv("-".join(["workers", *period]), summaries)
     totals = {
-        "answers": sum(record.counts.answers for record in records),
-        "hours": sum(record.hours for record in records),
+        "answers": sum(summary.counts.answers for summary in summaries),
+        "hours": sum(summary.hours for summary in summaries),
         # Each person is paid whole cents, so the total is the sum of what the table shows.
-        "pay": sum(round(record.counts.pay, 2) for record in records),
+        "pay": sum(round(summary.counts.pay, 2) for summary in summaries),
     }
     shown = {
-        "page": paginate(request, records),
+        "page": paginate(request, summaries),
         "headings": table.headings(chosen["order"]),
         "totals": totals,
-        "scatter": table.speed_against_accuracy(records),
+        "scatter": table.speed_against_accuracy(summaries),
     }
     return render(request, "workers/list.html", context | shown)
 
@@ -62,20 +63,20 @@ def index(request: Request) -> HttpResponseBase:
 @requires(Role.MANAGER)
 def detail(request: Request, worker: int) -> HttpResponseBase:
     jobs = Job.objects.visible_to(request.user)
-    shifts = Shift.objects.filter(worker=worker, job__in=jobs)
-    records = records_over(shifts, Standing.objects.filter(worker=worker, job__in=jobs))
-    if not records:
+    hours = HourlyWork.objects.filter(worker=worker, job__in=jobs)
+    summaries = records_over(hours, WorkerRecord.objects.filter(worker=worker, job__in=jobs))
+    if not summaries:
         raise Http404
-    [record] = records
-    history = timeline(shifts)
-    by_job = [(s, Record(record.worker, s, [s])) for s in record.standings]
-    mistakes = latest_mistakes(request.user, record.worker, jobs)
+    [summary] = summaries
+    history = timeline(hours)
+    by_job = [(s, WorkerSummary(summary.worker, s, [s])) for s in summary.records]
+    mistakes = latest_mistakes(request.user, summary.worker, jobs)
     match request.GET.get("csv"):
         case "trend":
             return charts.timeline_csv(f"worker-{worker}-trend", history)
         case "jobs":
-            rows = ([standing.job.name, *table.figures(own).values()] for standing, own in by_job)
-            return csv_download(f"worker-{worker}-jobs.csv", ["job", *table.figures(record)], rows)
+            rows = ([record.job.name, *table.figures(own).values()] for record, own in by_job)
+            return csv_download(f"worker-{worker}-jobs.csv", ["job", *table.figures(summary)], rows)
         case "confusions":
             header = ["right", "typed", "times"]
             return csv_download(f"worker-{worker}-confusions.csv", header, confusions(mistakes))
@@ -86,7 +87,7 @@ def detail(request: Request, worker: int) -> HttpResponseBase:
     record_seen(request.user, (mistake.label.crop.document_id for mistake in page))
     images = CropImage.objects.in_bulk([mistake.label.pk for mistake in page])
     context = {
-        "record": record,
+        "record": summary,
         "by_job": by_job,
         "headings": table.headings(""),
         "history": history,
@@ -109,24 +110,30 @@ def mistakes_csv(request: Request, name: str, mistakes: list[Mistake]) -> HttpRe
     return csv_download(f"{name}.csv", header, rows)
 
 
-def standing_or_404(request: Request, worker: int, job: int) -> Standing:
-    standings = Standing.objects.filter(job__in=Job.objects.visible_to(request.user))
-    return get_object_or_404(standings, worker=worker, job=job)
+def record_or_404(request: Request, worker: int, job: int) -> WorkerRecord:
+    records = WorkerRecord.objects.filter(job__in=Job.objects.visible_to(request.user))
+    return get_object_or_404(records, worker=worker, job=job)
 
 
 @require_POST
 @requires(Role.MANAGER)
 def pause(request: Request, worker: int, job: int) -> HttpResponse:
-    standing = standing_or_404(request, worker, job)
-    watching.pause_worker(request.user, standing)
-    messages.success(request, f"{standing.worker} is paused in {standing.job}.")
+    record = record_or_404(request, worker, job)
+    actions.pause_worker(request.user, record)
+    messages.success(request, f"{record.worker} is paused in {record.job}.")
+    if record.job.progress.open and short_handed([record.job]):
+        messages.warning(
+            request,
+            f"Each word needs {record.job.overlap} answers, and fewer people than that can work "
+            "now. Words that run out of people become disputes.",
+        )
     return go_back(request, "workers:detail", worker)
 
 
 @require_POST
 @requires(Role.MANAGER)
 def resume(request: Request, worker: int, job: int) -> HttpResponse:
-    standing = standing_or_404(request, worker, job)
-    watching.resume_worker(request.user, standing)
-    messages.success(request, f"{standing.worker} can work in {standing.job} again.")
+    record = record_or_404(request, worker, job)
+    actions.resume_worker(request.user, record)
+    messages.success(request, f"{record.worker} can work in {record.job} again.")
     return go_back(request, "workers:detail", worker)

@@ -8,8 +8,8 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
-from dropturk.jobs.leasing import lease
-from dropturk.jobs.models import Standing
+from dropturk.jobs.dispatch import lease
+from dropturk.jobs.models import WorkerRecord
 from dropturk.quality.workers import WINDOW
 from dropturk.web.workbench.screen import LULL_SECONDS
 from tests.factories import make_user
@@ -145,7 +145,7 @@ def test_held_by_others_is_not_finished_and_the_words_come_when_their_leases_end
     lease(other, bench.job, 1)
     bench.open("held")
 
-    bench.job.places.update(free_at=timezone.now())
+    bench.job.slots.update(free_at=timezone.now())
 
     bench.reaches("working")
     bench.answer()
@@ -157,17 +157,17 @@ def test_leases_renew_while_someone_works_and_not_after_they_walk_away(make_benc
     bench.page.clock.install()
     bench.open()
     nearly_over = timezone.now() + timedelta(minutes=1)
-    running_out = bench.job.places.filter(free_at=nearly_over)
+    running_out = bench.job.slots.filter(free_at=nearly_over)
 
     def renews(action):
-        bench.job.places.update(free_at=nearly_over)
+        bench.job.slots.update(free_at=nearly_over)
         with bench.page.expect_request_finished():
             action()
         return not running_out.exists()
 
     assert renews(lambda: bench.page.clock.fast_forward("00:31"))
     bench.page.wait_for_timeout(200)
-    bench.job.places.update(free_at=nearly_over)
+    bench.job.slots.update(free_at=nearly_over)
     bench.page.clock.fast_forward("10:00")
     bench.page.wait_for_timeout(500)
     assert running_out.count() == len(bench.words)
@@ -179,7 +179,7 @@ def test_a_word_is_not_swapped_mid_typing_when_its_lease_goes_to_someone_else(ma
     bench.page.clock.install()
     bench.open().keyboard.type("To")
     bench.job.pool.members.add(other)
-    bench.job.places.update(free_at=timezone.now())
+    bench.job.slots.update(free_at=timezone.now())
     assert lease(other, bench.job, 1).items
 
     with bench.page.expect_request_finished():
@@ -209,7 +209,7 @@ def test_a_newcomers_answers_go_at_once(make_bench):
 def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidden(make_bench):
     bench, sent = make_bench([f"word{number}" for number in range(60)]), []
     page = bench.page
-    Standing.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
+    WorkerRecord.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
     page.clock.install()
     bench.open()
     page.on("request", lambda request: request.post_data and sent.append(request.post_data_json))

@@ -4,6 +4,7 @@ from dropturk.base.errors import Refused
 from dropturk.datasets.models import Label
 from dropturk.jobs.kinds import rules
 from dropturk.jobs.models import Template
+from tests.factories import give_label
 
 
 def test_a_job_is_done_by_keyboard_alone(make_bench, check_page):
@@ -182,7 +183,7 @@ def test_a_held_enter_accepts_one_suggestion_only(make_bench):
 def test_a_practice_round_says_what_was_right(make_bench):
     def add_gold(page):
         crop = page.crops.get(reading="Total")
-        Label.objects.create(crop=crop, text="Total", origin="reviewed", is_gold=True)
+        give_label(crop, "Total", origin="reviewed", is_gold=True)
 
     bench = make_bench(prepare=add_gold, job={"qualification": 1}).open()
     expect(bench.page.get_by_text("Practice round")).to_be_visible()
@@ -193,7 +194,7 @@ def test_a_practice_round_says_what_was_right(make_bench):
 def test_the_annotator_sees_their_accuracy_once_it_is_known(make_bench):
     bench = make_bench().open()
     expect(bench.page.get_by_text("accuracy")).to_be_hidden()
-    bench.job.standings.update(shown_accuracy=0.97)
+    bench.job.worker_records.update(shown_accuracy=0.97)
     bench.answer()
     expect(bench.page.locator("#accuracy")).to_have_text("97%")
 

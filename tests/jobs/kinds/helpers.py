@@ -1,6 +1,6 @@
 from dropturk.datasets.models import Flag
 from dropturk.jobs.actions import create_job
-from dropturk.jobs.templating import create_template
+from dropturk.jobs.actions.templating import create_template
 from tests.factories import make_pool, serial
 
 

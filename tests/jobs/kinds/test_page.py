@@ -3,11 +3,11 @@ import json
 import pytest
 
 from dropturk.datasets.models import Crop, Label, Origin, Split
-from dropturk.jobs.answering import submit
+from dropturk.jobs.answers import submit
+from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.leasing import Supply, lease
 from ocr_bridge.page import quad_of
-from tests.factories import make_page
+from tests.factories import give_label, make_page
 from tests.jobs.kinds.helpers import start_job
 
 
@@ -70,7 +70,7 @@ def test_a_test_page_is_typed_blind(manager, dataset):
 
 def test_agreed_words_are_filled_in_and_a_reviewer_is_not_overruled(manager, dataset, page):
     for crop, origin in zip(page.crops.order_by("pk"), ["reviewed", "blind"], strict=False):
-        Label.objects.create(crop=crop, text=origin, origin=origin)
+        give_label(crop, origin, origin=origin)
     _, words, send = open_page(manager, dataset)
     assert [word["text"] for word in words] == ["reviewed", "blind", "smudge"]
     send([word | {"text": "new"} for word in words])

@@ -8,12 +8,12 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Flag, Split
-from dropturk.jobs.holding import hold_tasks
+from dropturk.jobs.dispatch import lease
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.kinds.verify import spoil
-from dropturk.jobs.leasing import lease
 from dropturk.jobs.models import Template
+from dropturk.jobs.outcomes.holding import hold_tasks
 from dropturk.registry.models import OcrModel
 from tests.factories import make_dataset, make_page, make_user, picture
 from tests.jobs.kinds.helpers import start_job

@@ -8,7 +8,7 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.demo.history import add_history
 from dropturk.jobs.models import Alert, Answer, Job
 from tests.factories import make_dataset, make_page, make_pool, make_user
-from tests.jobs.crew import answer, standing_of, start, take, words
+from tests.jobs.crew import answer, record_of, start, take, words
 from tests.web.managing import disputed_job, downloaded, url
 
 
@@ -97,7 +97,7 @@ def test_a_junk_typist_heads_the_overview_and_the_pause_can_be_undone(client, da
     assert url("workers:resume", junk, job) in page
 
     client.post(url("workers:resume", junk, job))
-    assert not standing_of(junk, job).is_paused
+    assert not record_of(junk, job).is_paused
     assert "Nothing needs you now" in client.get(url("jobs:overview")).text
 
 
@@ -142,18 +142,18 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     mistake = Answer.objects.mistakes().filter(job=job, task__state="done").first()
     dashboards = {
         url("jobs:overview"): 8,
-        url("jobs:list"): 4,
-        url("jobs:detail", job): 11,
+        url("jobs:list"): 5,
+        url("jobs:detail", job): 16,
         url("workers:list"): 5,
     }
     others = {
         url("workers:detail", mistake.worker): 9,
-        url("jobs:settings", job): 4,
+        url("jobs:settings", job): 9,
         url("review:list"): 4,
-        url("review:queue", disputed): 10,
-        url("review:gold", job): 9,
-        url("review:search", dataset): 9,
-        url("review:label", mistake.task.crop): 8,
+        url("review:queue", disputed): 12,
+        url("review:gold", job): 11,
+        url("review:search", dataset): 11,
+        url("review:label", mistake.task.crop): 9,
     }
 
     queries = {address: [] for address in dashboards | others}
@@ -169,5 +169,5 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
 
     assert {address: len(sql) for address, sql in queries.items()} == dashboards | others
     read_by_dashboards = " ".join(sql for address in dashboards for sql in queries[address])
-    for growing in ("jobs_task", "jobs_answer", "jobs_place", "jobs_lease", "datasets_crop"):
+    for growing in ("jobs_task", "jobs_answer", "jobs_answerslot", "jobs_lease", "datasets_crop"):
         assert f'"{growing}"' not in read_by_dashboards

@@ -7,11 +7,11 @@ from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.datasets.models import Crop, Label, Origin
-from dropturk.jobs.leasing import release
+from dropturk.jobs.dispatch import release
 from dropturk.jobs.models import Task
 from dropturk.quality.votes import Reading
 from dropturk.web.templatetags.readings import pieces, reading
-from tests.factories import make_dataset, make_page, make_pool, make_user
+from tests.factories import give_label, make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import add_gold, answer, start, take, words
 from tests.web.managing import disputed_job, downloaded, url
 
@@ -197,7 +197,7 @@ def test_without_the_nda_a_manager_neither_sees_nor_changes_a_word(client, manag
     job, _ = disputed_job(secret, uploader=uploader, pool=pool)
     task = job.tasks.get()
     crop = make_page(secret, ["Tota"], uploader=uploader).crops.get()
-    Label.objects.create(crop=crop, text="Tota", origin=Origin.IMPORTED)
+    give_label(crop, "Tota")
     client.force_login(uploader)
     client.post(url("review:set_gold", secret), {"everything": "on", "is_gold": "true"})
     client.force_login(manager)

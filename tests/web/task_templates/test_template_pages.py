@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from dropturk.jobs.actions.templating import spell_out, templates_on_offer
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.stock import stock_template, word_transcription
 from dropturk.jobs.models import Answer, Template
-from dropturk.jobs.templating import spell_out, templates_on_offer
 from tests.factories import make_page, picture
 from tests.jobs.kinds.helpers import start_job
 

@@ -6,12 +6,12 @@ import pytest
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
-from dropturk.jobs.answering import submit
+from dropturk.jobs.actions.review import decide
+from dropturk.jobs.answers import submit
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.review import decide
 from dropturk.web.workers.forms import usual_periods
 from tests.factories import make_dataset, make_page, make_pool, make_user
-from tests.jobs.crew import standing_of, start, take, words
+from tests.jobs.crew import record_of, start, take, words
 from tests.web.managing import disputed_job, downloaded, url
 
 
@@ -139,4 +139,4 @@ def test_only_a_manager_of_the_job_sees_or_pauses_its_worker(client, manager, da
 
     client.force_login(manager)
     assert "Undo the pause" in client.post(url("workers:pause", worker, job), follow=True).text
-    assert standing_of(worker, job).is_paused
+    assert record_of(worker, job).is_paused

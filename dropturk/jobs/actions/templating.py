@@ -1,0 +1,136 @@
+"""Making and changing task templates. A saved version never changes, so its jobs don't either."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
+from PIL import Image
+
+from dropturk.accounts.models import Role, User
+from dropturk.audit.actions import record
+from dropturk.base.errors import Refused
+from dropturk.base.files import local_copy
+from dropturk.jobs import audited
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.patterns import compile_pattern
+from dropturk.jobs.kinds.stock import STOCK, stock_template
+from dropturk.jobs.models import Example, Template
+from ocr_bridge import pipeline
+from ocr_bridge.errors import BadFile
+
+MAX_CHARACTERS = 500
+MAX_EXAMPLES = 8
+MAX_CAPTION = 200
+EXAMPLE_SIZE = (640, 640)
+
+
+def all_templates() -> QuerySet[Template]:
+    """The newest version of each, the stock ones included."""
+    stock_names = [name for name, _ in STOCK.values()]
+    if Template.objects.filter(name__in=stock_names, version=1).count() < len(STOCK):
+        for kind in STOCK:
+            stock_template(kind)
+    first_made = Template.objects.filter(name=OuterRef("name"), version=1).values("pk")
+    return Template.objects.newest().order_by(Subquery(first_made))
+
+
+def templates_on_offer() -> QuerySet[Template]:
+    """Those that a new job can start from."""
+    return all_templates().filter(is_archived=False)
+
+
+@transaction.atomic
+def create_template(
+    actor: User, name: str, kind: str, examples: Sequence[Example] = (), **design: Any
+) -> Template:
+    actor.require(Role.MANAGER)
+    name = " ".join(name.split())
+    if not name.isprintable() or not 0 < len(name) <= 100:
+        raise Refused("A template needs a name of up to 100 characters.")
+    if all_templates().filter(name__iexact=name).exists():
+        raise Refused(f"There is already a template named “{name}”.")
+    if kind not in KINDS:
+        raise Refused(f"The kind of task must be one of: {', '.join(KINDS)}.")
+    return save_version(actor, Template(name=name, kind=kind), examples, design)
+
+
+@transaction.atomic
+def revise_template(
+    actor: User, template: Template, examples: Sequence[Example] = (), **design: Any
+) -> Template:
+    """Save the next version, with exactly these examples and settings."""
+    actor.require(Role.MANAGER)
+    Template.objects.select_for_update().get(pk=template.pk)
+    if not Template.objects.newest().contains(template):
+        raise Refused("A newer version has been saved since. Make your changes to that one.")
+    same = {"name": template.name, "kind": template.kind, "is_archived": template.is_archived}
+    following = Template(version=template.version + 1, **same)
+    return save_version(actor, following, examples, design)
+
+
+def save_version(
+    actor: User, template: Template, examples: Sequence[Example], design: dict[str, Any]
+) -> Template:
+    kind = KINDS[template.kind]
+    template.instructions = design.get("instructions", "")
+    template.flags = [flag for flag in kind.flags if flag in design.get("flags", ())]
+    for setting in design.keys() & kind.settings:
+        setattr(template, setting, design[setting])
+    template.pattern = unicodedata.normalize("NFC", template.pattern)
+    template.allowed_characters = spell_out(template.allowed_characters)
+    compile_pattern(template.pattern)  # Refuses what it cannot compile.
+    if not kind.gives_text and not template.flags:
+        raise Refused("This kind of task needs at least one flag.")
+    if len(examples) > MAX_EXAMPLES:
+        raise Refused(f"A template may have at most {MAX_EXAMPLES} example images.")
+    if any(len(example.caption) > MAX_CAPTION for example in examples):
+        raise Refused(f"A caption may have at most {MAX_CAPTION} characters.")
+    template.save()
+    Example.objects.bulk_create(
+        Example(template=template, image=example.image, caption=example.caption)
+        for example in examples
+    )
+    record(actor, audited.SAVED_TEMPLATE, template, version=template.version)
+    return template
+
+
+def spell_out(characters: str) -> str:
+    """Each character once, with ranges of letters or digits such as A-Z written out."""
+
+    def between(found: re.Match[str]) -> str:
+        first, last = found.groups()
+        if first > last or unicodedata.category(first) != unicodedata.category(last):
+            return found[0]
+        return "".join(map(chr, range(ord(first), ord(last) + 1)))
+
+    listed = re.sub(r"(\w)-(\w)", between, unicodedata.normalize("NFC", characters))
+    # Sorted, so that a hyphen is never left between two letters to be read as a range next time.
+    spelled = "".join(sorted({letter for letter in listed if not letter.isspace()}))
+    if len(spelled) > MAX_CHARACTERS:
+        raise Refused(f"List at most {MAX_CHARACTERS} characters, or use a pattern for more.")
+    return spelled
+
+
+@transaction.atomic
+def archive_template(actor: User, template: Template, *, archived: bool = True) -> None:
+    actor.require(Role.MANAGER)
+    Template.objects.filter(name=template.name).update(is_archived=archived)
+    record(actor, audited.ARCHIVED if archived else audited.RESTORED, template)
+
+
+def example_from(file: File, caption: str = "") -> Example:
+    """An unsaved example, encoded again in the jail: upright, small and without metadata."""
+    with local_copy(file) as path:
+        try:
+            image = pipeline.clean_image(path)
+        except BadFile as reason:
+            raise Refused(f"{file.name}: {reason}") from None
+    picture, small = Image.open(io.BytesIO(image)), io.BytesIO()
+    picture.thumbnail(EXAMPLE_SIZE)
+    picture.save(small, picture.format, quality=90)
+    return Example(image=small.getvalue(), caption=caption)

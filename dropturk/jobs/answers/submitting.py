@@ -1,0 +1,127 @@
+"""Storing a worker's replies as answers. Sending the same one again changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from dropturk.accounts.models import User
+from dropturk.base.errors import Refused
+from dropturk.jobs import queries
+from dropturk.jobs.answers.timing import on_our_clock
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.protocol import Reply
+from dropturk.jobs.models import Answer, Job, Lease
+from dropturk.jobs.outcomes.crop_state import credit_against, standing_decision
+from dropturk.jobs.outcomes.ledger import open_job
+from dropturk.jobs.outcomes.pauses import watch
+from dropturk.jobs.outcomes.settlement import Settlement
+from dropturk.jobs.workers.eligibility import job_barrier
+from dropturk.jobs.workers.pay import affordable, paid_work, pay_for
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """The browser may forget a reply once it has a receipt. With no refusal, it is stored."""
+
+    lease: UUID
+    revision: int
+    refusal: str = ""
+    # In the qualification round: whether the answer was right, and if not, what is.
+    feedback: str = ""
+
+
+def submit(
+    worker: User, job: Job, replies: Sequence[Reply], now: datetime | None = None
+) -> list[Receipt]:
+    """A simulation gives its own `now`, and is believed about how long each answer took."""
+    if not replies:
+        return []
+    kind = KINDS[job.template.kind]
+    with open_job(job, now) as ledger:
+        named = queries.leases_with_tasks([reply.lease for reply in replies])
+        leases = {x.pk: x for x in named if (x.worker_id, x.task.job_id) == (worker.pk, job.pk)}
+        settlement = Settlement.of_tasks(ledger, [lease.task for lease in leases.values()])
+        for lease in leases.values():
+            lease.task = settlement.tasks[lease.task_id]
+        if leases and now is None and not worker.is_simulated:
+            replies = on_our_clock(settlement, ledger.record(job.pk, worker.pk), leases, replies)
+        receipts = []
+        for reply in replies:
+            try:
+                if reply.lease not in leases:
+                    raise Refused("This task has been withdrawn.")
+                answer = _take(settlement, leases[reply.lease], kind.clean(job.template, reply))
+            except Refused as reason:
+                receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
+            else:
+                feedback = _feedback(settlement, worker, answer) if answer.lease.is_practice else ""
+                receipts.append(Receipt(reply.lease, reply.revision, feedback=feedback))
+        if arrived := settlement.new_answers:
+            settlement.settle(recount=[answer.task_id for answer in arrived if answer.slot_id])
+            if kind.is_voted:
+                watch(ledger, ledger.record(job.pk, worker.pk), len(arrived))
+    return receipts
+
+
+def _take(settlement: Settlement, lease: Lease, reply: Reply) -> Answer:
+    """Add the reply to its task's answers, unless it is there already."""
+    task, job = lease.task, lease.task.job
+    earlier = settlement.answers(task)
+    for answer in earlier:
+        if (answer.lease_id, answer.revision) == (lease.pk, reply.revision):
+            return answer
+    answer = Answer(
+        lease=lease,
+        revision=reply.revision,
+        job=job,
+        task=task,
+        worker_id=lease.worker_id,
+        text=reply.text,
+        flag=reply.flag,
+        detail=reply.detail,
+        milliseconds=reply.milliseconds,
+        answered_at=settlement.ledger.now,
+    )
+    *_, work = paid_work(job, [*earlier, answer])
+    if lease.is_released and work.answers:
+        _require_budget(settlement, job)
+    answer.pay = pay_for(job, work)
+    answer.slot_id = _find_slot(settlement, answer)
+    settlement.add_answer(answer)
+    return answer
+
+
+def _require_budget(settlement: Settlement, job: Job) -> None:
+    """The budget stopped allowing for a task when its lease was given back."""
+    spent = settlement.ledger.totals(job.pk).spent + sum(a.pay for a in settlement.new_answers)
+    if not affordable(job, 1, spent, settlement.ledger.now):
+        raise Refused("You gave this task back, and the job has since reached its budget.")
+
+
+def _find_slot(settlement: Settlement, answer: Answer) -> int | None:
+    """The slot that the answer fills: its lease's, or that of the answer it supersedes."""
+    lease = answer.lease
+    theirs = (a for a in settlement.counted(lease.task) if a.worker_id == lease.worker_id)
+    if earlier := next(theirs, None):
+        is_correction = earlier.lease_id == lease.pk and earlier.revision < answer.revision
+        if not is_correction or lease.is_practice:
+            return None
+        settlement.supersede(earlier)
+        return lease.slot_id
+    is_paused = settlement.ledger.record(answer.job_id, lease.worker_id).is_paused
+    is_wanted = lease.slot_id in settlement.wanted_slots(lease.task)
+    return lease.slot_id if is_wanted and not is_paused else None
+
+
+def _feedback(settlement: Settlement, worker: User, answer: Answer) -> str:
+    task = answer.task
+    decision = standing_decision(settlement.decisions[task.crop_id or 0])
+    credit = credit_against(decision, task, answer)
+    if decision is None or credit is None or job_barrier(worker, task.job):
+        return ""
+    if credit:
+        return "Right."
+    if decision.flag:
+        return f"This one is to be flagged: {decision.get_flag_display().lower()}."
+    return f"It says “{decision.text}”."

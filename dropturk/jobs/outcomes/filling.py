@@ -1,0 +1,72 @@
+"""Choosing what a job asks about, and making its tasks."""
+
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Window
+from django.db.models.functions import Random, RowNumber
+
+from dropturk.base.rows import insert_from
+from dropturk.datasets.models import Crop, Document, Flag, Page
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.models import AnswerSlot, Job, Task
+from dropturk.jobs.outcomes.ledger import Ledger
+
+# With doubtful words first, each repeat of one reading counts as this much more confident.
+REPEAT_PENALTY = 0.1
+
+
+def documents_of(job: Job) -> QuerySet[Document]:
+    documents = (
+        Document.objects.current() if job.pool_id else Document.objects.visible_to(job.owner)
+    )
+    return documents.filter(dataset=job.dataset_id)
+
+
+def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
+    """What in the data set still needs this job's question, and is in no other job."""
+    kind = KINDS[job.template.kind]
+    taken = Q(state__in=Task.UNFINISHED) | (Q(job=job.pk) & ~Q(state=Task.State.GOLD))
+    if not kind.is_voted:
+        pages = Page.objects.filter(document__in=documents_of(job), is_complete=False)
+        return pages.filter(~Exists(Task.objects.filter(taken, page=OuterRef("pk"))))
+
+    tasks = Task.objects.filter(crop=OuterRef("pk"))
+    wanted = Q(label=None)
+    if not kind.gives_text:
+        taken |= Q(job__template__kind=job.template.kind, state=Task.State.DONE)
+    elif job.pool and (scripts := job.pool.scripts):
+        # A pool gets the scripts it reads, even where another pool has flagged them as foreign.
+        gave_up = Exists(tasks.filter(job__pool=job.pool, flag=Flag.NON_ENGLISH))
+        foreign = Q(~gave_up, label__flag=Flag.NON_ENGLISH, script__in=scripts)
+        wanted = (wanted & Q(script__in=["", *scripts])) | foreign
+    crops = Crop.objects.current().filter(wanted, document__in=documents_of(job))
+    return crops.filter(~Exists(tasks.filter(taken)))
+
+
+def fill(ledger: Ledger, job: Job, limit: int | None = None) -> int:
+    """Add a task for each thing still unasked, and say how many."""
+    source = unasked(job)
+    # Shuffled across documents, so that nobody can read one by labelling it.
+    if job.doubtful_first and source.model is Crop:
+        repeat = Window(RowNumber(), partition_by="reading", order_by="confidence")
+        source = source.order_by(F("confidence") + REPEAT_PENALTY * repeat, Random())
+    else:
+        source = source.order_by(Random())
+    subject = (
+        {"crop": F("pk"), "rotation": F("rotation")} if source.model is Crop else {"page": F("pk")}
+    )
+    newest = Task.objects.aggregate(id=Max("pk", default=0))["id"]
+    added = insert_from(source[:limit], Task, 1, job=job.pk, **subject)
+    ledger.totals(job.pk).tasks += added
+    make_slots(job, job.tasks.filter(state=Task.State.OPEN, pk__gt=newest))
+    return added
+
+
+def add_task(ledger: Ledger, job: Job, crop: Crop) -> None:
+    """Ask about one crop, as it now lies."""
+    task = Task.objects.create(job=job, crop=crop, rotation=crop.rotation)
+    ledger.totals(job.pk).tasks += 1
+    make_slots(job, Task.objects.filter(pk=task.pk))
+
+
+def make_slots(job: Job, tasks: QuerySet[Task]) -> None:
+    """Give tasks that nobody has answered the slots they start with."""
+    insert_from(tasks.order_by("pk"), AnswerSlot, job.answers_at_first, job=job.pk, task=F("pk"))
