@@ -183,7 +183,9 @@ def removals(stage: Stage) -> None:
         stage.submit("datasets:withdraw", first.pk)
     with stage.timing("Withdraw a document", "API"):
         stage.send("delete", f"/api/v1/documents/{second.pk}")
-    stage.post(f"datasets/{dataset.pk}/set-expiry", expires_at=timezone.now().isoformat())
+    stage.post(
+        f"datasets/{dataset.pk}/set-expiry", expires_at=timezone.now().isoformat(), erase_now=True
+    )
     with stage.timing("Empty the expired data set", "schedule", grows=True):
         retention.erase_withdrawn()
     assert not dataset.documents.exists()
