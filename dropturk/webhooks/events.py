@@ -16,7 +16,7 @@ from dropturk.accounts.models import User
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Document
 from dropturk.exports.models import Export
-from dropturk.jobs.stats.progress import followed_jobs, stage
+from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.label_import.models import LabelImport
 from dropturk.scans.models import Scan
 from dropturk.training.models import Run
