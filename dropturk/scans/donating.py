@@ -18,6 +18,7 @@ from dropturk.datasets.cutting import new_page
 from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.actions import add_new_words, create_job
 from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.scans import audited
 from dropturk.scans.actions import require_owner
 from dropturk.scans.models import DOUBTFUL, Donation, DonationProgramme, Scan, ScanPage
 from dropturk.scans.returning import set_labels
@@ -50,7 +51,7 @@ def start_programme(actor: User, pool: Pool) -> DonationProgramme:
     name = f"Donated scans, from {timezone.localtime():%Y-%m-%d %H:%M:%S}"
     dataset = create_dataset(actor, name, Privacy.CONFIDENTIAL)
     programme = DonationProgramme.objects.create(dataset=dataset, manager=actor, pool=pool)
-    record(actor, "opened donations to", dataset, pool=pool.pk)
+    record(actor, audited.OPENED_DONATIONS, dataset, pool=pool.pk)
     return programme
 
 
@@ -76,7 +77,7 @@ def donate(actor: User, scan: Scan) -> Donation:
         due_at=None,
     )
     donation = Donation.objects.create(scan=scan, document=document, consent=CONSENT)
-    record(actor, "donated", document, scan=scan.pk, consent=CONSENT)
+    record(actor, audited.DONATED, document, scan=scan.pk, consent=CONSENT)
     donation.enqueue()
     return donation
 
@@ -91,8 +92,10 @@ def copy(donation: Donation) -> None:
 
 def copy_page(source: ScanPage, document: Document) -> None:
     words = source.model_words
-    sample = {n for n in range(len(words)) if random.random() < DRIFT_SHARE}
-    asked = [n for n, word in enumerate(words) if n in sample or word.confidence < DOUBTFUL]
+    # A PDF's own text needs no label, and would flatter the model in the random sample.
+    read = sorted(set(range(len(words))) - set(source.typeset or ()))
+    sample = {n for n in read if random.random() < DRIFT_SHARE}
+    asked = [n for n in read if n in sample or words[n].confidence < DOUBTFUL]
     with source.image.open("rb") as stored:
         image = stored.read()
     images = pipeline.cut_crops(image, [words[n].quad for n in asked])

@@ -151,3 +151,11 @@ def test_a_donation_after_the_standing_job_has_ended_starts_another(
         donating.donate(owner, letter)
     programme.refresh_from_db()
     assert (programme.job.ended_at, programme.job.tasks.count()) == (None, 3)
+
+
+def test_a_pdfs_own_text_is_not_asked_about(owner, receipt, programme, background, monkeypatch):
+    monkeypatch.setattr(donating, "DRIFT_SHARE", 1)
+    receipt.pages.update(typeset=[0, 1, 2, 3])
+    with background():
+        donating.donate(owner, receipt)
+    assert Crop.objects.count() == len(receipt.pages.get().words) - 4
