@@ -29,7 +29,7 @@ from dropturk.label_import.applying import apply, samples
 from dropturk.label_import.matching import Matcher
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.planning import Plan, Planner
-from dropturk.label_import.terms import Options, Report
+from dropturk.label_import.terms import Options, Report, Use
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 SAMPLES = 24
@@ -110,7 +110,7 @@ def run(upload: LabelImport) -> None:
     except PermissionDenied as error:
         raise Refused(error) from error
     with local_copy(upload.file) as path:
-        matcher.add_files(members_of(path))
+        matcher.add_files(members_of(path), predictions=options.use == Use.SUGGESTIONS)
     plans = Planner(options, report).plans(matcher)
     row = LabelImport.objects.filter(pk=upload.pk)
     if not upload.is_confirmed:

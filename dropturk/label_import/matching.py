@@ -41,10 +41,10 @@ class Matcher:
         self._disputed: set[int] = set()
         self._finder = Finder(dataset, documents)
 
-    def add_files(self, members: Iterable[Member]) -> None:
+    def add_files(self, members: Iterable[Member], *, predictions: bool = False) -> None:
         """Every file is read before any is matched, since an export's card comes last."""
         files: list[tuple[Path, Labels]] = []
-        with label_reader() as read:
+        with label_reader(predictions=predictions) as read:
             for member in members:
                 path = Path(member.name)
                 if path.name == "card.json" and member.path and _is_older_card(member.path):
@@ -150,7 +150,7 @@ def _as_one_box(record: LabelledCrop, page: Page) -> LabelledPage:
     width, height = _size_as_filed(page)
     if height > TALLEST_CROP or page.document.page_count > 1:
         raise Refused(f"{record.image.name} is a whole page, so its text needs boxes")
-    box = Word(record.text, quad_of(0, 0, width, height))
+    box = Word(record.text, quad_of(0, 0, width, height), record.confidence)
     return LabelledPage.of(record.image, [box], complete=False, where=record.where)
 
 

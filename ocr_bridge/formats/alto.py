@@ -1,5 +1,6 @@
 """ALTO. Reads any version and writes 4.2. A `String` with empty `CONTENT` has no usable label."""
 
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from ocr_bridge.formats.regions import (
     slope_of,
 )
 from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import confidence_of
 from ocr_bridge.page import Page, Word, box_of, quad_of
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -84,14 +86,16 @@ class _Reader:
         texts = [string.get("CONTENT", "").strip() for string in strings]
         if texts and (hyphen := element.find("{*}HYP")) is not None:
             texts[-1] += hyphen.get("CONTENT", "-")
+        confidences = [confidence_of(string.get("WC")) for string in strings]
         polygon, outlines = _outline(element), [_outline(string) for string in strings]
         is_whole = len(strings) == 1 and polygon and _stands_for_line(strings[0], element)
         words: tuple[Word, ...] = ()
         if all(outlines) and not is_whole:
             quads = (corners(outline, slope_of(baseline)) for outline in outlines)
-            words = tuple(map(Word, texts, quads))
+            words = tuple(map(Word, texts, quads, confidences))
         line = Line(words, False, element.get("ID", ""), self._type(element), polygon, baseline)
-        return FiledLine(line, " ".join(texts) * all(texts), self._source.where(element.sourceline))
+        text, where = " ".join(texts) if all(texts) else "", self._source.where(element.sourceline)
+        return FiledLine(line, text, where, math.prod(confidences))
 
     def _type(self, element: Element) -> str:
         tags = (self._types.get(reference) for reference in element.get("TAGREFS", "").split())

@@ -13,7 +13,7 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import corners, pixels, points_of
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import is_one_line
+from ocr_bridge.formats.text import confidence_of, is_one_line
 from ocr_bridge.page import Word
 
 IGNORED = "###"
@@ -44,12 +44,15 @@ def read(source: Source) -> Labels:
     if texts and all(map(MORE_POINTS.match, texts)):
         raise BadFile(f"{source.name}: its boxes have more than the four corners of ICDAR 2015.")
     may_be_wrapped = source.name.startswith(PREFIX)
+    confidences = [1.0] * len(texts)
     if all(map(EXTRA_COLUMN.match, texts)):
         may_be_wrapped |= all(text[1:3] == ',"' for text in texts)
+        columns = (text.partition(",")[0] for text in texts)
+        confidences = [confidence_of(column) if "." in column else 1.0 for column in columns]
         texts = [text.partition(",")[2].replace(f'"{IGNORED}"', IGNORED) for text in texts]
     words = [
-        Word(_text(text, may_be_wrapped), quad, line=line)
-        for line, (text, quad) in enumerate(zip(texts, quads, strict=True))
+        Word(_text(text, may_be_wrapped), quad, confidence, line)
+        for line, (text, quad, confidence) in enumerate(zip(texts, quads, confidences, strict=True))
     ]
     image = Path(source.stem.removeprefix(PREFIX))  # The labels do not give its extension.
     return Labels(pages=[LabelledPage.of(image, words, marks_unreadable=True, where=source.name)])

@@ -11,7 +11,7 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import ACROSS, enclosing, pixels
 from ocr_bridge.formats.records import ExportCrop, ExportedFrom, LabelledCrop, Labels
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import clean, parse_json
+from ocr_bridge.formats.text import clean, confidence_of, parse_json
 from ocr_bridge.page import Point, box_of
 
 FILE = "labels.jsonl"
@@ -46,6 +46,8 @@ class Fields(msgspec.Struct):
     origin: Any = None
     page: Any = None
     quad: Any = None
+    confidence: Any = None
+    score: Any = None
 
     def as_crop(self, where: str) -> LabelledCrop:
         image, source = self.image or self.file_name, self._exported_from()
@@ -53,7 +55,8 @@ class Fields(msgspec.Struct):
             raise BadFile(f"{where}: no image is named.")
         text = clean(self.text)
         flag = "" if text else self.flag
-        return LabelledCrop(Path(image), text, str(self.group), where, flag, source)
+        confidence = confidence_of(self.score if self.confidence is None else self.confidence)
+        return LabelledCrop(Path(image), text, str(self.group), where, flag, source, confidence)
 
     def _exported_from(self) -> ExportedFrom | None:
         if self.id is None or self.document is None or self.origin is None:

@@ -15,7 +15,7 @@ from ocr_bridge.formats.geometry import checked, corners
 from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import ExportPage, LabelledCrop, LabelledPage, Labels
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import clean, parse_json
+from ocr_bridge.formats.text import clean, confidence_of, parse_json
 from ocr_bridge.page import Page, Quad, Word
 
 FILE = "tasks.json"
@@ -54,6 +54,7 @@ class _Result(msgspec.Struct):
     type: str = ""
     id: str | int = ""
     from_name: str = ""
+    score: float | None = None
     original_width: float = 0
     original_height: float = 0
     value: _Value = msgspec.field(default_factory=_Value)
@@ -63,33 +64,42 @@ class _Annotation(msgspec.Struct):
     result: list[_Result] = []
     was_cancelled: bool = False
     ground_truth: bool = False
+    score: float | None = None
 
 
 class _Task(msgspec.Struct):
     data: dict[str, Any] | None = None
     annotations: list[_Annotation] = []
+    # An export may list only the ids of a task's predictions.
+    predictions: list[_Annotation | int] = []
 
 
-def read(source: Source) -> Labels:
-    """Of a task's annotations, the one marked as ground truth counts, or else the last."""
+def read(source: Source, predictions: bool = False) -> Labels:
+    """Of a task's annotations, the one marked as ground truth counts, or else the last.
+
+    With `predictions`, a task's last prediction is taken instead where it has one.
+    """
     labels = Labels()
     for number, task in enumerate(parse_json(source.text, list[_Task], source.name), 1):
         where = f"{source.name}, task {number}"
         if task.data is None:
             raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
         done = [each for each in task.annotations if not each.was_cancelled and each.result]
+        if predictions:
+            done = [p for p in task.predictions if isinstance(p, _Annotation) and p.result] or done
         if not done:
             labels.skipped.append(f"{where}: nobody has annotated it.")
             continue
-        results = max(reversed(done), key=lambda each: each.ground_truth).result
+        chosen = max(reversed(done), key=lambda each: each.ground_truth)
         try:
-            _add_task(labels, _image(task.data), results, where)
+            _add_task(labels, _image(task.data), chosen, where)
         except ValueError as error:
             raise BadFile(f"{where}: {error}.") from error
     return labels
 
 
-def _add_task(labels: Labels, image: Path, results: list[_Result], where: str) -> None:
+def _add_task(labels: Labels, image: Path, chosen: _Annotation, where: str) -> None:
+    results = chosen.result
     typed = [each for each in results if each.type == "textarea"]
     fields = sorted({each.from_name for each in typed})
     if len(fields) > 1:
@@ -103,6 +113,7 @@ def _add_task(labels: Labels, image: Path, results: list[_Result], where: str) -
             return
         typed = [each for each in typed if each.from_name in named]
     texts = {each.id: _text(each.value) for each in typed}
+    sure = {r.id: confidence_of(chosen.score if r.score is None else r.score) for r in typed}
     regions = {each.id: each for each in results if each.value.x is not None or each.value.points}
     if regions and (loose := [text for key, text in texts.items() if key not in regions and text]):
         labels.skipped.append(
@@ -111,14 +122,15 @@ def _add_task(labels: Labels, image: Path, results: list[_Result], where: str) -
         )
     elif regions:
         words = [
-            Word(texts.get(key, ""), _quad(region), line=line)
+            Word(texts.get(key, ""), _quad(region), sure.get(key, 1.0), line)
             for line, (key, region) in enumerate(regions.items())
         ]
         first = next(iter(regions.values()))
         size = first.original_width, first.original_height
         labels.pages.append(LabelledPage.of(image, words, size=size, where=where))
     elif len(texts) == 1:
-        labels.crops.append(LabelledCrop(image, clean(*texts.values()), where=where))
+        ((key, text),) = texts.items()
+        labels.crops.append(LabelledCrop(image, clean(text), where=where, confidence=sure[key]))
     else:
         labels.skipped.append(f"{where}: it has {len(texts)} transcriptions and no boxes.")
 

@@ -12,7 +12,7 @@ from ocr_bridge.formats.geometry import checked, corners, pixels
 from ocr_bridge.formats.icdar import IGNORED
 from ocr_bridge.formats.records import ExportCrop, ExportPage, LabelledCrop, LabelledPage, Labels
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import clean, parse_json
+from ocr_bridge.formats.text import clean, confidence_of, parse_json
 from ocr_bridge.page import Word
 
 FIRST_LINE = re.compile(r"[^\t]+\.\w{3,4}\t")
@@ -23,6 +23,7 @@ class _Box(msgspec.Struct):
     transcription: str
     points: list[tuple[int | float, int | float]]
     difficult: bool = False
+    score: float | msgspec.UnsetType = msgspec.UNSET
 
 
 def read(source: Source) -> Labels:
@@ -38,8 +39,12 @@ def read(source: Source) -> Labels:
                 LabelledPage.of(Path(image), words, marks_unreadable=True, where=where)
             )
         else:
-            text = label.partition("\t")[0]  # Multi-scale training adds a width and a height.
-            labels.crops.append(LabelledCrop(Path(image), clean(text), where=where))
+            # Inference adds a score after the text, and multi-scale training a width and a height.
+            text, *more = label.split("\t")
+            confidence = confidence_of(more[0] if len(more) == 1 else None)
+            labels.crops.append(
+                LabelledCrop(Path(image), clean(text), where=where, confidence=confidence)
+            )
     return labels
 
 
@@ -49,7 +54,8 @@ def _words(boxes: list[_Box], where: str) -> list[Word]:
             Word(
                 "" if box.transcription == IGNORED else box.transcription,
                 corners(checked(box.points)),
-                line=line,
+                confidence_of(box.score),
+                line,
             )
             for line, box in enumerate(boxes)
         ]

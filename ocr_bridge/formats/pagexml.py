@@ -13,6 +13,7 @@ from ocr_bridge.formats.markup import Element, Ids, add, local_name, points_text
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
 from ocr_bridge.formats.regions import TEXT, FiledLine, Line, Outline, Region, placed, slope_of
 from ocr_bridge.formats.source import Source
+from ocr_bridge.formats.text import confidence_of
 from ocr_bridge.page import Word
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/{version}"
@@ -93,15 +94,16 @@ def _read_region(element: Element, source: Source) -> tuple[Region, list[FiledLi
 
 def _read_line(element: Element, source: Source) -> FiledLine:
     baseline = _points(element, "Baseline")
-    parts = [(_text(word), _points(word, "Coords")) for word in element.iterfind("{*}Word")]
-    texts = [text for text, _ in parts]
-    line_text = _text(element) or " ".join(texts) * all(texts)
+    parts = element.findall("{*}Word")
+    texts, outlines = [_text(word) for word in parts], [_points(word, "Coords") for word in parts]
+    line_text = _text(element) or (" ".join(texts) if all(texts) else "")
     words: tuple[Word, ...] = ()
-    if all(outline for _, outline in parts) and (all(texts) or not _text(element)):
-        words = tuple(Word(text, corners(outline, slope_of(baseline))) for text, outline in parts)
+    if all(outlines) and (all(texts) or not _text(element)):
+        quads = (corners(outline, slope_of(baseline)) for outline in outlines)
+        words = tuple(map(Word, texts, quads, map(_confidence, parts)))
     polygon = _points(element, "Coords")
     line = Line(words, False, element.get("id", ""), _type(element), polygon, baseline)
-    return FiledLine(line, line_text, source.where(element.sourceline))
+    return FiledLine(line, line_text, source.where(element.sourceline), _confidence(element))
 
 
 def _references(group: Element) -> Iterator[str]:
@@ -125,10 +127,19 @@ def _type(element: Element) -> str:
     return str(custom[1] if custom else element.get("type", "")).strip()
 
 
-def _text(element: Element) -> str:
+def _reading(element: Element) -> Element | None:
     """Of several readings, the one with the lowest index is the main one."""
-    readings = sorted(element.iterfind("{*}TextEquiv"), key=_index)
-    return str(readings[0].findtext("{*}Unicode", "")).strip() if readings else ""
+    return min(element.iterfind("{*}TextEquiv"), key=_index, default=None)
+
+
+def _text(element: Element) -> str:
+    reading = _reading(element)
+    return "" if reading is None else str(reading.findtext("{*}Unicode", "")).strip()
+
+
+def _confidence(element: Element) -> float:
+    reading = _reading(element)
+    return confidence_of(None if reading is None else reading.get("conf"))
 
 
 def _points(element: Element, tag: str) -> Outline:

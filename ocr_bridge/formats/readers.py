@@ -38,8 +38,11 @@ class NotLabels(BadFile):
     """The file is in no format of labels, as opposed to being in one and broken."""
 
 
-def read(source: Source | Path) -> Labels:
-    """One file's labels, with each image named as the file names it, whether or not it exists."""
+def read(source: Source | Path, *, predictions: bool = False) -> Labels:
+    """One file's labels, with each image named as the file names it, whether or not it exists.
+
+    `predictions` asks for a model's output where a file holds that beside people's work.
+    """
     if isinstance(source, Path):
         source = Source.at(source)
     name = source.name.lower()
@@ -59,7 +62,7 @@ def read(source: Source | Path) -> Labels:
         case ".xml":
             return _read_xml(source)
         case ".json" if source.text.lstrip().startswith("["):
-            return labelstudio.read(source)
+            return labelstudio.read(source, predictions)
         case ".json" if name == "labels.json":
             return doctr.read(source)
         case ".txt" if name.endswith(pairs.SUFFIX):

@@ -49,6 +49,7 @@ class LabelledCrop:
     where: str = field(default="", compare=False)
     flag: str = ""
     exported_from: ExportedFrom | None = field(default=None, compare=False)
+    confidence: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,9 @@ class Line:
         quad = (
             corners(self.polygon, slope_of(self.baseline)) if self.polygon else around(self.words)
         )
-        return replace(self, words=(Word(" ".join(texts) * all(texts), quad),), is_whole=True)
+        confidence = math.prod(word.confidence for word in self.words)
+        box = Word(" ".join(texts) if all(texts) else "", quad, confidence)
+        return replace(self, words=(box,), is_whole=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +107,7 @@ class FiledLine:
     line: Line
     text: str
     where: str
+    confidence: float = 1.0
 
 
 def placed(filed: Sequence[tuple[Region, Sequence[FiledLine]]]) -> tuple[list[Region], list[str]]:
@@ -123,7 +126,7 @@ def placed(filed: Sequence[tuple[Region, Sequence[FiledLine]]]) -> tuple[list[Re
             if line.words:
                 kept.append(line)
             elif outline := line.polygon or _along(line.baseline, height):
-                box = Word(each.text, corners(outline, slope_of(line.baseline)))
+                box = Word(each.text, corners(outline, slope_of(line.baseline)), each.confidence)
                 kept.append(replace(line, words=(box,), is_whole=True))
             elif each.text.strip() or line.baseline:
                 skipped.append(f"{each.where}: a line has no outline, so it cannot be cut out.")

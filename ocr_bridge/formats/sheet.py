@@ -27,7 +27,12 @@ COLUMNS = {
 }
 # Our own CSV has all of these, and they tell which crop each row was written from.
 OURS = ("id", "document", "origin", "page", "quad")
-OPTIONAL = {"group": ["writer", "writer id"], "flag": [], **{column: [] for column in OURS}}
+OPTIONAL = {
+    "group": ["writer", "writer id"],
+    "flag": [],
+    "confidence": ["score", "conf", "probability"],
+    **{column: [] for column in OURS},
+}
 # A spreadsheet saves these to CSV in place of a formula that failed.
 FORMULA_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#ERROR!"}
 
@@ -37,6 +42,7 @@ def read(source: Source) -> Labels:
     for row in table.read(source, COLUMNS, optional=OPTIONAL, is_data=_names_image):
         where = f"{source.name}, {row.place}"
         fields = jsonl.Fields(row["text"], row["file"], flag=row["flag"], group=row["group"])
+        fields.confidence = row["confidence"]
         if "origin" in row.cells:
             # Only in our own CSV is a leading apostrophe a guard, and not text.
             fields.text, fields.document = map(table.unguard, (row["text"], row["document"]))

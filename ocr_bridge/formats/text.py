@@ -15,6 +15,18 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
+def confidence_of(stated: object) -> float:
+    """From 0 to 1, for a share or a percentage. A file that states none is taken on trust."""
+    written = str(stated).replace(",", ".").strip()
+    try:
+        number = float(written.removesuffix("%"))
+    except ValueError:
+        return 1.0
+    if not 0 <= number <= 100:
+        return 1.0
+    return number / 100 if number > 1 or written.endswith("%") else number
+
+
 def is_one_line(text: str) -> bool:
     return len(text.splitlines()) <= 1
 

@@ -16,13 +16,13 @@ from ocr_bridge.limits import open_file
 
 
 @contextmanager
-def label_reader() -> Iterator[Callable[[Path, str], Labels]]:
+def label_reader(*, predictions: bool = False) -> Iterator[Callable[[Path, str], Labels]]:
     """Reads the files of one upload. Each is given as where it lies and the name it came with."""
     with closing(SharedCell(_jail())) as cell:
 
         def read(path: Path, name: str) -> Labels:
             with path.open("rb") as file:
-                return cell().call("labels", Labels, file=file, name=name)
+                return cell().call("labels", Labels, file=file, name=name, predictions=predictions)
 
         yield read
 
@@ -63,8 +63,8 @@ class Parser:
         for slow in "alto", "ink", "pagexml", "xlsx":
             importlib.import_module(f"ocr_bridge.formats.{slow}")
 
-    def labels(self, file: BinaryIO, name: str) -> Labels:
-        return readers.read(Source.of(file, name))
+    def labels(self, file: BinaryIO, name: str, predictions: bool) -> Labels:
+        return readers.read(Source.of(file, name), predictions=predictions)
 
     def strokes(self, file: BinaryIO) -> bytes:
         from ocr_bridge.formats import ink

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from ocr_bridge.errors import BadFile
-from ocr_bridge.formats import load
+from ocr_bridge.formats import load, readers
 from ocr_bridge.formats.names import ImageIndex, files_under, is_hidden
+from ocr_bridge.formats.source import Source
 from ocr_bridge.page import quad_of
 
 CORNERS = "10,10,30,10,30,20,10,20"
@@ -243,3 +244,33 @@ def test_an_empty_file_is_named_and_transkribus_metadata_is_passed_over(folder):
 def test_folders_and_zips_agree_on_what_is_hidden(folder, name):
     assert is_hidden(name)
     assert [file.name for file in files_under(folder({name: "", "kept.txt": ""}))] == ["kept.txt"]
+
+
+PREDICTION = {"score": 0.25, "result": [{"type": "textarea", "value": {"text": ["x"]}}]}
+PREDICTED = json.dumps([{"data": {"ocr": "a.png"}, "predictions": [PREDICTION]}])
+SCORED = {
+    "l.csv": "file;text;Score\na.png;x;0,25",
+    "l.tsv": "file\ttext\tconf\na.png\tx\t25",
+    "l.jsonl": '{"image": "a.png", "text": "x", "confidence": 0.25}',
+    "rec.txt": "a.png\tx\t0.25",
+    "Label.txt": 'a.png\t[{"transcription": "x", "points": [[1, 1], [9, 9]], "score": 0.25}]',
+    "a.txt": f"{CORNERS},0.25,x",
+    "e.json": PREDICTED,
+    "a.xml": alto(
+        '<TextLine><String CONTENT="x" WC="0.25" HPOS="1" VPOS="1" WIDTH="8" HEIGHT="8"/>'
+        "</TextLine>"
+    ),
+    "p.xml": '<PcGts><Page><TextRegion><TextLine><Coords points="1,1 9,9"/><TextEquiv conf=".25">'
+    "<Unicode>x</Unicode></TextEquiv></TextLine></TextRegion></Page></PcGts>",
+}
+
+
+@pytest.mark.parametrize("name", SCORED)
+def test_a_models_output_keeps_its_confidence(name):
+    labels = readers.read(Source(name, SCORED[name].encode()), predictions=True)
+    (read,) = labels.crops or labels.pages[0].words
+    assert (read.text, read.confidence) == ("x", 0.25)
+
+
+def test_a_prediction_is_no_label():
+    assert readers.read(Source("e.json", PREDICTED.encode())).crops == []
