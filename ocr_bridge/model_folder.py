@@ -63,20 +63,7 @@ class ModelFolder:
             raise BadFile(f"{path / MANIFEST} is damaged: {error}.") from error
 
     def session(self, network: str, threads: int) -> "InferenceSession":
-        import onnxruntime  # slow, and the platform's web process only ever opens the manifest
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or os.cpu_count()
-        options.log_severity_level = 4
-        # Hardly two inputs share a shape, so a plan kept for each would only grow.
-        options.enable_mem_pattern = False
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        file = self.path / f"{network}.onnx"
-        try:
-            return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no other base
-            raise BadFile(f"{file} is damaged: ONNX Runtime cannot load it.") from error
+        return open_session(self.path / f"{network}.onnx", threads)
 
     def lexicon(self) -> list[str]:
         try:
@@ -84,6 +71,22 @@ class ModelFolder:
                 return file.read(_LARGEST_LEXICON).split()
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise BadFile(f"{self.path / LEXICON} is damaged: {error}.") from error
+
+
+def open_session(file: Path, threads: int) -> "InferenceSession":
+    import onnxruntime  # slow, and the platform's web process only ever opens the manifest
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or os.cpu_count()
+    options.log_severity_level = 4
+    # Hardly two inputs share a shape, so a plan kept for each would only grow.
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise BadFile(f"{file} is damaged: ONNX Runtime cannot load it.") from error
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

@@ -11,7 +11,7 @@ import click
 from ocr_bridge.cli.console import complain
 from ocr_bridge.errors import DISK_TROUBLE, OcrError
 
-MODULES = ("reading", "searchable", "convert", "scoring", "train", "models")
+MODULES = ("reading", "fields", "searchable", "convert", "scoring", "train", "models")
 
 
 class LazyGroup(click.Group):

@@ -1,7 +1,6 @@
-"""`read`, `recognize` and `fields`."""
+"""`read` and `recognize`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -13,7 +12,7 @@ from ocr_bridge.outputs.records import page_record
 from ocr_bridge.pipeline.batch import Batch
 
 
-def _with_folders(_context: object, _parameter: object, paths: tuple[str, ...]) -> list[str]:
+def with_folders(_context: object, _parameter: object, paths: tuple[str, ...]) -> list[str]:
     """A folder stands for the images and PDFs in it and below it."""
     return [file for path in paths for file in (_inside(path) if Path(path).is_dir() else [path])]
 
@@ -27,7 +26,7 @@ def _inside(folder: str) -> list[str]:
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=_with_folders)
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=with_folders)
 @click.option("--json", "as_json", is_flag=True, help="A JSON line per page, with each word's box.")
 @engine_options
 def read(
@@ -47,7 +46,7 @@ def read(
 
 
 @click.command()
-@click.argument("crops", nargs=-1, required=True, metavar="CROP...", callback=_with_folders)
+@click.argument("crops", nargs=-1, required=True, metavar="CROP...", callback=with_folders)
 @engine_options
 def recognize(crops: list[str], engine: str, model: Path | None, threads: int | None) -> None:
     """Read single words or lines, as images or as pen strokes in InkML.
@@ -63,25 +62,4 @@ def recognize(crops: list[str], engine: str, model: Path | None, threads: int | 
                 console.print(f"{crop}\t{outcome.text}\t{outcome.confidence:.4f}")
 
 
-@click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=_with_folders)
-@click.option("--month-first", is_flag=True, help="Take 03/04/2026 as March 4, not 3 April.")
-@engine_options
-def fields(
-    files: list[str], month_first: bool, engine: str, model: Path | None, threads: int | None
-) -> None:
-    """Find the vendor, date, total and number of receipts and invoices.
-
-    Prints a JSON line for each file. `details` has each field's page, box and confidence.
-    """
-    from ocr_bridge.fields import extract
-
-    with Batch(engine, model, threads) as batch, Console(len(files), "page") as console:
-        for file, pages in console.documents(batch, files):
-            details = asdict(extract(pages, day_first=not month_first))
-            values = {name: found and found.pop("value") for name, found in details.items()}
-            line = {"file": file, **values, "details": details}
-            console.print(json.dumps(line, ensure_ascii=False))
-
-
-COMMANDS = [read, recognize, fields]
+COMMANDS = [read, recognize]

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ocr_bridge.cli.console import Console, complain, engine_options
+from ocr_bridge.cli.fields import evaluate_fields, is_field_model
 from ocr_bridge.errors import BadFile
 from ocr_bridge.pipeline.batch import Batch
 
@@ -25,16 +26,27 @@ TITLES = {
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as a JSON line.")
 @click.option("--ignore-case", is_flag=True, help="For labels that were typed in one case.")
+@click.option(
+    "--fields",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FIELDS.json",
+    help="Score the fields of the pages in DATA against these values, and not the words.",
+)
 @engine_options
 def evaluate(
     data: Path,
     as_json: bool,
     ignore_case: bool,
+    fields: Path | None,
     engine: str,
     model: Path | None,
     threads: int | None,
 ) -> None:
-    """Score an engine on labelled pages or crops."""
+    """Score an engine on labelled pages or crops, or the fields found on pages."""
+    if fields or is_field_model(model):
+        evaluate_fields(data, fields, as_json, engine, model, threads)
+        return
+
     from ocr_bridge import evaluate, formats
 
     labels = formats.load(data, fit=False)  # Images are decoded only in the jail.

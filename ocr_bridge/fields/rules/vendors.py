@@ -8,18 +8,19 @@ from dataclasses import replace
 from rapidfuzz import process
 from rapidfuzz.distance import Hamming
 
-from ocr_bridge.fields.dates import is_date
-from ocr_bridge.fields.layout import Candidate, Field, Row, best, cues, weigh
+from ocr_bridge.fields.rows import Row
+from ocr_bridge.fields.rules.dates import date_spans
+from ocr_bridge.fields.rules.evidence import Candidate, Field, best, cues, weigh
 
 HEAD_ROWS = 14
-# The most that a line can score by its place and its size alone.
-TOP_OF_PAGE = 4.5
+# The most that a line can score by its place, its size and being repeated.
+TOP_OF_PAGE = 6.2
 SURE = 0.9
 MIN_MENDED = 5
-TWO_WORD_FORMS = (("SDN", "BHD"), ("BHD", "SDN"), ("PTY", "LTD"), ("PTE", "LTD"))
+TWO_WORD_FORMS = (("SDN", "BHD"), ("BHD", "SDN"), ("PTY", "LTD"), ("PTE", "LTD"), ("LTD", "PVT"))
 LEGAL_FORM = re.compile(
-    r"""(S[DO0][NH]\W*[B8][HM][DO0]|\bGMBH(\ &\ CO\.?\ KG)?|\bINC\b(?!\W*(GST|VAT|TAX))
-    |\b(SDN|BHD|BERHAD|S/B|PLT|LTD|LIMITED|LLC|LLP|PLC|CORP|CORPORATION)\b
+    r"""([S5][DO0][NH]\W*[B8][HM][DO0]|\bGMBH(\ &\ CO\.?\ KG)?|\bINC\b(?!\W*(GST|VAT|TAX))
+    |\b(SDN|BHD|BERHAD|[S5]/[B8]|PLT|LTD|LIMITED|LLC|LLP|PLC|CORP|CORPORATION)\b
     |\b(SB|AG|KG|OHG|UG|SARL|SAS|SRL|SPA|OY|AB|APS)$
     |\b(S\.A|S\.L|S\.R\.L|S\.P\.A|B\.?V|N\.V|E\.K)\.?$)\.?""",
     re.VERBOSE,
@@ -31,25 +32,34 @@ TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIE
     |(SUPER|HYPER)?MARKET|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
 TRADE_WORDS = set(re.findall(r"[A-Z]{7,}?(?=S\?|\b)", TRADE))
 ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|^\d+[A-Z]?,|STRASS?E|STR\.
-    |\b(JALAN|JLN|LORONG|PERSIARAN|STREET|ROAD|AVENUE|AVE|BLVD|LANE|DRIVE|HWY|FLOOR|RUE|CALLE|BOX)\b
-    |\d.*\b(ST|RD|DR|WAY|TAMAN|BANDAR)\b|\b\d{5}\ [A-Z]{3}|\b[A-Z]{2},?\ \d{5}\b"""
+    |\b(JALAN|JLN|LORONG|PERSIARAN|ROAD|AVENUE|AVE|BLVD|BOULEVARD|LANE|DRIVE|HWY|HIGHWAY|FLOOR|RUE
+        |CALLE|BOX|SUITE)\b|\bSTREET\b(?!\ [A-Z]{3,}$)
+    |\d.*\b(ST|RD|DR|WAY|SQUARE|SQ|PLACE|PLAZA|COURT|TERRACE|QUAY|PARKWAY|PKWY|TAMAN|BANDAR)\b
+    |\b(VIA|VIALE|PIAZZA|AVENIDA|RUA|\w+(PLATZ|GASSE|WEG|STRAAT|GATAN))\b.*\d
+    |\b\d{5}\ [A-Z]{3}|\b[A-Z]{2},?\ \d{5}\b|,\ [A-Z]{2}(\ \#\d+)?$
+    |\b[A-Z]{1,2}\d\d?\ \d[A-Z]{2}$"""
+# A house number or a quantity. Few names start with one, and those need other evidence.
+LEADING_NUMBER = re.compile(r"\d[\d/-]*[A-Z]?,? ")
 REGISTRATION = r"""\(?\ ?\b(CO(MPANY)?|REG|ROC|BR)\W*(REG\W*)?(NO|NUM)
     |\(?\b[A-Z]{0,3}\d{5,10}\ ?[-.]?\ ?[A-Z]\b|\([A-Z]{0,3}\d{5,}"""
-CONTACT = r"\b(TEL|FAX|PHONE|H/P|E-?MAIL)\b|WWW|HTTP|@\w+\.|\d{3}[-\ ]\d{3,4}[-\ ]?\d{3}"
+CONTACT = r"\b(TEL|FAX|PHONE|H/P|E-?MAIL)\b|WWW|HTTP|\.COM\b|@\w+\.|\d{3}[-\ ]\d{3,4}[-\ ]?\d{3}"
 HEADINGS = r"""INVOICE|RECEIPT|RECHNUNG|FA[CT]TUR|QUITTUNG|\bBILL\b|STATEMENT|\bCASH(\ SALES?)?$
     |THANK|WELCOME|\bCOPY\b|ORIGINAL|DUPLICATE|REPRINT|POSTED|\bPAID\b|SURVEY|FEEDBACK"""
-FORM_LABELS = r"""\b(GST|VAT|ABN|TAX|DATE|TIME|TABLE|CASHIER|TOTAL\W*\d|QTY|PAGE|ORDER|CUSTOMER
-    |DESCRIPTION)\b"""
+FORM_LABELS = r"""\b(GST|VAT|ABN|TAX|DATE|TIME|TABLE|CASHIER|TOTAL\W*\d|QTY|PAGE|ORDER(ED)?|CUSTOMER
+    |DESCRIPTION|NUMBER|GUESTS?|MANAGER|SERVER)\b"""
+SLOGAN = r"\b(YOU|YOURS?|OUR|WE)\b|[A-Z]{3}[!?]$"
 NAME_CUES = cues(
     (TRADE, 1.5),
     (ADDRESS, -5),
     (CONTACT, -6),
     (FORM_LABELS, -5),
     (HEADINGS, -6),
+    (SLOGAN, -3),
     (r"FORMERLY|LICENSEE|FRANCHISEE|MEMBER\ OF|SUBSIDIARY", -5),
     (r":|\d[.,]\d\d\b", -2),
 )
 BELOW_CUES = cues((REGISTRATION, 2), (ADDRESS, 1.5))
+PRICE = re.compile(r"\d[.,]\d\d\b(?![.,/-]\d)")
 CUSTOMER = re.compile(
     r"\b(BILL(ED)?|SHIP|SOLD|INVOICE|DELIVER|ISSUED) TO\b|^(TO|CUSTOMER|CLIENT|ATTN|BUYER)\b"
 )
@@ -95,7 +105,8 @@ def _mended(row: Row, known: Sequence[str]) -> Row:
             )
             if near and near[1] and len(near[0]) == len(bare):
                 mended = near[0].capitalize() if bare[-1].islower() else near[0]
-                words[index] = replace(word, text=word.text.replace(bare, mended))
+                text = word.text.replace(bare, mended)
+                words[index] = replace(word, text=text, confidence=max(word.confidence, 0.7))
     return Row(tuple(words), row.page)
 
 
@@ -108,6 +119,10 @@ def _candidates(
     legal = LEGAL_FORM.search(plain)
     if letters < 2 or (index >= HEAD_ROWS and not legal):
         return
+    is_address = bool(re.search(ADDRESS, plain, re.VERBOSE))
+    names_above = sum(map(_may_be_a_name, rows[: min(index, HEAD_ROWS)]))
+    elsewhere = "".join(row.plain for row in rows if row is not rows[index]).replace(" ", "")
+    first_words = "".join(plain.split()[:2])
     over, under = (
         _column(rows[max(0, index - 2) : index], cell),
         _column(rows[index + 1 : index + 3], cell),
@@ -115,15 +130,19 @@ def _candidates(
     name, where = cell.text[start:end], cell.part(start, end)
     confidence = statistics.fmean(word.confidence for word in where.words)
     evidence = (
-        (True, 3 + weigh(plain, NAME_CUES) - 0.35 * min(index, HEAD_ROWS)),
+        (True, 3 + weigh(plain, NAME_CUES) - 0.3 * min(index, HEAD_ROWS)),
+        (not names_above and _may_be_a_name(cell), 1),
+        (not is_address and len(first_words) >= 5 and first_words in elsewhere, 0.7),
+        (not legal and LEADING_NUMBER.match(plain) is not None, -4.5),
+        (PRICE.search(rows[index].plain) is not None and index > 2, -4),
         (legal is not None, 5),
         (AFTERWORD.search(cell.plain, end) is not None, 1),
         (True, weigh(under[0].plain, BELOW_CUES) if under else 0),
-        (True, 0.3 * weigh(under[-1].plain, BELOW_CUES) if under else 0),
+        (True, 0.5 * weigh(under[-1].plain, BELOW_CUES) if under else 0),
         (True, 1.5 * min(cell.height / usual_height - 1, 1)),
         (True, 5 * (confidence - 1)),
         (letters < 4, -1.5),
-        (letters < 0.6 * len(plain.replace(" ", "")) or is_date(plain), -4),
+        (letters < 0.6 * len(plain.replace(" ", "")) or bool(date_spans(plain)), -4),
         (name.islower(), -2),
         (not legal and any(re.search(ADDRESS, other.plain, re.VERBOSE) for other in over), -2.5),
         (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
@@ -133,6 +152,11 @@ def _candidates(
         name, plain = f"{line.text} {name}", f"{line.plain} {plain}"
         where = Row(line.words + where.words, cell.page)
     yield Candidate(name, where, sum(weight for holds, weight in evidence if holds))
+
+
+def _may_be_a_name(row: Row) -> bool:
+    is_clear = min(word.confidence for word in row.words) > 0.5
+    return is_clear and sum(map(str.isalpha, row.plain)) >= 4 and weigh(row.plain, NAME_CUES) >= 0
 
 
 def _name_span(cell: Row) -> tuple[int, int]:

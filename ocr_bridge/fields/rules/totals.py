@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ocr_bridge.fields.layout import Candidate, Field, Row, above, best, cues, weigh
+from ocr_bridge.fields.rows import Row
+from ocr_bridge.fields.rules.evidence import Candidate, Field, above, best, cues, weigh
 
 AMOUNT = re.compile(
     r"""(?<![\d/])(?<!\d[.,:])
     (?P<whole>\d{1,3}(?:(?P<mark>[,.'’])\d{3})(?:(?P=mark)\d{3})*|\d{1,2}(?:,\d\d)+,\d{3}|\d{1,9}
         |(?<![\w.])(?=\.\d\d))
-    (?:\ ?[.,]\ ?(?P<cents>\d\d)|[.,](?P<tenths>\d)|[.,]-)?
+    (?:(?:\ ?[.,]\ ?(?!\d\d,)|[.,])(?P<cents>\d\d)|[.,](?P<tenths>\d)|[.,]-)?
     (?!\d|[.,/:-]\d|\ ?%)""",
     re.VERBOSE,
 )
@@ -95,7 +96,15 @@ def find_total(rows: Sequence[Row]) -> Field | None:
         )
         return sum(weight for holds, weight in evidence if holds)
 
-    return best(Candidate(_written(amount), amount.where, score(amount)) for amount in amounts)
+    # Being the largest or the last figure on a page does not make one a total.
+    proposed = [
+        amount
+        for amount in amounts
+        if weigh(amount.label, LABELS) > 0
+        or amount.cents in paid | rounded | summed
+        or (amount.is_money and (labelled or repeats[amount.cents] > 1))
+    ]
+    return best(Candidate(_written(amount), amount.where, score(amount)) for amount in proposed)
 
 
 def _written(amount: Amount) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ocr_bridge.fields.dates import is_date
-from ocr_bridge.fields.layout import Candidate, Field, Row, above, best, cues
+from ocr_bridge.fields.rows import Row
+from ocr_bridge.fields.rules.dates import date_spans
+from ocr_bridge.fields.rules.evidence import Candidate, Field, above, best, cues
 
 NUMBER = r"(?:NUMBER|NUMMER|NUMERO|NUM\b|N[O0R]\b|NO(?=\d)|N[°º]|ID\b|\#)"
 INVOICE = r"(?:(?:TAX)?[I1L]NV(?:OICE)?|RECHNUNGS?|FACTURE|FACTURA|FATTURA|FACTUUR|INVOIS)"
@@ -47,7 +48,7 @@ def _value_at(row: Row, position: int, score: float) -> Iterator[Candidate]:
         if re.fullmatch(NUMBER, head) and tail:
             start = end - len(tail)
         value = row.plain[start:end]
-        looks_like_date = len(value) <= 11 and is_date(value)
+        looks_like_date = len(value) <= 11 and bool(date_spans(value))
         if re.search(r"\d", value) and not looks_like_date and not AMOUNT.fullmatch(value):
             yield Candidate(
                 row.text[start:end], row.part(start, end), score - 1.2 * (len(value) < 3)

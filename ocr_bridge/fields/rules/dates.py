@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from ocr_bridge.fields.layout import Candidate, Field, Row, above, best, cues, weigh
+from ocr_bridge.fields.rows import Row, plain
+from ocr_bridge.fields.rules.evidence import Candidate, Field, above, best, cues, weigh
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch and Malay, without accents.
 MONTHS = (
@@ -55,7 +56,11 @@ LABELS = cues(
 )
 TIME = re.compile(r"\d:[0-5]\d")
 CODE_BEFORE, CODE_AFTER = re.compile(r"\w[-/]$|\d\.$"), re.compile(r"[-/.]\d+(?![\d:])")
-LETTERS_FOR_DIGITS = re.compile(r"(?<![A-Z])[OIL](?=[-/.]?\d)|(?<=\d)O(?![A-Z])")
+# A letter stands for a digit beside other digits, before an ordinal ending, or before a month.
+LETTERS_FOR_DIGITS = re.compile(
+    rf"(?<![A-Z])[OIL](?=[-/.]?\d|(?:ST|ER)\b|[OIL]?[-/.º°\ ]+(?:DE\ )?{NAME})"
+    r"|(?<=\d)[OIL](?=ST\b|TH\b|[^A-Z]|$)"
+)
 YEARS = range(1970, 2060)
 
 
@@ -94,14 +99,9 @@ def find_date(rows: Sequence[Row], day_first: bool) -> Field | None:
     return best(replace(c, score=c.score + 0.5 * min(counts[c.value] - 1, 2)) for c in candidates)
 
 
-def is_date(text: str) -> bool:
-    return any(any(_days(match)) for form, _ in FORMS[:4] for match in form.finditer(text))
-
-
 def _mentions(rows: Sequence[Row], index: int) -> Iterator[Mention]:
     row = rows[index]
-    text = LETTERS_FOR_DIGITS.sub(lambda letter: "0" if letter[0] == "O" else "1", row.plain)
-    text = text.replace("0CT", "OCT").replace("N0V", "NOV")
+    text = _with_digits_mended(row.plain)
     for form, weight in FORMS:
         for match in form.finditer(text):
             if not any(days := _days(match)):
@@ -133,3 +133,25 @@ def _day(year: int, month: int, day: int) -> date | None:
         return date(year, month, day) if year in YEARS else None
     except ValueError:
         return None
+
+
+def read_date(text: str) -> list[date]:
+    """The date in a text: one reading, or the day-first and then the month-first one."""
+    text = _with_digits_mended(plain(text))
+    readings = (_days(match) for form, _ in FORMS for match in form.finditer(text))
+    return [day for day in next(filter(any, readings), ()) if day]
+
+
+def date_spans(text: str) -> list[tuple[int, int]]:
+    """Where a text has something that reads as a date."""
+    if sum(map(str.isdigit, text)) < 3:
+        return []
+    text = _with_digits_mended(plain(text))
+    matches = (match for form, _ in FORMS[:4] for match in form.finditer(text))
+    return [match.span() for match in matches if any(_days(match))]
+
+
+def _with_digits_mended(text: str) -> str:
+    """Undo the usual confusions of O with 0 and of I or l with 1."""
+    text = LETTERS_FOR_DIGITS.sub(lambda letter: "0" if letter[0] == "O" else "1", text)
+    return text.replace("0CT", "OCT").replace("N0V", "NOV")

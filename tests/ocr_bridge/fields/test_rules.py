@@ -7,19 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocr_bridge.fields import extract
-from ocr_bridge.page import Page, Word, quad_of
-
-
-def page_of(text, slope=0.0):
-    """Words placed as a typewriter would, with wide gaps ending a line as engines do."""
-    words, line = [], 0
-    for row, written in enumerate(text.splitlines()):
-        for cell in re.finditer(r"\S+( {1,2}\S+)*", written):
-            line += 1
-            for match in re.compile(r"\S+").finditer(written, *cell.span()):
-                quad = quad_of(12 * match.start(), 30 * row, 12 * match.end(), 30 * row + 20)
-                words.append(Word(match[0], tuple((x, y + slope * x) for x, y in quad), 0.99, line))
-    return Page(1000, 1000, tuple(words))
+from ocr_bridge.fields.rows import rows_of
+from ocr_bridge.page import Page, Word
+from tests.ocr_bridge.fields.typed import page_of
 
 
 def values(text, **options):
@@ -171,3 +161,62 @@ def test_a_letter_has_no_fields():
 def test_any_text_is_safe(pieces):
     total = values(" ".join(pieces))[2]
     assert total is None or re.fullmatch(r"-?\d+\.\d\d", total)
+
+
+def test_amounts_stay_with_their_captions_where_the_tilt_changes_down_the_page():
+    lines = ["1 SOUP OF THE DAY E        2.80"] * 12 + [
+        "Sub Total:                55.10",
+        "Service Charge:            5.51",
+        "Govt Tax:                  3.31",
+        "Total:                    63.92",
+        "Rnd Adj                    0.02-",
+        "Amt Due:                  63.90",
+        "1 STORED 25 Dec 13 15:14:22",
+    ]
+    level = page_of("\n".join(lines))
+    photographed = tuple(
+        Word(w.text, tuple((x, y + (0.14 - y / 4000) * x) for x, y in w.quad), 0.99, w.line)
+        for w in level.words
+    )
+    page = Page(1000, 1000, photographed)
+    assert [row.text for row in rows_of(page)] == [" ".join(line.split()) for line in lines]
+    assert extract([page]).total.value == "63.90"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tempo is given in frames per beat at 24, 25, or 30 frames per second",
+        "The sequencer weighs 12.50 kg\nand its screen measures 4.25 inches",
+        "Members save up to $20.00 a month",
+    ],
+)
+def test_a_figure_that_nothing_calls_a_total_is_none(text):
+    assert values(text)[2] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("Le ler janvier 2026", "2026-01-01"),
+        ("Le Ier mars 2026", "2026-03-01"),
+        ("Dated lst April 2026", "2026-04-01"),
+        ("Dated 2lst April 2026", "2026-04-21"),
+        ("Datum: l. März 2026", "2026-03-01"),
+        ("Date: 1l/O3/2O26", "2026-03-11"),
+    ],
+)
+def test_letters_misread_for_a_dates_digits_are_mended(text, day):
+    assert values(text)[1] == day
+
+
+@pytest.mark.parametrize(
+    "street", ["17 Market Square", "2290 Broadway", "Viale Vaticano 100", "Richmond, CA #482"]
+)
+def test_a_street_is_never_the_vendor(street):
+    sale = "\nReceipt No: 066150\nDate: 14/08/2026\nTea      2.50\nTOTAL      2.50"
+    page = page_of(f"NORTHSIDE\n{street}{sale}")
+    assert extract([page]).vendor.value == "NORTHSIDE"
+    faded = replace(page, words=(replace(page.words[0], confidence=0.2), *page.words[1:]))
+    assert extract([faded]).vendor is None
+    assert values(street + sale)[0] is None
