@@ -6,12 +6,14 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core import signing
 from django.core.exceptions import PermissionDenied
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+
+from dropturk.base.validators import between
 
 # Accounts that never sign in get an address under a name reserved for that by RFC 2606.
 OPERATOR_EMAIL = "operator@dropturk.invalid"
@@ -210,7 +212,7 @@ class Nda(models.Model):
     text = models.TextField()
     # How long a signature on it lasts. Empty means until the next version.
     valid_days = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(3650)]
+        null=True, blank=True, validators=between(1, 3650)
     )
     published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     published_at = models.DateTimeField(default=timezone.now)

@@ -3,13 +3,14 @@ import uuid
 from datetime import timedelta
 from decimal import Decimal
 
-from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, User
 from dropturk.accounts.privacy import barrier
+from dropturk.base.validators import between
 from dropturk.base.work import Work
 from dropturk.jobs.models import Job
 
@@ -19,10 +20,6 @@ CODE_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 def new_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(10))
-
-
-def between(least: int, most: int) -> list[BaseValidator]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 class Crowd(models.Model):

@@ -11,7 +11,7 @@ from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.registry import audited
-from dropturk.registry.models import SERVING, OcrModel, ShadowTally, Stage
+from dropturk.registry.models import SERVING, OcrModel, Predecessor, ShadowTally, Stage
 from dropturk.registry.serving import bundled_model, live_model
 from ocr_bridge.page import Page
 
@@ -24,7 +24,7 @@ def locked_live_model() -> OcrModel:
 
 
 @transaction.atomic
-def set_stage(actor: User, model: OcrModel, stage: str, percent: int = 0, **why: object) -> None:
+def set_stage(actor: User, model: OcrModel, stage: str, percent: int = 0) -> None:
     """Move a model to a stage, in place of whichever model holds it."""
     actor.require(Role.ENGINEER)
     live = locked_live_model()
@@ -34,12 +34,13 @@ def set_stage(actor: User, model: OcrModel, stage: str, percent: int = 0, **why:
         raise Refused("A canary reads from 1% to 99% of the scans.")
     if stage == Stage.LIVE:
         _move(live, Stage.RETIRED)
-        _move(model, stage, replaced=live)
+        _move(model, stage)
+        Predecessor.objects.create(model=live)
     else:
         if stage in SERVING and (holder := OcrModel.objects.filter(stage=stage).first()):
             _move(holder, Stage.CANDIDATE)
         _move(model, stage, percent if stage == Stage.CANARY else 0)
-    record(actor, audited.STAGED, model, stage=stage, percent=model.percent, **why)
+    record(actor, audited.STAGED, model, stage=stage, percent=model.percent)
 
 
 @transaction.atomic
@@ -50,18 +51,21 @@ def roll_back(actor: User, model: OcrModel) -> None:
     model.refresh_from_db()
     if model.stage not in SERVING:
         raise Refused(f"{model} is not in service.")
-    restored = model.replaced if model.stage == Stage.LIVE else None
-    if model.stage == Stage.LIVE and not restored:
-        raise Refused(f"No model was live before {model}.")
-    _move(model, Stage.CANDIDATE, replaced=None)
+    restored = None
+    if model.stage == Stage.LIVE:
+        if not (predecessor := Predecessor.objects.order_by("pk").last()):
+            raise Refused(f"No model was live before {model}.")
+        restored = predecessor.model
+        predecessor.delete()
+    _move(model, Stage.CANDIDATE)
     if restored:
         _move(restored, Stage.LIVE)
     record(actor, audited.ROLLED_BACK, model, restored=restored and restored.pk)
 
 
-def _move(model: OcrModel, stage: str, percent: int = 0, **changes: object) -> None:
+def _move(model: OcrModel, stage: str, percent: int = 0) -> None:
     OcrModel.objects.filter(pk=model.pk).update(
-        stage=stage, percent=percent, staged_at=timezone.now(), **changes
+        stage=stage, percent=percent, staged_at=timezone.now()
     )
     model.refresh_from_db()
 

@@ -22,7 +22,7 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import storing
 from dropturk.registry import audited
-from dropturk.registry.models import OcrModel
+from dropturk.registry.models import OcrModel, engine_name
 from dropturk.registry.serving import bundled_model, folder_of
 from ocr_bridge import model_folder, pipeline
 from ocr_bridge.engines import ENGINES
@@ -57,7 +57,7 @@ def upload_model(
 ) -> OcrModel:
     """Add a zipped model folder as a candidate. It keeps any stricter class that it had."""
     actor.require(Role.ENGINEER)
-    model = OcrModel(name=_free_name(name), maker=actor)
+    model = OcrModel(name=_free_name(name), maker=actor, is_untrusted=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         try:
@@ -86,7 +86,7 @@ def add_engine(actor: User, engine: str) -> OcrModel:
     except OcrError as reason:
         raise Refused(str(reason)) from reason
     with transaction.atomic():
-        name = _free_name({"ppocr": "PP-OCR"}.get(engine, engine.title()))
+        name = _free_name(engine_name(engine))
         model = OcrModel.objects.create(name=name, engine=engine, privacy=Privacy.PUBLIC)
         record(actor, audited.ADDED_ENGINE, model, engine=engine)
     return model

@@ -18,6 +18,11 @@ class Stage(models.TextChoices):
 
 
 SERVING = (Stage.SHADOW, Stage.CANARY, Stage.LIVE)
+ENGINE_NAMES = {"native": "DropTurk", "tesseract": "Tesseract", "ppocr": "PP-OCR"}
+
+
+def engine_name(code: str) -> str:
+    return ENGINE_NAMES.get(code, code)
 
 
 class OcrModel(models.Model):
@@ -37,14 +42,14 @@ class OcrModel(models.Model):
     privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
     # It, or a model it descends from, learnt from a document that has since been withdrawn.
     has_withdrawn_data = models.BooleanField(default=False)
+    # It, or a model it descends from, was uploaded, so its files are parsed only in the sandbox.
+    is_untrusted = models.BooleanField(default=False)
     # The scripts it can write, as ISO 15924 codes, where its folder says.
     scripts = models.JSONField(default=list, blank=True)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.CANDIDATE)
     staged_at = models.DateTimeField(default=timezone.now)
     # The share of scans that it reads as the canary.
     percent = models.PositiveSmallIntegerField(default=0)
-    # The model that was live before it, which a rollback restores.
-    replaced = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -67,6 +72,18 @@ class OcrModel(models.Model):
         while parent := line[-1].parent:
             line.append(parent)
         return line
+
+
+class Predecessor(models.Model):
+    """A model that was live until another took over. Going back takes the newest of these.
+
+    They are rows of their own because one model can have been live several times.
+    """
+
+    model = models.ForeignKey(OcrModel, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Predecessor {self.pk}"
 
 
 class ShadowTally(models.Model):

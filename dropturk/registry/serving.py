@@ -11,7 +11,8 @@ from django.conf import settings
 
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.files import local_copy
-from dropturk.registry.models import OcrModel, Stage
+from dropturk.registry.models import OcrModel, Predecessor, Stage
+from ocr_bridge.jail import UNTRUSTED_MARK
 from ocr_bridge.pipeline import Reader
 
 BUNDLED = "Bundled"
@@ -26,6 +27,12 @@ def bundled_model() -> OcrModel:
     """The weights that come with the product, which are live until another model is."""
     first = {"privacy": Privacy.PUBLIC, "stage": Stage.LIVE, "scripts": ["Latn"]}
     return OcrModel.objects.get_or_create(name=BUNDLED, defaults=first)[0]
+
+
+def previous_live_model() -> OcrModel | None:
+    """The one that going back would make live."""
+    predecessor = Predecessor.objects.select_related("model").order_by("pk").last()
+    return predecessor.model if predecessor else None
 
 
 def shadow_model() -> OcrModel | None:
@@ -60,6 +67,8 @@ def folder_of(model: OcrModel) -> Path | None:
             shutil.unpack_archive(archive, Path(scratch, "model"), "zip")
             with suppress(OSError):  # Another worker got there first.
                 Path(scratch, "model").rename(folder)
+    if model.is_untrusted:
+        (folder / UNTRUSTED_MARK).touch()
     return folder
 
 

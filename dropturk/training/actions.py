@@ -8,6 +8,7 @@ from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import strictest
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.base.validators import require_valid
 from dropturk.base.work import UNFINISHED, Status, finish
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Dataset
@@ -15,12 +16,10 @@ from dropturk.exports.actions import require_access
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import bundled_model, live_model
 from dropturk.training import audited
-from dropturk.training.labels import for_training
+from dropturk.training.labels import for_training, in_one_case
 from dropturk.training.models import Comparison, Rule, Run
-from ocr_bridge.train.finetune import NOT_INSTALLED, can_train
-
-LEAST_MINUTES, MOST_MINUTES = 0.25, 24 * 60
-MOST_SEED, MOST_LABELS, MOST_TRIAL_HOURS = 2**31 - 1, 10**9, 24 * 365
+from ocr_bridge.errors import NotInstalled
+from ocr_bridge.train.finetune import require_packages
 
 
 def default_parent() -> OcrModel:
@@ -39,13 +38,15 @@ def start_run(
     parent: OcrModel | None = None,
     seed: int = 0,
     uses_readings: bool = False,
+    ignores_case: bool | None = None,
     rule: Rule | None = None,
     repeat_of: Run | None = None,
 ) -> Run:
-    """Queue a run on the training labels of these data sets that the actor may see."""
-    _require_trainable(actor, datasets, minutes)
-    if not 0 <= seed <= MOST_SEED:
-        raise Refused(f"A seed is from 0 to {MOST_SEED:,}.")
+    """Queue a run on the training labels of these data sets that the actor may see.
+
+    Unless told, it ignores case if the labels of a data set are all in one.
+    """
+    _require_trainable(actor, datasets)
     parent = parent or default_parent()
     if parent.has_withdrawn_data:
         raise Refused(f"{parent} learnt from a withdrawn document. Start from another model.")
@@ -53,7 +54,7 @@ def start_run(
         raise Refused(f"{parent} is another engine's model. Only native models can be trained.")
     if not uses_readings and not for_training(actor, datasets).exclude(text="").exists():
         raise Refused("There are no training labels here that you may see. Label some words first.")
-    run = Run.objects.create(
+    run = Run(
         owner=actor,
         rule=rule,
         repeat_of=repeat_of,
@@ -62,8 +63,11 @@ def start_run(
         minutes=minutes,
         seed=seed,
         uses_readings=uses_readings,
+        ignores_case=in_one_case(actor, datasets) if ignores_case is None else ignores_case,
         privacy=strictest([parent.privacy, *(dataset.privacy for dataset in datasets)]),
     )
+    require_valid(run, "minutes", "seed", "goal")
+    run.save()
     run.datasets.set(datasets)
     record(actor, audited.STARTED, run, datasets=_ids(datasets), parent=parent.pk)
     run.enqueue()
@@ -76,7 +80,8 @@ def repeat_run(actor: User, run: Run) -> Run:
     if not run.snapshot:
         raise Refused("This run's snapshot was never made, or has been deleted.")
     require_access(actor, run.snapshot)
-    same = {name: getattr(run, name) for name in ("goal", "parent", "seed", "uses_readings")}
+    settings = ("goal", "parent", "seed", "uses_readings", "ignores_case")
+    same = {name: getattr(run, name) for name in settings}
     return start_run(actor, list(run.datasets.all()), run.minutes, repeat_of=run, **same)
 
 
@@ -97,15 +102,22 @@ def start_comparison(
     _require_datasets(actor, datasets)
     if challenger == incumbent:
         raise Refused("Choose two different models.")
-    comparison = queue_comparison(actor, challenger, incumbent, datasets)
+    ignores_case = in_one_case(actor, datasets)
+    comparison = queue_comparison(actor, challenger, incumbent, datasets, ignores_case)
     record(actor, audited.STARTED, comparison, datasets=_ids(datasets))
     return comparison
 
 
 def queue_comparison(
-    owner: User, challenger: OcrModel, incumbent: OcrModel, datasets: Collection[Dataset]
+    owner: User,
+    challenger: OcrModel,
+    incumbent: OcrModel,
+    datasets: Collection[Dataset],
+    ignores_case: bool,
 ) -> Comparison:
-    comparison = Comparison.objects.create(owner=owner, challenger=challenger, incumbent=incumbent)
+    comparison = Comparison.objects.create(
+        owner=owner, challenger=challenger, incumbent=incumbent, ignores_case=ignores_case
+    )
     comparison.datasets.set(datasets)
     comparison.enqueue()
     return comparison
@@ -120,16 +132,16 @@ def create_rule(
     promotes: bool = False,
     trial_hours: float = 24,
 ) -> Rule:
-    _require_trainable(actor, datasets, minutes)
-    if not (1 <= every_labels <= MOST_LABELS and 0 <= trial_hours <= MOST_TRIAL_HOURS):
-        raise Refused("A rule needs from one to a billion new labels, and a trial of up to a year.")
-    rule = Rule.objects.create(
+    _require_trainable(actor, datasets)
+    rule = Rule(
         owner=actor,
         every_labels=every_labels,
         minutes=minutes,
         promotes=promotes,
         trial_hours=trial_hours,
     )
+    require_valid(rule, "every_labels", "minutes", "trial_hours")
+    rule.save()
     rule.datasets.set(datasets)
     record(actor, audited.CREATED_RULE, rule, datasets=_ids(datasets), promotes=promotes)
     return rule
@@ -143,12 +155,12 @@ def delete_rule(actor: User, rule: Rule) -> None:
     rule.delete()
 
 
-def _require_trainable(actor: User, datasets: Collection[Dataset], minutes: float) -> None:
+def _require_trainable(actor: User, datasets: Collection[Dataset]) -> None:
     _require_datasets(actor, datasets)
-    if not can_train():
-        raise Refused(NOT_INSTALLED)
-    if not LEAST_MINUTES <= minutes <= MOST_MINUTES:
-        raise Refused(f"A run takes from {LEAST_MINUTES} to {MOST_MINUTES:,} minutes.")
+    try:
+        require_packages()
+    except NotInstalled as reason:
+        raise Refused(str(reason)) from reason
 
 
 def _require_datasets(actor: User, datasets: Collection[Dataset]) -> None:

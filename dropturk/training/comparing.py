@@ -38,8 +38,8 @@ def compare(comparison: Comparison) -> None:
     labels = list(newest[:MOST_CROPS])
     with ExitStack() as files:
         pages = [_labelled(page, held_out, files) for page in _pages_of(held_out)]
-        new_texts, new = _score(comparison.challenger, labels, pages)
-        old_texts, old = _score(comparison.incumbent, labels, pages)
+        new_texts, new = _score(comparison.challenger, labels, pages, comparison.ignores_case)
+        old_texts, old = _score(comparison.incumbent, labels, pages, comparison.ignores_case)
     rows = list(zip(labels, new_texts, old_texts, strict=True))
     pairs = [
         gate.Pair(_group(label.crop), _count(label), _right(label, first) - _right(label, second))
@@ -60,18 +60,20 @@ def compare(comparison: Comparison) -> None:
 
 
 def _score(
-    model: OcrModel, labels: Sequence[Label], pages: list[LabelledPage]
+    model: OcrModel, labels: Sequence[Label], pages: list[LabelledPage], ignores_case: bool
 ) -> tuple[list[str], gate.Scores]:
     reader, tally = reader_for(model), Tally()
     started = time.perf_counter()
     readings = reader.recognize([bytes(label.crop.image.data) for label in labels])
     seconds = time.perf_counter() - started
     texts = [" ".join(reading.text.split()) for reading in readings]
+    if ignores_case:
+        texts = [_in_case_of(label.text, text) for label, text in zip(labels, texts, strict=True)]
     for label, text in zip(labels, texts, strict=True):
         tally.add(label.text, text)
     with Batch(model.engine, folder_of(model), threads=1) as batch:
         [general] = evaluate(formats.load(GENERAL_SET), batch)
-        on_pages = evaluate(formats.Labels(pages), batch)
+        on_pages = evaluate(formats.Labels(pages), batch, ignore_case=ignores_case)
     return texts, gate.Scores(
         words=sum(map(_count, labels)),
         right=sum(map(_right, labels, texts)),
@@ -81,6 +83,13 @@ def _score(
         general_f1=general.percent["f1"] / 100,
         seconds_per_page=general.seconds / general.count,
     )
+
+
+def _in_case_of(label: str, text: str) -> str:
+    """The reading, with each word that differs from the label's by case alone spelt as it is."""
+    spellings = {word.casefold(): word for word in label.split(" ")}
+    otherwise = str.upper if label.isupper() else str.lower if label.islower() else str
+    return " ".join(spellings.get(word.casefold(), otherwise(word)) for word in text.split(" "))
 
 
 def _count(label: Label) -> int:

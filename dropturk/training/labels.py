@@ -7,6 +7,10 @@ from django.db.models import QuerySet
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Dataset, Flag, Label, Origin, Split
 
+CASE_SAMPLE = 2000
+LEAST_CASED = 30
+ONE_CASE_SHARE = 0.98
+
 
 def with_text(labels: QuerySet[Label]) -> QuerySet[Label]:
     """Those that say what the crop reads, which for a blank one is nothing."""
@@ -22,3 +26,18 @@ def for_training(user: User, datasets: Iterable[Dataset]) -> QuerySet[Label]:
     return with_text(Label.objects.visible_to(user)).filter(
         crop__split=Split.TRAIN, crop__document__dataset__in=datasets
     )
+
+
+def in_one_case(user: User, datasets: Iterable[Dataset]) -> bool:
+    """Whether any of these was labelled all in capitals, or all in small letters.
+
+    Its labels then say nothing about case, and a model that learnt theirs would unlearn its own.
+    """
+    for dataset in datasets:
+        labels = independent(Label.objects.visible_to(user)).filter(crop__document__dataset=dataset)
+        texts = labels.order_by("-pk").values_list("text", flat=True)[:CASE_SAMPLE]
+        cased = [text for text in texts if text.upper() != text.lower()]
+        commonest = max(sum(map(str.isupper, cased)), sum(map(str.islower, cased)))
+        if len(cased) >= LEAST_CASED and commonest >= ONE_CASE_SHARE * len(cased):
+            return True
+    return False

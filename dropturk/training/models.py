@@ -1,3 +1,4 @@
+import math
 from functools import cached_property
 from typing import Self, TypeVar
 
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
+from dropturk.base.validators import between
 from dropturk.base.work import Work
 from dropturk.datasets.models import Crop, Dataset, Document
 from dropturk.exports.models import Export
@@ -14,6 +16,11 @@ from dropturk.registry.models import OcrModel
 from dropturk.training.gate import Result
 
 Row = TypeVar("Row", bound=models.Model)
+
+MOST_MINUTES = 24 * 60
+MINUTES = between(0.25, MOST_MINUTES)
+# A run that took less than this share of the steps it had use for was cut short by its time.
+ENOUGH_STEPS = 0.8
 
 
 class OnDatasets(models.QuerySet[Row]):
@@ -30,11 +37,11 @@ class Rule(models.Model):
 
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
     datasets = models.ManyToManyField(Dataset, related_name="+")
-    every_labels = models.PositiveIntegerField()
-    minutes = models.FloatField()
+    every_labels = models.PositiveIntegerField(validators=between(1, 10**9))
+    minutes = models.FloatField(default=10, validators=MINUTES)
     # A model that passes the gate goes to shadow, canary and live by itself, this long apart.
     promotes = models.BooleanField(default=False)
-    trial_hours = models.FloatField(default=24)
+    trial_hours = models.FloatField(default=24, validators=between(0, 24 * 365))
     # Why it could not start its last run.
     message = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -56,10 +63,12 @@ class Run(Work):
     goal = models.CharField(max_length=300, blank=True)
     datasets = models.ManyToManyField(Dataset, related_name="runs")
     parent = models.ForeignKey(OcrModel, models.PROTECT, related_name="+")
-    minutes = models.FloatField()
-    seed = models.PositiveIntegerField(default=0)
+    minutes = models.FloatField(default=10, validators=MINUTES)
+    seed = models.PositiveIntegerField(default=0, validators=between(0, 2**31 - 1))
     # Confident readings of unlabelled words serve as labels too.
     uses_readings = models.BooleanField(default=False)
+    # For labels that were typed in one case, whatever the page says.
+    ignores_case = models.BooleanField(default=False)
     privacy = models.CharField(max_length=12, choices=Privacy)
     # A snapshot can be deleted. Its checksum, and which documents it taught, are kept.
     snapshot = models.ForeignKey(Export, models.SET_NULL, null=True, related_name="+")
@@ -75,6 +84,14 @@ class Run(Work):
     def __str__(self) -> str:
         return f"Run {self.pk}"
 
+    @property
+    def minutes_wanted(self) -> int | None:
+        """How long all the steps that it had use for would take, if it fell well short."""
+        steps, planned = self.report.get("steps"), self.report.get("plan", {}).get("most_steps")
+        if not steps or not planned or steps >= ENOUGH_STEPS * planned:
+            return None
+        return min(math.ceil(self.minutes * planned / steps), MOST_MINUTES)
+
 
 class Comparison(Work):
     """Two models on the same held-out labels, and on the general set."""
@@ -85,6 +102,7 @@ class Comparison(Work):
     datasets = models.ManyToManyField(Dataset, related_name="+")
     challenger = models.ForeignKey(OcrModel, models.CASCADE, related_name="comparisons")
     incumbent = models.ForeignKey(OcrModel, models.CASCADE, related_name="+")
+    ignores_case = models.BooleanField(default=False)
     figures = models.JSONField(null=True)
 
     objects = OnDatasets.as_manager()

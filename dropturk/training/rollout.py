@@ -1,6 +1,7 @@
 """Putting a model into service through the gate, and taking it out again."""
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
@@ -9,7 +10,7 @@ from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Dataset
 from dropturk.registry import actions as registry
 from dropturk.registry.models import OcrModel, Stage
-from dropturk.registry.serving import live_model
+from dropturk.registry.serving import live_model, previous_live_model
 from dropturk.training import audited
 from dropturk.training.gate import Check
 from dropturk.training.models import Comparison, Rereading
@@ -27,8 +28,34 @@ def objections(model: OcrModel) -> list[Check]:
         checks = latest.result.checks
     else:
         checks = [Check("compared", False, f"It has not been compared with {live}, which is live.")]
-    withdrawn = Check("withdrawn", not model.has_withdrawn_data, "It learnt from withdrawn data.")
-    return [check for check in [*checks, withdrawn] if not check.passed]
+    return [check for check in checks if not check.passed] + data_objections(model)
+
+
+def data_objections(model: OcrModel) -> list[Check]:
+    """The part of the gate that holds for every way into service, with or without a comparison."""
+    withdrawn = Check("withdrawn", False, "It learnt from withdrawn data.")
+    return [withdrawn] if model.has_withdrawn_data else []
+
+
+def models_on_offer() -> QuerySet[OcrModel]:
+    """Those that a scan may name in place of the live one.
+
+    They are the ones that an engineer has put into service, and those that the gate passes.
+    """
+    usable = OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED])
+    usable = usable.filter(has_withdrawn_data=False)
+    scored = Comparison.objects.filter(challenger__in=usable, incumbent__stage=Stage.LIVE)
+    latest = {
+        each.challenger_id: each.result for each in scored.exclude(figures=None).order_by("pk")
+    }
+    passed = [pk for pk, result in latest.items() if result and result.passed]
+    specialists = Dataset.objects.exclude(model=None).values("model")
+    return usable.filter(Q(pk__in=passed) | Q(stage=Stage.CANARY) | Q(pk__in=specialists))
+
+
+def require_on_offer(model: OcrModel) -> None:
+    if model != live_model() and not models_on_offer().contains(model):
+        raise Refused(f"{model} is not in service, and has not passed the gate.")
 
 
 @transaction.atomic
@@ -37,31 +64,58 @@ def promote(
 ) -> None:
     """Move a model to a stage. An override passes a closed gate, and the audit log says so."""
     actor.require(Role.ENGINEER)
-    registry.locked_live_model()
+    live = registry.locked_live_model()
     model.refresh_from_db()
-    failed = objections(model) if stage in GATED and model.stage != Stage.LIVE else []
-    if failed and not override:
-        raise Refused(" ".join([f"The gate refuses {model}.", *(c.message for c in failed)]))
+    if stage in GATED and model != live:
+        _pass_gate(actor, model, objections(model), override)
     registry.set_stage(actor, model, Stage(stage), percent)
-    if failed:
-        record(actor, audited.OVERRODE_GATE, model, failed=[check.name for check in failed])
     if stage == Stage.LIVE:
+        _keep_specialist_in_service(actor, live)
         Rereading.objects.create().enqueue()
+    elif stage == Stage.RETIRED:
+        for dataset in Dataset.objects.filter(model=model):
+            _set_specialist(actor, dataset, None)
 
 
 @transaction.atomic
-def roll_back(actor: User, model: OcrModel) -> None:
-    was_live = model == registry.locked_live_model()
+def roll_back(actor: User, model: OcrModel, *, override: bool = False) -> None:
+    """Take a model out of service. The one that it replaced needs no new comparison to return."""
+    actor.require(Role.ENGINEER)
+    if model == registry.locked_live_model() and (previous := previous_live_model()):
+        _pass_gate(actor, previous, data_objections(previous), override)
+        Rereading.objects.create().enqueue()
     registry.roll_back(actor, model)
-    if was_live:
-        Rereading.objects.create().enqueue()
 
 
 @transaction.atomic
-def assign(actor: User, dataset: Dataset, model: OcrModel | None) -> None:
+def assign(
+    actor: User, dataset: Dataset, model: OcrModel | None, *, override: bool = False
+) -> None:
     """Have a specialist read one data set. Without a model, it follows the live one again."""
     actor.require(Role.ENGINEER)
     require_given(actor, dataset)
+    registry.locked_live_model()
+    _set_specialist(actor, dataset, model)
+    if model:
+        model.refresh_from_db()
+        _pass_gate(actor, model, data_objections(model), override)
+        _keep_specialist_in_service(actor, model)
+
+
+def _pass_gate(actor: User, model: OcrModel, failed: list[Check], override: bool) -> None:
+    if failed and not override:
+        raise Refused(" ".join([f"The gate refuses {model}.", *(c.message for c in failed)]))
+    if failed:
+        record(actor, audited.OVERRODE_GATE, model, failed=[check.name for check in failed])
+
+
+def _set_specialist(actor: User, dataset: Dataset, model: OcrModel | None) -> None:
     Dataset.objects.filter(pk=dataset.pk).update(model=model)
     record(actor, audited.CHOSE_MODEL, dataset, model=model and model.pk)
     Rereading.objects.create().enqueue()
+
+
+def _keep_specialist_in_service(actor: User, model: OcrModel) -> None:
+    """A retired model reads nothing, so one that has a data set of its own stays a candidate."""
+    if Dataset.objects.filter(model=model, model__stage=Stage.RETIRED).exists():
+        registry.set_stage(actor, model, Stage.CANDIDATE)

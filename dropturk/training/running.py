@@ -32,11 +32,15 @@ from dropturk.training import audited
 from dropturk.training.actions import queue_comparison
 from dropturk.training.models import Run
 from ocr_bridge.errors import DISK_TROUBLE
+from ocr_bridge.jail import Policy, confined
 from ocr_bridge.train.finetune import CHECKPOINT, SURE_READING
 
 TRAINER = (sys.executable, "-m", "ocr_bridge.cli", "train")
 COMPLAINT = "ocr-bridge: "
 MOST_POINTS = 400
+TRAINER_BYTES = 64 * 2**30
+# PyTorch chooses its kernels by these.
+PROCESSOR_FACTS = ("/proc/cpuinfo", "/sys/devices/system/cpu")
 
 
 class Stopped(Refused):
@@ -102,14 +106,10 @@ def _snapshot(run: Run) -> Export:
 
 
 def _follow_trainer(run: Run, workspace: Path, lock: BinaryIO) -> None:
-    command = [*TRAINER, workspace / "data" / "train", "--out", workspace / "model", "--json"]
-    command += ["--minutes", str(run.minutes), "--seed", str(run.seed)]
-    if parent := folder_of(run.parent):
-        command += ["--model", parent]
     if not (workspace / "model" / CHECKPOINT).exists():
         shutil.rmtree(workspace / "model", ignore_errors=True)
     curve = run.curve
-    for line in _lines_of(command, lock):
+    for line in _lines_of(_trainer(run, workspace), lock):
         if "loss" in line:
             # A resumed run goes back to its checkpoint.
             curve = [*(point for point in curve if point["seconds"] < line["seconds"]), line]
@@ -121,12 +121,31 @@ def _follow_trainer(run: Run, workspace: Path, lock: BinaryIO) -> None:
             raise Stopped
 
 
-def _lines_of(command: list[Any], lock: BinaryIO) -> Iterator[dict[str, Any]]:
+def _trainer(run: Run, workspace: Path) -> dict[str, Any]:
+    """The arguments for `subprocess.Popen`. An uploaded parent is loaded only in the sandbox."""
+    arguments: list[object] = [workspace / "data" / "train", "--out", workspace / "model", "--json"]
+    arguments += ["--minutes", str(run.minutes), "--seed", str(run.seed)]
+    if run.ignores_case:
+        arguments.append("--ignore-case")
+    if parent := folder_of(run.parent):
+        arguments += ["--model", parent]
+    if not run.parent.is_untrusted:
+        return {"args": [*TRAINER, *arguments]}
+    policy = Policy(
+        memory_bytes=TRAINER_BYTES,
+        readable=(str(parent), *PROCESSOR_FACTS),
+        writable=(str(workspace),),
+    )
+    _, _, module, *options = TRAINER
+    return confined(module, [*options, *arguments], policy)
+
+
+def _lines_of(process: dict[str, Any], lock: BinaryIO) -> Iterator[dict[str, Any]]:
     """The trainer's JSON lines, and an empty one for each silent second. Leaving kills it."""
     lines: SimpleQueue[bytes] = SimpleQueue()
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(command, stdin=lock, stdout=subprocess.PIPE, stderr=errors) as trainer,
+        subprocess.Popen(**process, stdin=lock, stdout=subprocess.PIPE, stderr=errors) as trainer,
     ):
 
         def pass_on() -> None:
@@ -163,6 +182,7 @@ def _next(lines: SimpleQueue[bytes]) -> bytes:
 
 def _register(run: Run, folder: Path) -> None:
     model = OcrModel(name=f"Model of run {run.pk}", parent=run.parent, maker=run.owner)
+    model.is_untrusted = run.parent.is_untrusted
     with adding_model(model, folder):
         if not (latest := _mine(run).select_for_update().first()):
             raise Stopped
@@ -170,4 +190,4 @@ def _register(run: Run, folder: Path) -> None:
         model.save()
         finish(_mine(run), Status.DONE, model=model)
         record(run.owner, audited.TRAINED, model, run=run.pk)
-        queue_comparison(run.owner, model, live_model(), list(run.datasets.all()))
+        queue_comparison(run.owner, model, live_model(), list(run.datasets.all()), run.ignores_case)

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import mimetypes
 import os
 import resource
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 SYSTEM_PATHS = (
     "/dev/urandom",  # qpdf encrypts with it
     "/etc/ld.so.cache",
+    *mimetypes.knownfiles,  # Python fails if one exists and cannot be read.
     "/lib",
     "/lib64",
     "/usr/lib",
@@ -36,6 +38,10 @@ HARMLESS_CALLS = """
 CALLS_TO_RUN_PROGRAMS = """
     vfork execve wait4 pipe2 dup2 dup3 arch_prctl set_tid_address
 """
+# Landlock says where. It cannot govern a file's mode or owner, so those calls stay barred.
+CALLS_TO_WRITE_FILES = """
+    mkdir mkdirat rename renameat renameat2 unlink unlinkat rmdir ftruncate fsync fdatasync
+"""
 CLONE_THREAD = 0x10000
 CLONE_NEW_NAMESPACES = 0x7E020000
 # F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL and F_DUPFD_CLOEXEC. Others can signal or lock.
@@ -53,6 +59,8 @@ class Policy:
     file_bytes: int = 8 * 2**30
     # Paths it may read beside Python, this library, shared libraries and fonts.
     readable: tuple[str, ...] = ()
+    # Folders in which it may make, change and delete files.
+    writable: tuple[str, ...] = ()
     # Programs it may start. They inherit the walls.
     programs: tuple[str, ...] = ()
 
@@ -138,6 +146,9 @@ def _file_rules(policy: Policy) -> Callable[[], None]:
             if policy.programs:
                 access |= FSAccess.EXECUTE
             rules.allow(path, rules=access)
+    # A link or a pipe left there could mislead whoever collects the results.
+    special = FSAccess.MAKE_SYM | FSAccess.MAKE_FIFO | FSAccess.MAKE_SOCK | FSAccess.EXECUTE
+    rules.allow(*policy.writable, rules=rules.restrict_rules & ~special)
 
     def apply() -> None:
         ctypes.set_errno(0)
@@ -156,6 +167,11 @@ def _call_filter(policy: Policy) -> Callable[[], None]:
     writing = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
     rules.add_rule(ALLOW, "open", Arg(1, MASKED_EQ, writing, 0))
     rules.add_rule(ALLOW, "openat", Arg(2, MASKED_EQ, writing, 0))
+    if policy.writable:
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            rules.add_rule(ALLOW, "openat", Arg(2, MASKED_EQ, os.O_ACCMODE, mode))
+        for call in CALLS_TO_WRITE_FILES.split():
+            rules.add_rule(ALLOW, call)
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     for command in HARMLESS_FCNTLS:
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))

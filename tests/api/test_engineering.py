@@ -29,7 +29,7 @@ def test_an_import_keeps_the_forms_defaults_and_can_be_discarded(api, world):
 
 
 def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
-    monkeypatch.setattr(actions, "can_train", lambda: True)
+    monkeypatch.setattr(actions, "require_packages", lambda: None)
     datasets = [world.dataset.pk]
     assert "minutes" in api.refusal("runs", datasets=datasets, minutes=0)
     run = api.post("runs", datasets=datasets, minutes=1, goal="Read totals")

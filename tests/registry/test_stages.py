@@ -30,6 +30,16 @@ def test_rollbacks_retrace_the_promotions(engineer, first, second):
     assert Event.objects.filter(action="rolled back").count() == 2
 
 
+def test_going_back_retraces_a_model_that_was_live_twice(engineer, first, second):
+    for model in (first, second, first):
+        set_stage(engineer, model, Stage.LIVE)
+    names = []
+    for _ in range(3):
+        roll_back(engineer, live_model())
+        names.append(live_model().name)
+    assert names == ["Second", "First", "Bundled"]
+
+
 def test_a_second_click_on_roll_back_changes_nothing(engineer, first, second):
     set_stage(engineer, first, Stage.LIVE)
     set_stage(engineer, second, Stage.LIVE)

@@ -12,10 +12,14 @@ from dropturk.registry.folders import add_engine, upload_model
 from dropturk.registry.models import Stage
 from dropturk.registry.serving import live_model, shadow_model
 from dropturk.training import actions, comparing, rollout, running, tasks
+from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.synth.fonts import ASSETS
 from tests.factories import make_page
 from tests.jobs import crew
 from tests.training.helpers import labelled_page, worse_files, zipped
+
+# Drawn here as an hourglass, so that no font which a model learnt from can have shown it.
+SIGN = "⧗"
 
 
 def loose_crops(dataset, texts, split):
@@ -23,8 +27,13 @@ def loose_crops(dataset, texts, split):
     page = make_page(dataset, texts, split=split)
     font = ImageFont.truetype(ASSETS / "DejaVuSansCondensed.ttf", 26)
     for crop in page.crops.all():
-        image, png = Image.new("L", (int(font.getlength(crop.reading)) + 8, 32), 255), io.BytesIO()
-        ImageDraw.Draw(image).text((4, 0), crop.reading, 0, font)
+        before, after = crop.reading.split(SIGN)
+        left = 4 + font.getlength(before)
+        image = Image.new("L", (int(left + 28 + font.getlength(after)), 32), 255)
+        pen, png = ImageDraw.Draw(image), io.BytesIO()
+        pen.text((4, 0), before, 0, font)
+        pen.polygon([(left, 5), (left + 20, 5), (left, 24), (left + 20, 24)], fill=0)
+        pen.text((left + 22, 0), after, 0, font)
         image.save(png, "PNG")
         CropImage.objects.filter(crop=crop).update(data=png.getvalue())
     Crop.objects.filter(page=page).update(page=None, quad=None)
@@ -32,10 +41,11 @@ def loose_crops(dataset, texts, split):
 
 def test_answers_lead_to_a_run_the_gate_shadow_and_live(engineer, dataset, background, monkeypatch):
     """The team's documents use a sign that the bundled model cannot write."""
+    assert SIGN not in ModelFolder.open().manifest.alphabet
     monkeypatch.setattr(running, "TRAINER", (*running.TRAINER, "--steps", "80"))
     words = ["Invoice", "Purchase order", "Account", "Delivery", "Customer", "Receipt", "Policy"]
-    loose_crops(dataset, [f"{words[n % 7]} № {n}" for n in range(100, 200)], Split.TRAIN)
-    loose_crops(dataset, [f"{words[n % 7]} № {n}" for n in range(500, 600)], Split.TEST)
+    loose_crops(dataset, [f"{words[n % 7]} {SIGN} {n}" for n in range(100, 200)], Split.TRAIN)
+    loose_crops(dataset, [f"{words[n % 7]} {SIGN} {n}" for n in range(500, 600)], Split.TEST)
     actions.create_rule(engineer, [dataset], every_labels=100, promotes=True, trial_hours=0)
     job, [annotator] = crew.start(dataset, people=1, overlap=1)
     while crew.answer(annotator, job, count=50):
@@ -45,6 +55,8 @@ def test_answers_lead_to_a_run_the_gate_shadow_and_live(engineer, dataset, backg
         tasks.follow_rules()
     model = dataset.runs.get().model
     assert rollout.objections(model) == []
+    result = model.comparisons.get().result
+    assert result.incumbent.accuracy < 0.7 < 0.9 < result.challenger.accuracy
     assert shadow_model() == model
     for stage in (Stage.CANARY, Stage.LIVE):
         tasks.follow_rules()

@@ -2,11 +2,11 @@ import pytest
 
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Crop, Split
+from dropturk.datasets.models import Crop, Dataset, Split
 from dropturk.jobs.models import Job, Task, Template
-from dropturk.registry.models import Stage
+from dropturk.registry.models import OcrModel, Stage
 from dropturk.registry.serving import live_model
-from dropturk.training import actions, automation, rollout
+from dropturk.training import actions, automation, provenance, rollout
 from dropturk.training.models import Run
 from tests.factories import make_page
 from tests.training.helpers import finished_run, labelled_page, scored
@@ -111,3 +111,66 @@ def test_a_comparison_still_under_way_leaves_the_verdict_as_it_was(engineer, dat
     scored(run)
     actions.start_comparison(engineer, run.model, live_model(), [dataset])
     assert rollout.objections(run.model) == []
+
+
+@pytest.fixture
+def marked(engineer, dataset):
+    """A model that was live, and then had a document withdrawn from under it."""
+    document = labelled_page(dataset).document
+    model = finished_run(engineer, dataset).model
+    rollout.promote(engineer, model, Stage.LIVE, override=True)
+    provenance.forget_documents(engineer, [document])
+    return model
+
+
+@pytest.mark.privacy
+def test_going_back_to_withdrawn_data_takes_an_audited_overrule(client, engineer, marked):
+    newer = OcrModel.objects.create(name="Newer")
+    rollout.promote(engineer, newer, Stage.LIVE, override=True)
+    client.force_login(engineer)
+    assert f"Go back to {marked} anyway" in client.get("/models/").text
+    assert "since been withdrawn" in client.get(f"/models/{newer.pk}/").text
+
+    assert "withdrawn data" in client.post(f"/models/{newer.pk}/roll-back/").text
+    assert live_model() == newer
+    client.post(f"/models/{newer.pk}/roll-back/", {"override": "on"})
+    assert live_model() == marked
+    overrule = Event.objects.filter(action="overrode the gate for").latest("pk")
+    assert (overrule.subject_id, overrule.detail) == (marked.pk, {"failed": ["withdrawn"]})
+
+
+@pytest.mark.privacy
+def test_a_specialist_with_withdrawn_data_takes_an_overrule_too(engineer, dataset, marked):
+    with pytest.raises(Refused, match="withdrawn data"):
+        rollout.assign(engineer, dataset, marked)
+    assert Dataset.objects.get(pk=dataset.pk).model is None
+    rollout.assign(engineer, dataset, marked, override=True)
+    assert Dataset.objects.get(pk=dataset.pk).model == marked
+
+
+@pytest.mark.privacy
+def test_a_scan_may_name_only_what_passed_the_gate_or_is_in_service(engineer, dataset):
+    passed, refused, unscored, specialist, marked = (
+        finished_run(engineer, dataset) for _ in range(5)
+    )
+    for run, right in ((passed, 950), (refused, 950), (refused, 800), (marked, 950)):
+        scored(run, right)
+    OcrModel.objects.filter(run=marked).update(has_withdrawn_data=True)
+    rollout.assign(engineer, dataset, specialist.model)
+    assert set(rollout.models_on_offer()) == {passed.model, specialist.model}
+    with pytest.raises(Refused, match="has not passed the gate"):
+        rollout.require_on_offer(unscored.model)
+
+
+def test_retiring_a_specialist_releases_its_data_sets(engineer, dataset, run):
+    rollout.assign(engineer, dataset, run.model)
+    rollout.promote(engineer, run.model, Stage.RETIRED)
+    assert Dataset.objects.get(pk=dataset.pk).model is None
+
+
+def test_a_specialist_that_is_replaced_as_the_live_model_is_not_retired(engineer, dataset, run):
+    bundled = live_model()
+    rollout.assign(engineer, dataset, bundled)
+    rollout.promote(engineer, run.model, Stage.LIVE, override=True)
+    specialist = Dataset.objects.get(pk=dataset.pk).model
+    assert (specialist, specialist.stage) == (bundled, Stage.CANDIDATE)

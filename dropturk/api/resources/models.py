@@ -86,10 +86,13 @@ class Engine(Input):
     engine = serializers.ChoiceField(list(ENGINES))
 
 
-class Promotion(Input):
+class Overrule(Input):
+    override = serializers.BooleanField(default=False, help_text="Pass a closed gate. Audited.")
+
+
+class Promotion(Overrule):
     stage = serializers.ChoiceField(Stage.values)
     percent = serializers.IntegerField(required=False, help_text="Of the scans, for a canary.")
-    override = serializers.BooleanField(default=False, help_text="Pass a closed gate. Audited.")
 
 
 class Models(Resource):
@@ -131,10 +134,10 @@ class Models(Resource):
         """Move it to a stage. Canary and live are behind the gate."""
         rollout.promote(self.user, model, **promotion)
 
-    @post()
-    def roll_back(self, model: OcrModel) -> None:
+    @post(Overrule)
+    def roll_back(self, model: OcrModel, override: bool) -> None:
         """Take it out of service. If it was live, the one that it replaced is live again."""
-        rollout.roll_back(self.user, model)
+        rollout.roll_back(self.user, model, override=override)
 
     @get(ShadowTallySerializer, many=True)
     def shadow(self, model: OcrModel) -> QuerySet[ShadowTally]:

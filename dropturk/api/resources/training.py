@@ -30,6 +30,8 @@ class RunSerializer(ModelOutput):
             "minutes",
             "seed",
             "uses_readings",
+            "ignores_case",
+            "minutes_wanted",
             "privacy",
             "rule",
             "repeat_of",
@@ -91,7 +93,15 @@ class ComparisonSerializer(ModelOutput):
 
     class Meta:
         model = Comparison
-        fields = [*WORK_FIELDS, "owner", "datasets", "challenger", "incumbent", "result"]
+        fields = [
+            *WORK_FIELDS,
+            "owner",
+            "datasets",
+            "challenger",
+            "incumbent",
+            "ignores_case",
+            "result",
+        ]
 
 
 class MisreadingSerializer(ModelOutput):
@@ -106,12 +116,15 @@ class OnDatasets(Input):
 
 class NewRun(OnDatasets, ModelInput):
     parent = any_model(required=False, help_text="The model to start from.")  # type: ignore[assignment]
+    ignores_case = serializers.BooleanField(
+        allow_null=True, default=None, help_text="By default, if the labels are all in one case."
+    )
 
     class Meta:
         model = Run
-        fields = ["datasets", "minutes", "goal", "parent", "seed", "uses_readings"]
+        fields = ["datasets", "minutes", "goal", "parent", "seed", "uses_readings", "ignores_case"]
         extra_kwargs = {
-            "minutes": {"required": False, "help_text": "10 by default."},
+            "minutes": {"help_text": "10 by default."},
             "uses_readings": {
                 "help_text": "Also learn from confident readings of unlabelled words."
             },
@@ -152,7 +165,6 @@ class NewRule(OnDatasets, ModelInput):
         model = Rule
         fields = ["datasets", "every_labels", "minutes", "promotes", "trial_hours"]
         extra_kwargs = {
-            "minutes": {"required": False},
             "promotes": {
                 "help_text": "A model that passes the gate goes to shadow, canary and live."
             },

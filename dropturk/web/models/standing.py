@@ -4,7 +4,7 @@ from typing import Any
 
 from dropturk.accounts.models import User
 from dropturk.registry.models import OcrModel
-from dropturk.registry.serving import live_model
+from dropturk.registry.serving import live_model, previous_live_model
 from dropturk.training import rollout
 from dropturk.training.models import Comparison
 
@@ -16,6 +16,7 @@ def standing(user: User, model: OcrModel) -> dict[str, Any]:
     return {
         "model": model,
         "live": live,
+        "previous": previous_live_model() if model == live else None,
         "comparison": comparison,
         "is_scored": not comparison or comparison.is_finished,
         "objections": [] if model == live else rollout.objections(model),

@@ -9,7 +9,7 @@ from dropturk.base.errors import Refused
 from dropturk.datasets.models import Dataset
 from dropturk.registry import folders
 from dropturk.registry.models import SERVING, OcrModel, Stage
-from dropturk.registry.serving import live_model
+from dropturk.registry.serving import live_model, previous_live_model
 from dropturk.training import drift, provenance, rollout
 from dropturk.training.models import Run
 from dropturk.web.access import Request, requires
@@ -28,6 +28,7 @@ def index(request: Request) -> HttpResponse:
     models = OcrModel.objects.order_by("-pk")
     context = {
         "live": live,
+        "previous": previous_live_model(),
         "serving": {model.stage: model for model in models.filter(stage__in=SERVING)},
         "page": paginate(request, models),
         "engines": sorted(set(ENGINES) - set(models.values_list("engine", flat=True))),
@@ -68,7 +69,7 @@ def promote(request: Request, pk: int) -> HttpResponse:
 @requires(Role.ENGINEER)
 def roll_back(request: Request, pk: int) -> HttpResponse:
     model = get_object_or_404(OcrModel, pk=pk)
-    rollout.roll_back(request.user, model)
+    rollout.roll_back(request.user, model, override="override" in request.POST)
     messages.success(request, f"{model} is out of service. {live_model()} is live.")
     return redirect("models:list")
 
@@ -80,7 +81,7 @@ def assign(request: Request, pk: int) -> HttpResponse:
     given = Dataset.objects.given_to(request.user)
     dataset = get_object_or_404(given, pk=named if named.isdecimal() else None)
     chosen = None if "release" in request.POST else model
-    rollout.assign(request.user, dataset, chosen)
+    rollout.assign(request.user, dataset, chosen, override="override" in request.POST)
     messages.success(request, f"{chosen or 'The live model'} now reads {dataset}.")
     return redirect("models:detail", pk)
 

@@ -3,16 +3,12 @@
 from django import template
 
 from dropturk.accounts.models import Script
+from dropturk.registry.models import engine_name
 
 register = template.Library()
+register.filter(engine_name)
 
-ENGINES = {"native": "DropTurk", "tesseract": "Tesseract", "ppocr": "PP-OCR"}
 SCRIPTS = dict(Script.choices)
-
-
-@register.filter
-def engine_name(code: str) -> str:
-    return ENGINES.get(code, code)
 
 
 @register.filter

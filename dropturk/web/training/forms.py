@@ -8,17 +8,11 @@ from django.db.models import Count
 from dropturk.accounts.models import User
 from dropturk.datasets.models import Dataset, Label, Split
 from dropturk.registry.models import OcrModel
-from dropturk.training.actions import (
-    LEAST_MINUTES,
-    MOST_LABELS,
-    MOST_MINUTES,
-    MOST_SEED,
-    MOST_TRIAL_HOURS,
-    default_parent,
-)
+from dropturk.training.actions import default_parent
 from dropturk.training.gate import LEAST_WORDS
 from dropturk.training.labels import with_text
-from dropturk.web.forms import described, offer
+from dropturk.training.models import Rule, Run
+from dropturk.web.forms import described, number_field, offer
 
 
 class DatasetsForm(forms.Form):
@@ -56,10 +50,9 @@ class DatasetsForm(forms.Form):
 
 
 class TimedForm(DatasetsForm):
-    minutes = forms.FloatField(
-        initial=10,
-        min_value=LEAST_MINUTES,
-        max_value=MOST_MINUTES,
+    minutes = number_field(
+        Run,
+        "minutes",
         help_text="The time to train for. Ten minutes suit a few thousand labels on two cores.",
     )
 
@@ -74,21 +67,24 @@ class RunForm(TimedForm):
         initial=default_parent,
         empty_label=None,
     )
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=MOST_SEED)
+    seed = number_field(Run, "seed")
+    ignores_case = forms.NullBooleanField(
+        label="Ignore case",
+        widget=forms.Select(
+            choices=[("", "If the labels are all in one case"), ("true", "Yes"), ("false", "No")]
+        ),
+        help_text="Labels typed all in capitals would teach the model to read everything so.",
+    )
     uses_readings = forms.BooleanField(
         label="Also learn from confident readings of words that nobody has labelled", required=False
     )
 
 
 class RuleForm(TimedForm):
-    every_labels = forms.IntegerField(
-        label="New labels between runs", initial=2000, min_value=1, max_value=MOST_LABELS
-    )
+    every_labels = number_field(Rule, "every_labels", label="New labels between runs", initial=2000)
     promotes = forms.BooleanField(
         label="Promote automatically",
         required=False,
         help_text="A model that passes the gate reads in shadow, then 10% of the scans, then all.",
     )
-    trial_hours = forms.FloatField(
-        label="Hours at each stage", initial=24, min_value=0, max_value=MOST_TRIAL_HOURS
-    )
+    trial_hours = number_field(Rule, "trial_hours", label="Hours at each stage")

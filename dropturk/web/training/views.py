@@ -38,12 +38,14 @@ def index(request: Request) -> HttpResponse:
 
 @requires(Role.ENGINEER)
 def new(request: Request) -> HttpResponse:
-    form = RunForm(
-        request.user, initial={"datasets": request.GET.getlist("dataset")}, **posted(request)
-    )
+    initial: dict[str, Any] = {"datasets": request.GET.getlist("dataset")}
+    initial |= {name: request.GET[name] for name in ("minutes", "parent") if name in request.GET}
+    form = RunForm(request.user, initial=initial, **posted(request))
     if form.is_valid():
         with refusals(form):
             run = actions.start_run(request.user, **form.cleaned_data)
+            if run.ignores_case and form.cleaned_data["ignores_case"] is None:
+                messages.info(request, "The labels are all in one case, so this run ignores case.")
             return redirect("training:detail", run.pk)
     return render(request, "training/new.html", {"form": form, **install_hint()})
 
