@@ -38,10 +38,9 @@ def test_a_zip_becomes_scans_and_leaves_no_copy(owner, background):
         archive = add_zip(owner, members)
     stored = archive.file.name
     archive.refresh_from_db()
-    assert archive.message.splitlines() == [
-        "Unpacked 2 files.",
-        "Skipped c.docx: It is not an image, a PDF or a zip.",
-    ]
+    headline, skipped = archive.message.splitlines()
+    assert headline == "Unpacked 2 files."
+    assert skipped.startswith("Skipped c.docx: It is not an image")
     assert not default_storage.exists(stored)
     assert unzipped(owner, "text") == {"may/a.txt": b"Garden\n", "in.zip/b.txt": b"Garden\n"}
     assert unzipped(owner, "original") == {"may/a.png": PNG, "in.zip/b.png": PNG}

@@ -1,3 +1,5 @@
+import re
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dropturk.accounts.models import Role
@@ -19,3 +21,22 @@ def test_donations_ask_for_a_pool_first(client, manager):
     assert "Make a pool" in client.get("/donations/").text
     make_pool()
     assert "Open donations" in client.get("/donations/").text
+
+
+def test_a_form_sent_twice_uploads_once_and_deletes_without_an_error(db, client):
+    client.force_login(owner := make_user(Role.SCAN_USER))
+
+    def twice(page, address, values=dict):
+        token = re.search(r'"csrfmiddlewaretoken" value="(\w+)"', client.get(page).text)[1]
+        sent = (client.post(address, {"csrfmiddlewaretoken": token, **values()}) for _ in range(2))
+        first, second = (response["Location"] for response in sent)
+        assert first == second
+        return first
+
+    def files():
+        return {"uploads": [SimpleUploadedFile(name, b"?") for name in ("a.png", "b.png")]}
+
+    batch = twice("/scans/", "/scans/", files)
+    assert (owner.scan_batches.count(), owner.scans.count()) == (1, 2)
+    assert twice(batch, f"{batch}delete/") == "/scans/"
+    assert not owner.scans.exists()
