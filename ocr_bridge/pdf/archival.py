@@ -67,7 +67,7 @@ def _convert_cmyk_images(pdf: pikepdf.Pdf) -> None:
     """The file declares sRGB as its output, beside which PDF/A allows no unprofiled CMYK."""
     for page in pdf.pages:
         for image in page.get_images().values():
-            if image.get(Name.ColorSpace) == Name.DeviceCMYK:
+            if isinstance(image, pikepdf.Stream) and image.get(Name.ColorSpace) == Name.DeviceCMYK:
                 pixels = pikepdf.PdfImage(image).as_pil_image(apply_mask=False).convert("RGB")
                 image.write(zlib.compress(pixels.tobytes()), filter=Name.FlateDecode)
                 image.ColorSpace, image.BitsPerComponent = Name.DeviceRGB, 8

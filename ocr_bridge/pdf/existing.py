@@ -53,7 +53,8 @@ class WordIndex:
         return bool(self.shared_widths(word).sum() >= COVERED)
 
     def text_under(self, word: Word) -> str:
-        return "".join(self.words[n].text for n in np.flatnonzero(self.shared_widths(word)))
+        under = np.flatnonzero(self.shared_widths(word)).tolist()
+        return "".join(self.words[n].text for n in under)
 
 
 def all_words(shown: pdfium.PdfPage, placement: Placement) -> list[Word]:

@@ -17,6 +17,8 @@ MOVES_TEXT = ("BT", "ET", "Td", "TD", "Tm", "T*", "'", '"')
 EDGE_TOLERANCE = 0.01
 MAX_FORM_DEPTH = 12
 
+Step = ContentStreamInstruction | pikepdf.ContentStreamInlineImage
+
 
 @dataclass(frozen=True)
 class _State:
@@ -67,7 +69,7 @@ class _Cleaner:
         """The content and resources of a page or form without hidden text, if it has any."""
         steps = pikepdf.parse_content_stream(owner)
         states = _states(steps, resources, state or _State(Matrix()))
-        kept: list[ContentStreamInstruction] = []
+        kept: list[Step] = []
         forms: dict[str, pikepdf.Stream] = {}
         names_drawn: list[str] = []
         # Going backwards, it is known whether a later image covers the page, and whether visible
@@ -109,7 +111,7 @@ class _Cleaner:
         depth: int,
     ) -> pikepdf.Stream | None:
         matrix = Matrix(*map(float, form.get(Name.Matrix) or Matrix().shorthand)) @ state.matrix
-        is_cut = not self._inner <= matrix.transform(Rectangle(form.get(Name.BBox)))
+        is_cut = not self._inner <= matrix.transform(Rectangle(pikepdf.Array(form.BBox)))
         inside = replace(state, matrix=matrix, shows_through=state.shows_through or is_cut)
         resources = form.get(Name.Resources, inherited)
         if not (cleaned := self.clean(form, resources, inside, is_covered, depth + 1)):
@@ -125,9 +127,7 @@ class _Cleaner:
         return is_opaque and state.opacity == 1 and not state.shows_through and self._inner <= area
 
 
-def _states(
-    steps: list[ContentStreamInstruction], resources: pikepdf.Object, state: _State
-) -> list[_State]:
+def _states(steps: list[Step], resources: pikepdf.Object, state: _State) -> list[_State]:
     """The state in which each step is drawn."""
     states, saved = [], []
     for step in steps:
@@ -155,13 +155,11 @@ def _states(
     return states
 
 
-def _resource(
-    resources: pikepdf.Object, kind: Name, step: ContentStreamInstruction
-) -> pikepdf.Object:
+def _resource(resources: pikepdf.Object, kind: Name, step: Step) -> pikepdf.Object:
     return resources.get(kind, Dictionary()).get(str(step.operands[0]), Dictionary())
 
 
-def _without_text(step: ContentStreamInstruction) -> list[ContentStreamInstruction]:
+def _without_text(step: Step) -> list[Step]:
     """Two of the operators also move to the next line, and later text relies on that."""
     if str(step.operator) in ("Tj", "TJ"):
         return []

@@ -6,7 +6,7 @@ from django.http import QueryDict
 from dropturk.accounts.models import Pool
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.scans.donating import CONSENT
-from dropturk.scans.models import ScanQuerySet
+from dropturk.scans.models import Scan, ScanQuerySet
 from dropturk.scans.results import RESULTS
 from dropturk.web.forms import FilesField, offer
 
@@ -39,7 +39,7 @@ class DownloadForm(forms.Form):
 
     format = forms.ChoiceField(choices=[(key, key) for key in RESULTS], required=False)
     batch = forms.IntegerField(required=False, min_value=1, max_value=2**62)
-    scan = forms.ModelMultipleChoiceField(None, required=False)
+    scan = forms.ModelMultipleChoiceField(Scan.objects.none(), required=False)
 
     def __init__(self, data: QueryDict, scans: ScanQuerySet) -> None:
         super().__init__(data)
