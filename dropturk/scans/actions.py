@@ -15,6 +15,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.scans import audited
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms
+from dropturk.training.rollout import require_on_offer
 
 
 def require_owner(actor: User, scan: Scan) -> None:
@@ -25,6 +26,8 @@ def require_owner(actor: User, scan: Scan) -> None:
 def add_scan(actor: User, file: File, model: OcrModel | None = None) -> Scan:
     actor.require(Role.SCAN_USER)
     require_within_limit(file)
+    if model:
+        require_on_offer(model)
     if is_zip(file.name or ""):
         raise Refused("A zip holds many scans, so upload it as a batch.")
     scan = Scan(owner=actor, name=file_name(file.name or "scan"), model=model)

@@ -4,10 +4,11 @@ from django import forms
 from django.http import QueryDict
 
 from dropturk.accounts.models import Pool
-from dropturk.registry.models import OcrModel, Stage
+from dropturk.registry.models import OcrModel
 from dropturk.scans.donating import CONSENT
 from dropturk.scans.models import Scan, ScanQuerySet
 from dropturk.scans.results import RESULTS
+from dropturk.training.rollout import models_on_offer
 from dropturk.web.forms import FilesField, offer
 
 
@@ -16,7 +17,7 @@ class UploadForm(forms.Form):
         label="Scans or photos", help_text="JPEG, PNG, WebP, HEIC, TIFF or PDF, or zips of them."
     )
     model = forms.ModelChoiceField(
-        OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED]),
+        OcrModel.objects.none(),
         label="Read with",
         required=False,
         empty_label="The live model",
@@ -24,7 +25,9 @@ class UploadForm(forms.Form):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        if not self.fields["model"].queryset.exists():  # type: ignore[attr-defined]
+        models = models_on_offer()
+        offer(self, "model", models)
+        if not models.exists():
             del self.fields["model"]
 
 
