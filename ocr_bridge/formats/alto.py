@@ -124,11 +124,6 @@ def _outline(element: Element) -> Outline:
     return quad_of(left, top, left + width, top + height) if width and height else ()
 
 
-def dumps(pages: Iterable[Page], source_name: str) -> bytes:
-    """What a model read, with every page of a file in one document."""
-    return _document([("", page, arranged(page)) for page in pages], source_name)
-
-
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
         page = page_stem(out.id), out.page, arranged(out.page, out.regions, out.whole_lines)
@@ -173,38 +168,38 @@ class _Writer:
 
     def _add_line(self, block: Element, line: Line) -> None:
         element = self._add(block, "TextLine", line, line.polygon)
-        element.set("BASELINE", _points_text(line.baseline))
+        element.set("BASELINE", points_text(line.baseline))
         for number, word in enumerate(line.words):
             if number:
                 add(element, "SP")
             sureness = f"{word.confidence if word.text else 0:.4f}"
-            place = _place(line.polygon if line.is_whole else word.quad)
+            place = place_of(line.polygon if line.is_whole else word.quad)
             string = add(element, "String", CONTENT=word.text, WC=sureness, **place)
             if not line.is_whole:
                 string.set("ID", self._ids.claim("", f"{element.get('ID')}_w"))
                 if pixels(word.quad) != pixels(quad_of(*word.box)):
-                    _add_shape(string, word.quad)
+                    add_shape(string, word.quad)
 
     def _add(self, parent: Element, tag: str, part: Region | Line, outline: Outline) -> Element:
         name = self._ids.claim(part.id, "l" if isinstance(part, Line) else "b")
-        element = add(parent, tag, ID=name, **_place(outline))
+        element = add(parent, tag, ID=name, **place_of(outline))
         if part.type in self._tags:
             element.set("TAGREFS", self._tags[part.type])
         if outline:
-            _add_shape(element, outline)  # kraken takes a line's boundary only from its polygon.
+            add_shape(element, outline)  # kraken takes a line's boundary only from its polygon.
         return element
 
 
-def _add_shape(element: Element, outline: Outline) -> None:
-    add(add(element, "Shape"), "Polygon", POINTS=_points_text(outline))
+def add_shape(element: Element, outline: Outline) -> None:
+    add(add(element, "Shape"), "Polygon", POINTS=points_text(outline))
 
 
-def _points_text(outline: Outline) -> str:
+def points_text(outline: Outline) -> str:
     """eScriptorium drops a baseline or polygon that is written with commas."""
     return markup.points_text(outline, between=" ")
 
 
-def _place(outline: Outline) -> dict[str, int]:
+def place_of(outline: Outline) -> dict[str, int]:
     if not outline:
         return {}
     left, top, right, bottom = (max(edge, 0) for edge in box_of(enclosing(outline, ACROSS)))
