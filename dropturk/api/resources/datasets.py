@@ -12,6 +12,7 @@ from dropturk.api.fields import Id, Input, Row, given_dataset, ids, text, upload
 from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
+from dropturk.api.resources.models import Overrule
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
 from dropturk.datasets import actions, ready_cut
@@ -121,7 +122,7 @@ class Expiry(Input):
     )
 
 
-class Specialist(Input):
+class Specialist(Overrule):
     model = Row(lambda _: OcrModel.objects.all(), allow_null=True)
 
 
@@ -173,9 +174,9 @@ class Datasets(Resource):
         retention.set_expiry(self.user, dataset, expires_at)
 
     @post(Specialist, roles=[Role.ENGINEER])
-    def set_model(self, dataset: Dataset, model: OcrModel | None) -> None:
+    def set_model(self, dataset: Dataset, model: OcrModel | None, override: bool) -> None:
         """Have this model read it. With null, the live model does again."""
-        rollout.assign(self.user, dataset, model)
+        rollout.assign(self.user, dataset, model, override=override)
 
 
 class DocumentQuery(Paged):
