@@ -20,6 +20,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.scans import audited
 from dropturk.scans.actions import save_new
 from dropturk.scans.models import Scan, ScanBatch, ScanZip
+from dropturk.training.rollout import require_on_offer
 from ocr_bridge.errors import BadFile
 
 # Few enough to be downloaded or deleted in one request.
@@ -29,6 +30,8 @@ MAX_SCANS_IN_A_ZIP = 5_000
 def add_batch(actor: User, files: Sequence[File], model: OcrModel | None = None) -> ScanBatch:
     """Nothing is stored if any file is too large."""
     actor.require(Role.SCAN_USER)
+    if model:
+        require_on_offer(model)
     for file in files:
         try:
             require_within_limit(file)

@@ -48,9 +48,11 @@ def save_if_still_conforming(pdf: pikepdf.Pdf, part: str, out: BinaryIO) -> bool
 
 
 def withdraw_claims(pdf: pikepdf.Pdf) -> None:
-    with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
-        for key in [key for key in metadata if key.startswith((PDFA_ID, PDFUA_ID))]:
-            del metadata[key]
+    metadata = pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False)
+    if claims := [key for key in metadata if key.startswith((PDFA_ID, PDFUA_ID))]:
+        with metadata:
+            for key in claims:
+                del metadata[key]
 
 
 def _drop_private_data(pdf: pikepdf.Pdf) -> None:

@@ -12,6 +12,7 @@ import pikepdf
 from pikepdf import ContentStreamInstruction, Dictionary, Name, Operator
 
 from ocr_bridge.page import Word
+from ocr_bridge.pdf.hidden import xobjects_of
 from ocr_bridge.pdf.layer import LAYER
 from ocr_bridge.pdf.placement import Placement
 
@@ -30,7 +31,7 @@ def marks(words: Iterable[Word], placement: Placement) -> bytes:
 
 
 def load(page: pikepdf.Page, placement: Placement) -> list[Word]:
-    layer = page.resources.get(Name.XObject, Dictionary()).get(LAYER)
+    layer = xobjects_of(page.resources).get(LAYER)
     words = []
     if isinstance(layer, pikepdf.Stream):
         with suppress(pikepdf.PdfError, AttributeError, TypeError, ValueError):

@@ -11,12 +11,12 @@ import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
-from pikepdf import Dictionary, Name
+from pikepdf import Name
 from pypdfium2 import raw
 from rapidfuzz import fuzz
 
 from ocr_bridge.page import Word
-from ocr_bridge.pdf.hidden import remove_hidden_text, with_xobjects
+from ocr_bridge.pdf.hidden import remove_hidden_text, with_xobjects, xobjects_of
 from ocr_bridge.pdf.layer import LAYER
 from ocr_bridge.pdf.placement import Placement, Rectangle
 
@@ -80,7 +80,7 @@ def strip_to_visible(
 ) -> tuple[list[Word], bool]:
     """Remove the hidden ones of a page's `words`. Return the rest, and whether any were hidden."""
     page = pdf.pages[placement.page.number - 1]
-    if has_layer := LAYER in page.resources.get(Name.XObject, Dictionary()):
+    if has_layer := LAYER in xobjects_of(page.resources):
         # Our own layer goes by its name, even on a page whose content is too damaged to clean.
         empty = pdf.make_stream(b"", Type=Name.XObject, Subtype=Name.Form, BBox=[0, 0, 1, 1])
         page.obj.Resources = with_xobjects(page.resources, {LAYER: empty})

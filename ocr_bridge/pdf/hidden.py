@@ -4,6 +4,7 @@ Programs hide text in three ways: they draw it in the invisible rendering mode, 
 transparent, or draw it first and lay the scan over it.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import pikepdf
@@ -39,16 +40,22 @@ def remove_hidden_text(pdf: pikepdf.Pdf, page: pikepdf.Page) -> bool:
     """Return whether there was any. Other pages keep what they share with this one."""
     try:
         cleaned = _Cleaner(pdf, Rectangle(page.cropbox)).clean(page.obj, page.resources)
-    except (pikepdf.PdfError, ArithmeticError, LookupError, TypeError, ValueError):
+    except (pikepdf.PdfError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return False  # Viewers draw what they can of damaged content, so it stays as it is.
     if cleaned:
         page.obj.Contents, page.obj.Resources = pdf.make_stream(cleaned[0]), cleaned[1]
     return bool(cleaned)
 
 
+def xobjects_of(resources: pikepdf.Object) -> Dictionary:
+    """The images and forms by name. Viewers pass over an entry of the wrong type."""
+    xobjects = resources.get(Name.XObject)
+    return xobjects if isinstance(xobjects, Dictionary) else Dictionary()
+
+
 def with_xobjects(resources: pikepdf.Object, added: dict[str, pikepdf.Stream]) -> Dictionary:
     """A copy, since pages often share their resources."""
-    xobjects = dict(resources.get(Name.XObject, Dictionary()).items()) | added
+    xobjects = dict(xobjects_of(resources).items()) | added
     return Dictionary(dict(resources.items()) | {"/XObject": Dictionary(xobjects)})
 
 
@@ -70,8 +77,9 @@ class _Cleaner:
         steps = pikepdf.parse_content_stream(owner)
         states = _states(steps, resources, state or _State(Matrix()))
         kept: list[Step] = []
-        forms: dict[str, pikepdf.Stream] = {}
-        names_drawn: list[str] = []
+        forms: dict[str, pikepdf.Stream | None] = {}
+        # A form that is drawn twice may be hidden only once, so it is left alone.
+        uses = Counter(str(step.operands[0]) for step in steps if str(step.operator) == "Do")
         # Going backwards, it is known whether a later image covers the page, and whether visible
         # text takes its place from the end of this text, which then has to stay.
         is_continued = has_changed = needs_font = False
@@ -86,21 +94,19 @@ class _Cleaner:
                 replacement = []  # Hidden text often has a font that PDF/A would not allow.
             elif operator == "Do":
                 drawn = _resource(resources, Name.XObject, step)
-                names_drawn.append(name := str(step.operands[0]))
+                name = str(step.operands[0])
                 if drawn.get(Name.Subtype) == Name.Image:
                     is_covered = is_covered or self._covers_page(drawn, now)
-                elif drawn.get(Name.Subtype) == Name.Form and depth < MAX_FORM_DEPTH:
+                elif drawn.get(Name.Subtype) == Name.Form:
                     needs_font = True
-                    form = self._clean_form(drawn, resources, now, is_covered, depth)
-                    if form is not None:
-                        forms[name] = form
+                    if uses[name] == 1 and depth < MAX_FORM_DEPTH:
+                        forms[name] = self._clean_form(drawn, resources, now, is_covered, depth)
             is_continued = is_continued and operator not in MOVES_TEXT
             kept += reversed(replacement)
-        # A form that is drawn twice may be hidden only once.
-        forms = {name: form for name, form in forms.items() if names_drawn.count(name) == 1}
-        if not (has_changed or forms):
+        cleaned = {name: form for name, form in forms.items() if form is not None}
+        if not (has_changed or cleaned):
             return None
-        return pikepdf.unparse_content_stream(kept[::-1]), with_xobjects(resources, forms)
+        return pikepdf.unparse_content_stream(kept[::-1]), with_xobjects(resources, cleaned)
 
     def _clean_form(
         self,

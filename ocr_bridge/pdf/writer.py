@@ -16,7 +16,7 @@ from ocr_bridge.page import Page, Word
 from ocr_bridge.pdf import corrections, existing, layer, pictures
 from ocr_bridge.pdf.existing import WordIndex
 from ocr_bridge.pdf.font import HiddenFont
-from ocr_bridge.pdf.hidden import with_xobjects
+from ocr_bridge.pdf.hidden import with_xobjects, xobjects_of
 from ocr_bridge.pdf.layer import LAYER
 from ocr_bridge.pdf.placement import Placement
 from ocr_bridge.pdf.report import Note, PageWritten
@@ -187,4 +187,4 @@ def _is_sure(word: Word) -> bool:
 
 
 def _has_layer(page: pikepdf.Page) -> bool:
-    return LAYER in page.resources.get(Name.XObject, Dictionary())
+    return LAYER in xobjects_of(page.resources)

@@ -28,7 +28,7 @@ TYPED = scanned(BLANK, text=b"BT %s ET" % TWO_WORDS)
 def changed(data, change):
     with pikepdf.open(io.BytesIO(data)) as document:
         change(document, document.pages[0])
-        document.save(out := io.BytesIO())
+        document.save(out := io.BytesIO(), fix_metadata_version=False)
     return out.getvalue()
 
 
@@ -174,3 +174,35 @@ def test_known_words_on_a_sideways_line_keep_its_direction():
 def test_every_word_comes_once_whichever_side_knows_it(read, known):
     words = overlay([PAGE.words[n] for n in sorted(read)], [PAGE.words[n] for n in sorted(known)])
     assert sorted(word.text for word in words) == sorted(TEXTS[n] for n in read | known)
+
+
+def form_that_draws_itself(document, page):
+    form = document.make_stream(b"/Loop Do", Subtype=Name.Form, BBox=[0, 0, 9, 9])
+    page.Resources.XObject.Loop = form
+    page.contents_add(b" /Loop Do")
+
+
+def form_without_a_box(document, page):
+    page.Resources.XObject.Bare = document.make_stream(b"", Subtype=Name.Form)
+    page.contents_add(b" /Bare Do")
+
+
+ODDITIES = [
+    form_that_draws_itself,
+    form_without_a_box,
+    lambda _, page: page.contents_add(b" Q Q /Gone Do /Gone gs 1 2 cm (x) Tr Do"),
+    lambda _, page: page.contents_add(b" BI /W 1 /H 1 /BPC 8 /CS /G ID \xff EI BT 3 Tr (x) Tj ET"),
+    lambda _, page: setattr(page.Resources, "XObject", 7),
+    lambda _, page: setattr(page.obj, "Annots", 7),
+    lambda document, _: setattr(document.Root, "AcroForm", 7),
+    lambda document, _: setattr(document.Root, "Metadata", document.make_stream(b"<broken")),
+    lambda document, _: setattr(document.trailer, "Info", 7),
+]
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+def test_a_sloppy_pdf_that_viewers_show_is_read_and_written_twice(oddity):
+    data = changed(scanned(BLANK, text=b"BT /F 9 Tf 280 10 Td (Stamp) Tj ET"), oddity)
+    for _ in range(2):
+        data = searchable(data, merged(data, line_of("one", "two")))
+    assert sorted(by_pdfium(data).split()) == ["Stamp", "one", "two"]
