@@ -6,12 +6,12 @@ from typing import get_args
 
 from ocr_bridge import layout
 from ocr_bridge.formats import markup
-from ocr_bridge.formats.alto import NAMESPACE, PLACE, SCHEMA
+from ocr_bridge.formats.alto import NAMESPACE, SCHEMA, add_shape, place_of, points_text
 from ocr_bridge.formats.geometry import around, pixels
-from ocr_bridge.formats.markup import Element, add, points_text, writable
+from ocr_bridge.formats.markup import Element, add, writable
 from ocr_bridge.layout.structure import Kind
 from ocr_bridge.outputs.source_frame import SourceFrame
-from ocr_bridge.page import Box, Page, Quad, Word, box_of, quad_of
+from ocr_bridge.page import Box, Page, Word, quad_of
 
 
 def dumps(pages: Sequence[Page], source_name: str) -> bytes:
@@ -48,7 +48,7 @@ class _PageWriter:
             if block.kind != "table":
                 self._add_block(space, part, block.box, block.words, TAGREFS=block.kind)
                 continue
-            place = _place(self._frame.quad(block.box))
+            place = place_of(self._frame.quad(block.box))
             table = add(space, "ComposedBlock", ID=part, TYPE="table", TAGREFS="table", **place)
             for cell in block.cells:
                 self._add_block(table, f"{part}_r{cell.row}_c{cell.column}", cell.box, cell.words)
@@ -58,30 +58,21 @@ class _PageWriter:
     ) -> None:
         if self._frame.text_angle:
             more["ROTATION"] = self._frame.text_angle
-        block = add(parent, "TextBlock", ID=name, **_place(self._frame.quad(box)), **more)
+        block = add(parent, "TextBlock", ID=name, **place_of(self._frame.quad(box)), **more)
         for number, (_, line) in enumerate(groupby(words, key=lambda word: word.line), 1):
             self._add_line(block, f"{name}_l{number}", list(line))
 
     def _add_line(self, block: Element, name: str, upright: Sequence[Word]) -> None:
         words = self._frame.words(upright)
         outline = around(words)
-        baseline = points_text([outline[3], outline[2]], between=" ")
-        line = add(block, "TextLine", ID=name, BASELINE=baseline, **_place(outline))
-        _add_shape(line, outline)  # kraken takes a line's boundary only from its polygon.
+        baseline = points_text((outline[3], outline[2]))
+        line = add(block, "TextLine", ID=name, BASELINE=baseline, **place_of(outline))
+        add_shape(line, outline)  # kraken takes a line's boundary only from its polygon.
         for number, (word, as_read) in enumerate(zip(words, upright, strict=True), 1):
             if number > 1:
                 add(line, "SP")
             content = {"CONTENT": writable(word.text), **self._halves.get(as_read, {})}
-            more = {**content, "WC": f"{word.confidence:.4f}", **_place(word.quad)}
+            more = {**content, "WC": f"{word.confidence:.4f}", **place_of(word.quad)}
             string = add(line, "String", ID=f"{name}_w{number}", **more)
             if pixels(word.quad) != pixels(quad_of(*word.box)):
-                _add_shape(string, word.quad)
-
-
-def _add_shape(element: Element, quad: Quad) -> None:
-    add(add(element, "Shape"), "Polygon", POINTS=points_text(quad, between=" "))
-
-
-def _place(quad: Quad) -> dict[str, int]:
-    left, top, right, bottom = (max(edge, 0) for edge in box_of(quad))
-    return dict(zip(PLACE, (left, top, right - left, bottom - top), strict=True))
+                add_shape(string, word.quad)
