@@ -7,13 +7,14 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event, EventQuerySet
+from dropturk.web.audit.subjects import named_in_full, named_in_part
 from dropturk.web.forms import day_field
 
 LARGEST_ID = 2**63 - 1
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(label="Person, action or detail", required=False, max_length=200)
+    q = forms.CharField(label="Name, action or detail", required=False, max_length=200)
     subject_type = forms.CharField(
         label="Subject",
         required=False,
@@ -29,22 +30,26 @@ class SearchForm(forms.Form):
     since = day_field("From")
     until = day_field("To")
 
-    def events(self) -> EventQuerySet:
+    def events(self, viewer: User) -> EventQuerySet:
         """The events that match every word and field, newest first."""
         if not self.is_valid():
             return Event.objects.none()
         asked = self.cleaned_data
-        events = Event.objects.order_by("-pk")
+        by_words = Q()
         for word in asked["q"].split():
             people = User.objects.filter(Q(name__icontains=word) | Q(email__icontains=word))
-            events = events.filter(
-                Q(actor__in=people)
+            by_words &= (
+                named_in_part(viewer, word)
+                | Q(actor__in=people)
                 | Q(subject_type="user", subject_id__in=people.values("pk"))
                 | Q(action__icontains=word)
                 | Q(subject_type__icontains=word)
                 | Q(detail__icontains=word)
                 | Q(detail__icontains=json.dumps(word)[1:-1])  # As SQLite stores it.
             )
+        events = Event.objects.order_by("-pk")
+        if by_words:
+            events = events.filter(by_words | named_in_full(asked["q"]))
         exact = {
             "subject_type": asked["subject_type"].lower().replace(" ", "") or None,
             "subject_id": asked["subject_id"],

@@ -1,8 +1,9 @@
 import json
 from collections.abc import Iterator
+from itertools import islice
 
-from django.apps import apps
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
+from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -14,29 +15,31 @@ from dropturk.base.errors import Refused
 from dropturk.datasets.models import Dataset, Document
 from dropturk.web.access import Request, requires
 from dropturk.web.audit.forms import SearchForm
+from dropturk.web.audit.subjects import Names, document_names
 from dropturk.web.downloads import csv_download
 from dropturk.web.paging import paginate
 
-COLUMNS = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"]
+COLUMNS = [
+    "id",
+    "at",
+    "actor",
+    "action",
+    "subject_type",
+    "subject_id",
+    "detail",
+    "subject",
+    "last_at",
+]
+CSV_BATCH = 500
 
 
 @requires(Role.ADMIN)
 def log(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
-    page = paginate(request, form.events(), per_page=100)
-    context = {"form": form, "page": page, "rows": list(in_words(list(page)))}
-    return render(request, "audit/log.html", context)
-
-
-def in_words(events: list[Event]) -> Iterator[tuple[Event, User, object]]:
-    """Each with its actor and its subject: a person by name, anything else by kind and number."""
-    subjects = {event.subject_id for event in events if event.subject_type == "user"}
-    people = User.objects.in_bulk(subjects | {event.actor_id for event in events})
-    kinds = {model._meta.model_name: model._meta.verbose_name for model in apps.get_models()}
-    for event in events:
-        kind, number = event.subject_type, event.subject_id
-        person = people.get(number) if kind == "user" else None
-        yield event, people[event.actor_id], person or f"{kinds.get(kind, kind)} {number}"
+    page = paginate(request, form.events(request.user).select_related("actor"), per_page=100)
+    names = Names(request.user, page)
+    rows = [(event, names.subject(event), names.detail(event)) for event in page]
+    return render(request, "audit/log.html", {"form": form, "page": page, "rows": rows})
 
 
 @requires(Role.ADMIN)
@@ -45,12 +48,25 @@ def export(request: Request) -> HttpResponseBase:
     if not form.is_valid():
         raise Refused("Correct the search before you export it.")
     record(request.user, audited.EXPORTED_LOG, request.user)
-    events = form.events().values_list(*(c.replace("actor", "actor__email") for c in COLUMNS))
-    rows = (
-        [pk, at.isoformat(), *cells, json.dumps(detail, ensure_ascii=False)]
-        for pk, at, *cells, detail in events.iterator()
-    )
-    return csv_download("audit-log.csv", COLUMNS, rows)
+    return csv_download("audit-log.csv", COLUMNS, csv_rows(request.user, form))
+
+
+def csv_rows(viewer: User, form: SearchForm) -> Iterator[list[object]]:
+    events = form.events(viewer).select_related("actor").iterator(CSV_BATCH)
+    while batch := list(islice(events, CSV_BATCH)):
+        names = Names(viewer, batch)
+        for event in batch:
+            yield [
+                event.pk,
+                event.at.isoformat(),
+                event.actor.email,
+                event.action,
+                event.subject_type,
+                event.subject_id,
+                json.dumps(event.detail, ensure_ascii=False),
+                names.of(event.subject_type, event.subject_id),
+                event.last_at.isoformat() if event.last_at else "",
+            ]
 
 
 @requires(Role.ADMIN, Role.MANAGER)
@@ -67,12 +83,19 @@ def seen_by(request: Request, document: int) -> HttpResponse:
     sightings = (
         events.sightings()
         .values("actor__name", "actor__email", "actor__is_outside", "action")
-        .annotate(first=Min("at"), last=Max("at"))
+        .annotate(
+            first=Min("at"),
+            last=Max(Coalesce("last_at", "at")),
+            # Version 0.1 kept only the first sighting of each hour.
+            last_inexact=Max("at", filter=Q(last_at=None, hour__isnull=False)),
+        )
         .order_by("-last")
     )
+    names = document_names(request.user, {document})
     context = {
         "number": document,
-        "is_withdrawn": not documents.exists(),
+        "name": names.get(("document", document), f"document {document}"),
+        "is_withdrawn": not documents.current().exists(),
         "page": paginate(request, sightings),
     }
     return render(request, "audit/seen_by.html", context)

@@ -1,10 +1,13 @@
 import csv
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from dropturk.accounts.models import Role
-from dropturk.audit.actions import record, record_seen
+from dropturk.audit.actions import Action, record, record_seen
 from dropturk.audit.models import Event
+from dropturk.datasets.models import Dataset
 from tests.factories import make_page, make_user
 
 pytestmark = pytest.mark.privacy
@@ -13,10 +16,10 @@ pytestmark = pytest.mark.privacy
 @pytest.fixture
 def document(dataset, manager, annotator, engineer):
     document = make_page(dataset).document
-    record(manager, "uploaded", document, dataset=dataset.pk)
+    record(manager, Action("uploaded"), document, dataset=dataset.pk)
     record_seen(annotator, [document.pk])
     record_seen(engineer, [document.pk], "downloaded")
-    record(manager, "reclassified", dataset, reason="=SUM(A1) <b>déjà vu</b>")
+    record(manager, Action("reclassified"), dataset, reason="=SUM(A1) <b>déjà vu</b>")
     return document
 
 
@@ -60,3 +63,45 @@ def test_who_has_seen_a_document_is_known_even_after_its_withdrawal(
     document.delete()
     seen_by = {row["actor__email"] for row in client.get(url).context["page"]}
     assert seen_by == {manager.email, annotator.email, engineer.email}
+
+
+def found(client, words):
+    return {event.action for event in client.get("/audit/", {"q": words}).context["page"]}
+
+
+def test_a_files_name_is_shown_only_to_an_admin_who_may_see_it(client, admin, dataset, document):
+    about_it = {"uploaded", "saw", "downloaded"}
+    client.force_login(admin)
+    page = client.get("/audit/").text
+    assert f"document {document.pk} in “{dataset}”" in page
+    assert document.name not in page
+    assert found(client, document.name.upper()) == about_it
+    assert found(client, document.name[:-4]) == set()
+
+    cleared = make_user(Role.ADMIN, Role.MANAGER)
+    dataset.staff.add(cleared)
+    client.force_login(cleared)
+    assert f"{document.name} in “{dataset}”" in client.get("/audit/").text
+    assert found(client, document.name[:-4]) == about_it
+
+
+def test_a_data_sets_name_finds_its_documents_even_once_withdrawn(client, admin, dataset, document):
+    Dataset.objects.filter(pk=dataset.pk).update(name="Payroll")
+    number = document.pk
+    document.delete()
+    client.force_login(admin)
+    assert found(client, "payroll") == {"uploaded", "saw", "downloaded", "reclassified"}
+    assert f"document {number} in “Payroll”" in client.get(f"/audit/documents/{number}/").text
+
+
+def test_latest_is_the_last_sighting_and_not_the_first_of_its_hour(
+    client, admin, dataset, annotator, monkeypatch
+):
+    document = make_page(dataset).document
+    client.force_login(admin)
+    first = timezone.now().replace(minute=5)
+    for time in (first, first + timedelta(minutes=40)):
+        monkeypatch.setattr(timezone, "now", lambda time=time: time)
+        record_seen(annotator, [document.pk])
+    (row,) = client.get(f"/audit/documents/{document.pk}/").context["page"]
+    assert (row["first"].minute, row["last"].minute) == (5, 45)
