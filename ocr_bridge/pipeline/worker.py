@@ -5,6 +5,7 @@ import io
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
@@ -12,8 +13,10 @@ from typing import BinaryIO
 from PIL import Image, ImageDraw
 
 from ocr_bridge import engines, imaging
+from ocr_bridge.engines.protocol import Engine
 from ocr_bridge.errors import BadFile
 from ocr_bridge.imaging.files import Pictures
+from ocr_bridge.jail import UNTRUSTED_MARK
 from ocr_bridge.page import Page, Reading, Word
 from ocr_bridge.pdf.report import PdfEvent
 from ocr_bridge.pipeline import zips
@@ -62,12 +65,25 @@ class Tools:
 
 class Worker(Tools):
     def __init__(self, engine: str, model: str | None, preload: bool) -> None:
-        self._engine = engines.load(engine, Path(model) if model else None)
-        self.jail_needs = getattr(self._engine, "jail_needs", {})
-        self._reads_colour = getattr(self._engine, "reads_colour", False)
+        self._name, self._folder = engine, Path(model) if model else None
         if preload:
             _preload(*DECODERS, "ocr_bridge.pdf.merging")
+        if self._folder and (self._folder / UNTRUSTED_MARK).exists():
+            # This process has no walls, so each child loads the model for itself.
+            _preload("onnxruntime", "ocr_bridge.engines.native")
+            self.jail_needs = {"readable": (str(self._folder),)}
+            return
+        self.jail_needs = getattr(self._engine, "jail_needs", {})
+        if preload:
             self._warm_up()
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return engines.load(self._name, self._folder)
+
+    @property
+    def _reads_colour(self) -> bool:
+        return getattr(self._engine, "reads_colour", False)
 
     def _warm_up(self) -> None:
         """Libraries set much up on first use, which every child would repeat."""
