@@ -109,12 +109,12 @@ def work_through(job: Job) -> None:
     slots = AnswerSlot.objects.filter(task__in=done)
     slots.update(is_wanted=False)
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
-    for turn, worker in enumerate(workers):
-        own = slots.alias(turn=F("pk") % len(workers)).filter(turn=turn).annotate(key=key)
+    for remainder, worker in enumerate(workers):
+        own = slots.alias(remainder=F("pk") % len(workers)).filter(remainder=remainder).annotate(key=key)
         shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker}
         insert_from(own, Lease, id=F("key"), **shared)
         insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
-    wrong = job.answers.alias(turn=F("pk") % int(1 / MISTAKEN)).filter(turn=0, task__gte=first)
+    wrong = job.answers.alias(remainder=F("pk") % int(1 / MISTAKEN)).filter(remainder=0, task__gte=first)
     wrong.update(text="w0rd", credit=0)
 
     start = job.hourly_work.earliest("hour").hour
@@ -126,7 +126,7 @@ def work_through(job: Job) -> None:
     }
     HourlyWork.objects.bulk_create(
         HourlyWork(
-            job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[turn], **counts
+            job=job, hour=start - timedelta(hours=1 + back), worker_id=workers[remainder], **counts
         )
-        for back, turn in (divmod(n, len(workers)) for n in range(shifts))
+        for back, remainder in (divmod(n, len(workers)) for n in range(shifts))
     )

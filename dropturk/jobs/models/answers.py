@@ -1,3 +1,4 @@
+from typing import Any
 import uuid
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -104,7 +105,7 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
     def counted(self) -> "AnswerQuerySet":
         return self.filter(slot__isnull=False)
 
-    def newest_first(self, worker: int, job: int) -> "AnswerQuerySet":
+    def newest_first(self, worker: int, job: int) -> models.QuerySet[Any]:
         """One person's in one job. Filter on `order` in place of the id."""
         return self.filter(worker=worker, job=job).alias(order=ID_ORDER).order_by("-order")
 

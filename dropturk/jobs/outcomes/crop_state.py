@@ -26,7 +26,7 @@ class LabelValue(NamedTuple):
     @classmethod
     def stored_for(cls, crop: Crop) -> "LabelValue | None":
         label: Label | None = getattr(crop, "label", None)
-        return label and cls(*(getattr(label, name) for name in cls._fields))
+        return cls(*(getattr(label, name) for name in cls._fields)) if label else None
 
 
 @dataclass(slots=True)

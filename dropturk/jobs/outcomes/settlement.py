@@ -77,7 +77,8 @@ class Settlement(TaskBatch):
     def settle(self, recount: Collection[int] = ()) -> None:
         """`recount` names the tasks whose votes have changed. The others keep their result."""
         self._recount = set(recount)
-        crop_changes, retyped_crops = CropChanges(self.ledger.now), []
+        crop_changes = CropChanges(self.ledger.now)
+        retyped_crops: list[int] = []
         follow_ups = []
         for task in self.tasks.values():
             if task.state == Task.State.GOLD:

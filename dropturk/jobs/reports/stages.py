@@ -55,7 +55,7 @@ def stage(job: Job) -> Stage:
     if job.is_outside and batch_cost is None:
         return Stage.NOT_ON_OFFER
     if job.is_outside:
-        is_spent = bool(batch_cost) and (job.budget or 0) - totals.spent < batch_cost
+        is_spent = bool(batch_cost and (job.budget or 0) - totals.spent < batch_cost)
     else:
         is_spent = pay.is_out_of_budget(job, totals.spent)
     return Stage.OUT_OF_BUDGET if is_spent else Stage.RUNNING

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from dropturk.accounts.models import Pool, User
 from dropturk.accounts.privacy import barrier, cleared_members
@@ -58,7 +58,7 @@ def short_handed(jobs: Sequence[Job]) -> set[int]:
     """The ids of those that need more answers a word than their pool has unpaused members."""
     overlapping = [job.pk for job in jobs if job.answers_at_first > 1 and not job.is_outside]
     paused = WorkerRecord.objects.filter(job=OuterRef(OuterRef("pk")), paused_at__isnull=False)
-    members = Pool.members.through.objects.filter(pool=OuterRef("pool"))
+    members: QuerySet = Pool.members.through.objects.filter(pool=OuterRef("pool"))
     ready = members.exclude(user__in=paused.values("worker")).values("pool").annotate(n=Count("pk"))
     short = Job.objects.filter(pk__in=overlapping, overlap__gt=Subquery(ready.values("n")))
     return set(short.values_list("pk", flat=True))
