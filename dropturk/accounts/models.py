@@ -230,9 +230,9 @@ class Nda(models.Model):
 
 
 class SignatureQuerySet(models.QuerySet["Signature"]):
-    def in_force(self) -> "SignatureQuerySet":
+    def in_force(self, now: datetime | None = None) -> "SignatureQuerySet":
         current = Nda.objects.order_by("-pk").values("pk")[:1]
-        unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+        unexpired = Q(expires_at=None) | Q(expires_at__gt=now or timezone.now())
         return self.filter(unexpired, nda=models.Subquery(current), revoked_at=None)
 
 

@@ -1,11 +1,14 @@
 """The privacy classes, and the one function that says who may see data of each."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, OuterRef
+from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Signature, User
 
@@ -28,52 +31,73 @@ def strictest(classes: Iterable[str]) -> Privacy:
     return Privacy(max(classes, key=Privacy.values.index, default=Privacy.PUBLIC))
 
 
-def barrier(privacy: str, *, user: User | None = None, pool: Pool | None = None) -> str | None:
+class Credentials(NamedTuple):
+    """What a person has that the classes ask for."""
+
+    is_member: bool
+    has_signed: bool
+    has_second_factor: bool
+
+
+def barrier(
+    privacy: str,
+    *,
+    user: User | None = None,
+    pool: Pool | None = None,
+    credentials: Credentials | None = None,
+) -> str | None:
     """Why data of this class is barred, or None when it is not.
 
     Give a pool to route a job, a user to browse data they were given, and both to serve work.
-    Nothing is cached, so a revocation or a removal counts from the next request.
+    Nothing is cached, so a revocation or a removal counts from the next request. `credentials`
+    are for a caller that has just fetched them.
     """
     if privacy != Privacy.PUBLIC and pool and pool.is_outside:
         return PUBLIC_ONLY.format(privacy)
     if user is None or user.is_operator:
         return None
-    return _barred(privacy, [user], pool).get(user.pk)
+    if user.is_outside and privacy != Privacy.PUBLIC:
+        return PUBLIC_ONLY.format(privacy)
+    if not user.is_active:
+        return SWITCHED_OFF
+    if pool is None and privacy != Privacy.CONFIDENTIAL:
+        return None
+    credentials = credentials or _credentials_of([user], pool)[user.pk]
+    if pool and not credentials.is_member:
+        return NOT_A_MEMBER
+    if privacy == Privacy.CONFIDENTIAL and not credentials.has_signed:
+        return NOT_SIGNED
+    if pool and needs_mfa(pool, privacy) and not credentials.has_second_factor:
+        return NO_SECOND_FACTOR
+    return None
 
 
 def cleared_members(privacy: str, pool: Pool) -> models.QuerySet[User]:
     """The members whom `barrier` lets through, in a few queries however many there are."""
-    if barrier(privacy, pool=pool):
-        return pool.members.none()
-    return pool.members.exclude(pk__in=_barred(privacy, pool.members.all(), pool))
+    members = list(pool.members.all())
+    credentials = _credentials_of(members, pool)
+    barred = [
+        member.pk
+        for member in members
+        if barrier(privacy, user=member, pool=pool, credentials=credentials[member.pk])
+    ]
+    return pool.members.exclude(pk__in=barred)
 
 
-def _barred(privacy: str, people: Collection[User], pool: Pool | None) -> dict[int, str]:
-    """The ids of those who are barred, each with the first reason. It takes at most one query."""
-    reasons: dict[int, str] = {}
-    for person in people:
-        if person.is_outside and privacy != Privacy.PUBLIC:
-            reasons[person.pk] = PUBLIC_ONLY.format(privacy)
-        elif not person.is_active:
-            reasons[person.pk] = SWITCHED_OFF
-    if needs := _needs(privacy, pool):
-        others = User.objects.filter(pk__in=[one.pk for one in people if one.pk not in reasons])
-        for pk, *are_met in others.values_list("pk", *needs.values()):
-            if not all(are_met):
-                reasons[pk] = list(needs)[are_met.index(False)]
-    return reasons
+def _credentials_of(people: Collection[User], pool: Pool | None) -> dict[int, Credentials]:
+    rows = credential_rows([one.pk for one in people], pool.pk if pool else 0, timezone.now())
+    return {pk: Credentials(*has) for pk, *has in rows}
 
 
-def _needs(privacy: str, pool: Pool | None) -> dict[str, Exists]:
-    """What a person must have, under what they are told if they lack it."""
-    rows: dict[str, models.QuerySet] = {}
-    if pool:
-        rows[NOT_A_MEMBER] = Pool.members.through.objects.filter(pool=pool)
-    if privacy == Privacy.CONFIDENTIAL:
-        rows[NOT_SIGNED] = Signature.objects.in_force()
-    if pool and needs_mfa(pool, privacy):
-        rows[NO_SECOND_FACTOR] = second_factors()
-    return {reason: Exists(each.filter(user=OuterRef("pk"))) for reason, each in rows.items()}
+def credential_rows(people: Collection[int], pool: int, now: datetime) -> models.QuerySet[Any, Any]:
+    """For each person, their id followed by the fields of `Credentials`."""
+    person = OuterRef("pk")
+    return User.objects.filter(pk__in=people).values_list(
+        "pk",
+        Exists(Pool.members.through.objects.filter(pool=pool, user=person)),
+        Exists(Signature.objects.in_force(now).filter(user=person)),
+        Exists(second_factors().filter(user=person)),
+    )
 
 
 def second_factors() -> models.QuerySet[Authenticator]:

@@ -35,17 +35,21 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     def compiled(vendor: str, sizes: tuple[int | None, ...], **shape: Any) -> tuple[Any, ...]:
         queryset: Any = build(*(Placeholder(*each) for each in enumerate(sizes)), **shape)  # type: ignore[arg-type]
         if columns := queryset.query.selected:
-            return *queryset.query.sql_with_params(), itemgetter(*range(len(columns)))
-        table = Table(queryset.model, queryset.query.select_related or {})
-        return *queryset.values_list(*table.columns()).query.sql_with_params(), table.read
+            read = itemgetter(*range(len(columns)))
+        else:
+            table = Table(queryset.model, queryset.query.select_related or {})
+            queryset, read = queryset.values_list(*table.columns()), table.read  # type: ignore[assignment]
+        try:
+            return *queryset.query.sql_with_params(), read
+        except EmptyResultSet:
+            return None, [], read
 
     @wraps(build)
     def run(*values: P.args, **shape: P.kwargs) -> list[Row]:
         database = connections[DEFAULT_DB_ALIAS]
         sizes = tuple(_size_of(value) for value in values)
-        try:
-            sql, parameters, read = compiled(database.vendor, sizes, **shape)  # type: ignore[arg-type]
-        except EmptyResultSet:
+        sql, parameters, read = compiled(database.vendor, sizes, **shape)  # type: ignore[arg-type]
+        if sql is None:  # An empty collection, which matches nothing.
             return []
         given = [_adapted(value, database) for value in values]
         filled = [p.take(given) if type(p) is Parameter else p for p in parameters]

@@ -9,9 +9,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.contrib.sessions.models import Session
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from dropturk.accounts.models import Pool, User
+from dropturk.accounts.privacy import credential_rows
 from dropturk.base.prepared import prepared
 from dropturk.datasets.models import CropImage, Dataset, Document
 from dropturk.jobs.models import (
@@ -31,6 +33,25 @@ from dropturk.jobs.models.tasks import is_held_back
 # A pool of this many is taken never to run out of people.
 LARGE_POOL = 100
 JOB_DETAILS = ("dataset", "template", "pool", "progress")
+
+
+# Who is asking
+
+
+@prepared
+def session_data(key: str | None, now: datetime) -> QuerySet[Session, str]:
+    sessions = Session.objects.filter(pk=key, expire_date__gt=now)
+    return sessions.values_list("session_data", flat=True)
+
+
+@prepared
+def user_by_id(pk: int) -> QuerySet[User]:
+    return User.objects.filter(pk=pk)
+
+
+@prepared
+def credentials(people: Collection[int], pool: int, now: datetime) -> QuerySet[Any, Any]:
+    return credential_rows(people, pool, now)
 
 
 # The job and its workers

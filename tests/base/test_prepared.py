@@ -1,12 +1,15 @@
+import inspect
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dropturk.base.prepared import prepared
+from dropturk.base.prepared import Placeholder, prepared
 from dropturk.datasets.models import Crop, Document
+from dropturk.jobs import queries
 from dropturk.jobs.models import Answer
 from tests.factories import make_page
 from tests.jobs import crew
@@ -73,3 +76,17 @@ def test_the_query_is_built_once_and_its_rows_are_read_afresh(pages):
 def test_a_value_that_it_cannot_adapt_is_refused(pages):
     with pytest.raises(TypeError):
         prepared_crops(1.5, [1], timezone.now(), most=1)
+
+
+def test_no_workbench_query_reads_the_clock(monkeypatch):
+    """It would go on comparing with the time of its first call."""
+    monkeypatch.setattr("django.utils.timezone.now", Mock(side_effect=AssertionError))
+    bodies = [each.__wrapped__ for each in vars(queries).values() if hasattr(each, "__wrapped__")]
+    shapes = {"most": 1, "lane": 0, "subject": "task__crop"}
+    for body in bodies:
+        wanted = inspect.signature(body).parameters.values()
+        sizes = [1 if "Collection" in str(p.annotation) else None for p in wanted]
+        positional = [p for p in wanted if p.kind != p.KEYWORD_ONLY]
+        shape = {p.name: shapes.get(p.name, True) for p in wanted if p.kind == p.KEYWORD_ONLY}
+        body(*(Placeholder(n, sizes[n]) for n in range(len(positional))), **shape)
+    assert len(bodies) > 15

@@ -1,7 +1,7 @@
-from typing import Any
 import uuid
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from django.utils import timezone
+
 from dropturk.accounts.models import User
-from dropturk.accounts.privacy import barrier
+from dropturk.accounts.privacy import Credentials, barrier
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import queries
 from dropturk.jobs.models import Job
@@ -14,7 +16,8 @@ def job_barrier(worker: User, job: Job) -> str | None:
     """Why this person may not see all of the job's tasks, or None when they may."""
     if job.pool is None and not Dataset.objects.given_to(worker).contains(job.dataset):
         return "This data set has not been given to you."
-    return barrier(job.dataset.privacy, user=worker, pool=job.pool)
+    [(_, *has)] = queries.credentials([worker.pk], job.pool_id or 0, timezone.now())
+    return barrier(job.dataset.privacy, user=worker, pool=job.pool, credentials=Credentials(*has))
 
 
 def job_for_exchange(worker: User, pk: int) -> Job | None:
