@@ -27,7 +27,7 @@ from ocr_bridge.engines.native import NativeEngine
 from ocr_bridge.evaluate import evaluate
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
 from ocr_bridge.imaging import decode, turn
-from ocr_bridge.metrics import PageTally, percent
+from ocr_bridge.metrics import PageScorer, percent
 from ocr_bridge.model_folder import BUNDLED, ModelFolder
 from ocr_bridge.page import Word, quad_of
 from ocr_bridge.pipeline.batch import Batch
@@ -46,7 +46,7 @@ def served(labels: Labels, model: Path | None = None) -> Figures:
 
 
 def scored(pages: Sequence[LabelledPage], found: Iterable[Sequence[Word]]) -> Figures:
-    tally = PageTally()
+    tally = PageScorer()
     for page, words in zip(pages, found, strict=True):
         tally.add(page.words, words, page.ignored, page.complete)
     return {name: tally.scores()[name] for name in SHOWN}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
-from ocr_bridge.metrics import PageTally, Tally
+from ocr_bridge.metrics import PageScorer, TextScorer
 from ocr_bridge.page import Page, Word, turned
 from ocr_bridge.pipeline.batch import Batch
 
@@ -36,14 +36,14 @@ def evaluate(
     """Scores for the pages and for the crops, whichever the labels have."""
     results = []
     if labels.pages:
-        results.append(_score_pages(labels.pages, batch, PageTally(ignore_case), progress))
+        results.append(_score_pages(labels.pages, batch, PageScorer(ignore_case), progress))
     if labels.crops:
-        results.append(_score_crops(labels.crops, batch, Tally(ignore_case), progress))
+        results.append(_score_crops(labels.crops, batch, TextScorer(ignore_case), progress))
     return results
 
 
 def _score_pages(
-    pages: Sequence[LabelledPage], batch: Batch, tally: PageTally, progress: Progress
+    pages: Sequence[LabelledPage], batch: Batch, tally: PageScorer, progress: Progress
 ) -> Scores:
     scores, start, scored = Scores("pages", len(pages)), time.perf_counter(), -1
     for result in batch.read(page.image for page in pages):
@@ -61,7 +61,7 @@ def _score_pages(
 
 
 def _score_crops(
-    crops: Sequence[LabelledCrop], batch: Batch, tally: Tally, progress: Progress
+    crops: Sequence[LabelledCrop], batch: Batch, tally: TextScorer, progress: Progress
 ) -> Scores:
     scores, start = Scores("crops", len(crops)), time.perf_counter()
     for crop, outcome in zip(crops, batch.recognize([crop.image for crop in crops]), strict=True):

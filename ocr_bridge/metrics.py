@@ -39,7 +39,7 @@ class Matches:
 
 
 @dataclass
-class Tally:
+class TextScorer:
     """Scores texts, such as those of crops, one at a time.
 
     Accuracy is the share of labels read exactly, and CER the edits per labelled character.
@@ -75,7 +75,7 @@ class Tally:
         return text.upper() if self.ignore_case else text
 
 
-class PageTally:
+class PageScorer:
     """Scores whole pages, whose labels may be words, phrases or lines.
 
     Precision and recall take a page as a bag of words. Accuracy and CER compare each label with
@@ -83,8 +83,8 @@ class PageTally:
     """
 
     def __init__(self, ignore_case: bool = False) -> None:
-        self._in_place = Tally(ignore_case)
-        self._whole = Tally(ignore_case)
+        self._in_place = TextScorer(ignore_case)
+        self._whole = TextScorer(ignore_case)
         self._caseless, self._boxed, self._phrases = Matches(), Matches(), Matches()
 
     def add(

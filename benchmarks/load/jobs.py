@@ -110,11 +110,17 @@ def work_through(job: Job) -> None:
     slots.update(is_wanted=False)
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
     for remainder, worker in enumerate(workers):
-        own = slots.alias(remainder=F("pk") % len(workers)).filter(remainder=remainder).annotate(key=key)
+        own = (
+            slots.alias(remainder=F("pk") % len(workers))
+            .filter(remainder=remainder)
+            .annotate(key=key)
+        )
         shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker}
         insert_from(own, Lease, id=F("key"), **shared)
         insert_from(own, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
-    wrong = job.answers.alias(remainder=F("pk") % int(1 / MISTAKEN)).filter(remainder=0, task__gte=first)
+    wrong = job.answers.alias(remainder=F("pk") % int(1 / MISTAKEN)).filter(
+        remainder=0, task__gte=first
+    )
     wrong.update(text="w0rd", credit=0)
 
     start = job.hourly_work.earliest("hour").hour

@@ -45,7 +45,7 @@ class Work(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     message = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # Names the worker's turn, so that one who was given up on cannot finish the row.
+    # Names the current attempt, so that a worker who was given up on cannot finish the row.
     claim = models.UUIDField(null=True)
     # When to send the message again. Empty once finished, which keeps the sweep cheap.
     due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)

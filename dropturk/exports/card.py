@@ -10,7 +10,7 @@ from dropturk.exports.models import Export
 
 
 @dataclass
-class Tally:
+class CardCounts:
     """Counted from what is written, so that the card cannot disagree with the files."""
 
     words: Counter[str] = field(default_factory=Counter)
@@ -39,7 +39,7 @@ class Tally:
         return round(self.confidence / judged, 4) if judged else None
 
 
-def card_of(export: Export, tally: Tally) -> dict[str, Any]:
+def card_of(export: Export, tally: CardCounts) -> dict[str, Any]:
     """It holds no date and no name of the export, so the same labels give the same bytes."""
     return {
         "version": CARD_VERSION,

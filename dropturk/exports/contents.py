@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce, NullIf
 from dropturk.datasets.export_numbers import crop_number, page_number
 from dropturk.datasets.layouts import regions_of
 from dropturk.datasets.models import Crop, CropImage, Document, Flag, Ink, Origin, Page
-from dropturk.exports.card import Tally
+from dropturk.exports.card import CardCounts
 from dropturk.exports.models import Export
 from dropturk.exports.own_names import OwnNames, converted
 from dropturk.exports.selection import Selection
@@ -53,7 +53,7 @@ class Contents:
         self.layout, self.filters, self.progress = export.layout, export.filters, progress
         self.chosen = Selection(export)
         self.done, self.total = 0, len(self.chosen)
-        self.tally = Tally(left_out=Counter(self.chosen.left_out))
+        self.tally = CardCounts(left_out=Counter(self.chosen.left_out))
         # A row for each page: its file, document and number.
         self.sources: list[tuple[str, str, int]] = []
         inked = Ink.objects.filter(page__document__in=export.holdings.values("document"))

@@ -21,7 +21,7 @@ from dropturk.training.models import Comparison, Misreading
 from ocr_bridge import formats
 from ocr_bridge.evaluate import evaluate
 from ocr_bridge.formats import LabelledPage
-from ocr_bridge.metrics import Tally
+from ocr_bridge.metrics import TextScorer
 from ocr_bridge.page import Word
 from ocr_bridge.pipeline.batch import Batch
 
@@ -62,7 +62,7 @@ def compare(comparison: Comparison) -> None:
 def _score(
     model: OcrModel, labels: Sequence[Label], pages: list[LabelledPage], ignores_case: bool
 ) -> tuple[list[str], gate.Scores]:
-    reader, tally = reader_for(model), Tally()
+    reader, tally = reader_for(model), TextScorer()
     started = time.perf_counter()
     readings = reader.recognize([bytes(label.crop.image.data) for label in labels])
     seconds = time.perf_counter() - started

@@ -8,6 +8,7 @@ from dropturk.accounts.models import Role
 from dropturk.datasets.models import Label
 from dropturk.demo.history import add_history
 from dropturk.jobs.models import Answer, Job, Task
+from dropturk.jobs.upkeep import keep_up
 from dropturk.web.review.queue import BATCH
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import answer, start, words
@@ -142,3 +143,74 @@ def test_every_page_is_accessible_when_full(server, open_page, check_page):
     ]:
         assert page.goto(url(name, *rows)).ok
         check_page(page, name.replace(":", "-"))
+
+
+def test_a_job_is_handed_over_ended_and_archived(server, open_page, check_page):
+    manager, pool = make_user(Role.MANAGER), make_pool(make_user(Role.ANNOTATOR))
+    job, _ = disputed_job(make_dataset(manager), words(3))
+    page, questions = open_page(server, manager), []
+    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
+
+    page.goto(url("jobs:settings", job))
+    check_page(page, "job-settings")
+    expect(page.get_by_role("button", name="Delete the job")).to_have_count(0)
+    page.get_by_label("Pool").select_option(pool.name)
+    page.get_by_role("button", name="Hand it over").click()
+    expect(page.get_by_text(f"{pool} works on this job now.")).to_be_visible()
+
+    page.goto(url("jobs:settings", job))
+    page.get_by_role("button", name="End the job").click()
+    expect(page.get_by_text("The job has ended, which freed 3 words.")).to_be_visible()
+    assert "free 3 words" in questions[0]
+    check_page(page, "job-ended")
+
+    page.goto(url("jobs:settings", job))
+    page.get_by_role("button", name="Archive").click()
+    expect(page.get_by_text("The job is now archived.")).to_be_visible()
+    expect(page.get_by_role("link", name=job.name)).to_have_count(0)
+    page.get_by_role("link", name="Archived jobs").click()
+    expect(page.get_by_role("link", name=job.name)).to_be_visible()
+
+
+def test_a_word_that_is_rotated_on_its_page_is_asked_again(server, open_page, check_page):
+    manager = make_user(Role.MANAGER)
+    crop = make_page(dataset := make_dataset(manager), ["Total"]).crops.get()
+    job, (worker,) = start(dataset, 1, overlap=1)
+    answer(worker, job)
+    first, second = (open_page(server, manager) for _ in range(2))
+    for page in first, second:
+        page.goto(url("review:label", crop))
+
+    for page in first, second:
+        page.get_by_label("Text", exact=False).first.fill("")
+        page.get_by_label("Or a flag").select_option("Misoriented")
+        page.get_by_label("Turn").select_option("Half a turn")
+        page.get_by_role("button", name="Save as reviewed").click()
+        expect(page.get_by_text(f"It is asked again in {job.name}.")).to_be_visible()
+    crop.refresh_from_db()
+    assert crop.rotation == 180
+    check_page(second, "label-rotated")
+
+    second.on("dialog", lambda dialog: dialog.accept())
+    second.get_by_role("button", name="Take back the review").click()
+    expect(second.get_by_text("The word is as it was before.")).to_be_visible()
+    assert Label.objects.get(crop=crop).text == "Total"
+
+
+def test_disputes_on_which_most_agree_are_accepted_at_once(server, open_page, check_page):
+    manager = make_user(Role.MANAGER)
+    make_page(dataset := make_dataset(manager), words(3))
+    job, workers = start(dataset, overlap=3)
+    for worker in workers:
+        answer(worker, job, count=3 if worker != workers[2] else 1)
+    page = open_page(server, manager)
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    page.goto(url("workers:detail", workers[2]))
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_text("fewer people than that can work")).to_be_visible()
+    keep_up(Job.objects.get(pk=job.pk))
+    page.goto(url("review:queue", job))
+    check_page(page, "disputes")
+    page.get_by_role("button", name="Accept all where most agree").click()
+    expect(page.get_by_text("Accepted the majority in 3 disputes.")).to_be_visible()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocr_bridge.metrics import PageTally, Tally
+from ocr_bridge.metrics import PageScorer, TextScorer
 from ocr_bridge.page import Word, quad_of
 
 
@@ -11,13 +11,13 @@ def word(text, left, right=None):
 
 
 def page_scores(labels, found, **options):
-    tally = PageTally()
+    tally = PageScorer()
     tally.add(labels, found, **options)
     return tally.scores()
 
 
 def test_crops_are_scored_by_label_word_and_character():
-    tally = Tally()
+    tally = TextScorer()
     tally.add("Total due", "Total dve")
     tally.add("é", "e\u0301")
     assert tally.scores() == pytest.approx(
@@ -27,7 +27,7 @@ def test_crops_are_scored_by_label_word_and_character():
 
 @given(st.lists(st.text(), min_size=1))
 def test_a_label_matches_itself(labels):
-    tally = Tally(ignore_case=True)
+    tally = TextScorer(ignore_case=True)
     for label in labels:
         tally.add(label, label)
     assert (tally.scores()["accuracy"], tally.scores()["cer"]) == (100, 0)
@@ -56,6 +56,6 @@ def test_empty_pages_can_be_scored():
 
 
 def test_ignoring_case_applies_to_every_score():
-    tally = PageTally(ignore_case=True)
+    tally = PageScorer(ignore_case=True)
     tally.add([word("TOTAL", 0)], [word("Total", 0)])
     assert {name for name, score in tally.scores().items() if score != 100} == {"cer"}

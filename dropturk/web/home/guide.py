@@ -24,7 +24,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Step:
+class GuideStep:
     """A tile, shown to those whose menu has `url_name`."""
 
     url_name: str
@@ -46,28 +46,28 @@ def disputes(user: User) -> QuerySet[Task]:
 
 SECTIONS = {
     "Turn documents into labels": [
-        Step(
+        GuideStep(
             "datasets:list",
             "Add documents",
             "Upload scans, photos or PDFs. Each page is cut into words.",
             Dataset.objects.visible_to,
             "data set",
         ),
-        Step(
+        GuideStep(
             "jobs:list",
             "Start a job",
             "Send the words to a pool, or keep them for yourself.",
             Job.objects.visible_to,
             "job",
         ),
-        Step(
+        GuideStep(
             "workbench:list",
             "Type the words",
             "Read a word, type it, press Enter.",
             open_jobs,
             "open job",
         ),
-        Step(
+        GuideStep(
             "review:list",
             "Settle disputes",
             "Decide the words that people disagreed on.",
@@ -76,43 +76,43 @@ SECTIONS = {
         ),
     ],
     "Turn labels into a better model": [
-        Step(
+        GuideStep(
             "exports:list",
             "Export labels",
             "Take crops and labels in your trainer's format.",
             Export.objects.visible_to,
             "export",
         ),
-        Step(
+        GuideStep(
             "training:list",
             "Retrain",
             "Teach the model your labels, and score it on held-out documents.",
             Run.objects.visible_to,
             "run",
         ),
-        Step("models:list", "Roll out", "Let a better model read, in stages or at once."),
+        GuideStep("models:list", "Roll out", "Let a better model read, in stages or at once."),
     ],
     "Read your scans": [
-        Step(
+        GuideStep(
             "scans:list",
             "Make searchable PDFs",
             "Upload a scan and get it back with text to copy.",
             Scan.objects.visible_to,
             "scan",
         ),
-        Step("scans:search", "Search", "Find a word in everything you have uploaded."),
+        GuideStep("scans:search", "Search", "Find a word in everything you have uploaded."),
     ],
     "Work with others": [
-        Step("people:index", "Invite people", "A link is enough. No mail server is needed."),
-        Step("people:pools", "Form pools", "Group annotators, and set their pay."),
-        Step("audit:log", "Check the log", "See who saw, exported or changed what."),
+        GuideStep("people:index", "Invite people", "A link is enough. No mail server is needed."),
+        GuideStep("people:pools", "Form pools", "Group annotators, and set their pay."),
+        GuideStep("audit:log", "Check the log", "See who saw, exported or changed what."),
     ],
 }
 
 
 @dataclass(frozen=True)
 class Tile:
-    step: Step
+    step: GuideStep
     item: NavItem
     count: int | None
 

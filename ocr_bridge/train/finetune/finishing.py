@@ -10,7 +10,7 @@ import numpy as np
 
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.engines.native import NativeEngine
-from ocr_bridge.metrics import PageTally, Tally
+from ocr_bridge.metrics import PageScorer, TextScorer
 from ocr_bridge.model_folder import FILES, Manifest, ModelFolder, write_manifest
 from ocr_bridge.recognize.ctc import Token, best_tokens
 from ocr_bridge.recognize.recognizer import Recognizer
@@ -49,7 +49,7 @@ def keep_better_detector(
     """
     engine = NativeEngine(out, threads)
     detectors = LearnedDetector(parent, threads), engine.detector
-    old, new = tallies = PageTally(), PageTally()
+    old, new = tallies = PageScorer(), PageScorer()
     for page in pages[:MOST_TRIAL_PAGES]:
         labels = [replace(word, text=flip_right_to_left(word.text)) for word in page.words]
         for detector, tally in zip(detectors, tallies, strict=True):
@@ -69,7 +69,7 @@ class Trial:
 
     def __init__(self, folder: ModelFolder, examples: Sequence[Example], threads: int) -> None:
         recognizer = Recognizer(folder, threads)
-        self._tally = Tally()
+        self._tally = TextScorer()
         self._words: list[tuple[Token, bool]] = []
         for i, chances in recognizer.chances([example.crop for example in examples]):
             tokens, label = best_tokens(chances, recognizer.alphabet), examples[i].text
