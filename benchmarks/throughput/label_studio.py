@@ -47,25 +47,24 @@ def installed() -> Path:
 
 
 @contextmanager
-def serving(venv: Path, database_url: str) -> Iterator[tuple[httpx.Client, int]]:
-    """Its admin's client, and its process id."""
-    database, token, port = urlsplit(database_url), secrets.token_hex(20), services.free_port()
+def serving(venv: Path, settings: dict[str, str]) -> Iterator[tuple[httpx.Client, int]]:
+    """Its admin's client, and its process id. Unless `settings` say otherwise, it uses SQLite."""
+    token, port = secrets.token_hex(20), services.free_port()
     with tempfile.TemporaryDirectory() as home:
-        env = OFFLINE | {
-            "PATH": os.environ["PATH"],
-            "HOME": home,
-            "DJANGO_SETTINGS_MODULE": "label_studio.core.settings.label_studio",
-            "DJANGO_DB": "postgresql",
-            "POSTGRE_HOST": "127.0.0.1",
-            "POSTGRE_PORT": str(database.port),
-            "POSTGRE_USER": "postgres",
-            "POSTGRE_NAME": database.path.lstrip("/"),
-            "LABEL_STUDIO_BASE_DATA_DIR": home,
-            "LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN": "true",
-            "LABEL_STUDIO_USERNAME": "admin@example.com",
-            "LABEL_STUDIO_PASSWORD": PASSWORD,
-            "LABEL_STUDIO_USER_TOKEN": token,
-        }
+        env = (
+            OFFLINE
+            | settings
+            | {
+                "PATH": os.environ["PATH"],
+                "HOME": home,
+                "DJANGO_SETTINGS_MODULE": "label_studio.core.settings.label_studio",
+                "LABEL_STUDIO_BASE_DATA_DIR": home,
+                "LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN": "true",
+                "LABEL_STUDIO_USERNAME": "admin@example.com",
+                "LABEL_STUDIO_PASSWORD": PASSWORD,
+                "LABEL_STUDIO_USER_TOKEN": token,
+            }
+        )
         (package,) = venv.glob("lib/*/site-packages/label_studio")
         env["PYTHONPATH"] = str(package)
         migrate = [f"{venv}/bin/label-studio", "init", "--quiet"]
@@ -97,7 +96,15 @@ def answer_one(http: httpx.Client, project: int) -> int:
 
 def measure(venv: Path, database: PostgreSQL, tasks: int, seconds: float) -> Figures:
     url = database.create_database("label_studio")
-    with serving(venv.resolve(), url) as (admin, pid):
+    address = urlsplit(url)
+    postgresql = {
+        "DJANGO_DB": "postgresql",
+        "POSTGRE_HOST": "127.0.0.1",
+        "POSTGRE_PORT": str(address.port),
+        "POSTGRE_USER": "postgres",
+        "POSTGRE_NAME": address.path.lstrip("/"),
+    }
+    with serving(venv.resolve(), postgresql) as (admin, pid):
         settings = {
             "title": "Benchmark",
             "label_config": SCREEN,

@@ -1,7 +1,7 @@
 """ALTO. Reads any version and writes 4.2. A `String` with empty `CONTENT` has no usable label."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from ocr_bridge.errors import BadFile
@@ -126,21 +126,18 @@ def _outline(element: Element) -> Outline:
 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:
     for out in pages:
-        page = page_stem(out.id), out.page, arranged(out.page, out.regions, out.whole_lines)
         bundle.add(f"{out.folder}/{out.name}", out.image)
-        bundle.add(f"{out.folder}/{out.stem}.xml", _document([page], out.name))
+        bundle.add(f"{out.folder}/{out.stem}.xml", _dumps(out))
 
 
-def _document(pages: Sequence[tuple[str, Page, list[Region]]], image_name: str) -> bytes:
-    """Each page comes with its id and its regions."""
+def _dumps(out: ExportPage) -> bytes:
     root = markup.new_root(NAMESPACE, "alto", SCHEMA, SCHEMAVERSION="4.2")
     description = add(root, "Description")
     add(description, "MeasurementUnit", "pixel")
-    add(add(description, "sourceImageInformation"), "fileName", writable(image_name))
-    writer = _Writer(root, [region for *_, regions in pages for region in regions])
-    layout = add(root, "Layout")
-    for name, page, regions in pages:
-        writer.add_page(layout, name, page, regions)
+    add(add(description, "sourceImageInformation"), "fileName", out.name)
+    regions = arranged(out.page, out.regions, out.whole_lines)
+    writer = _Writer(root, regions)
+    writer.add_page(add(root, "Layout"), page_stem(out.id), out.page, regions)
     return markup.serialise(root)
 
 
