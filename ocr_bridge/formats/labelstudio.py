@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -48,6 +48,9 @@ class _Value(msgspec.Struct):
     rotation: float = 0
     points: list[tuple[float, float]] = []
     text: list[str] | str = []
+    labels: list[str] = []
+    rectanglelabels: list[str] = []
+    polygonlabels: list[str] = []
 
 
 class _Result(msgspec.Struct):
@@ -96,6 +99,32 @@ def read(source: Source, predictions: bool = False) -> Labels:
         except ValueError as error:
             raise BadFile(f"{where}: {error}.") from error
     return labels
+
+
+def labelled_regions(
+    text: str, where: str
+) -> Iterator[tuple[Path, tuple[float, float], list[tuple[str, str, Quad | None]]]]:
+    """Each annotated task's image and its size, and each region's label, text and corners."""
+    for number, task in enumerate(parse_json(text, list[_Task], where), 1):
+        if task.data is None:
+            raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
+        if not (done := [each for each in task.annotations if not each.was_cancelled]):
+            continue
+        results = max(reversed(done), key=lambda each: each.ground_truth).result
+        texts = {each.id: _text(each.value) for each in results if each.type == "textarea"}
+        size, regions = (0.0, 0.0), []
+        try:
+            for each in results:
+                value = each.value
+                for label in value.labels or value.rectanglelabels or value.polygonlabels:
+                    size = each.original_width, each.original_height
+                    quad = _quad(each) if value.width or value.points else None
+                    regions.append((label, texts.get(each.id, ""), quad))
+            if texts and not regions:
+                raise ValueError("none of its regions has a label that names a field")
+            yield _image(task.data), size, regions
+        except ValueError as error:
+            raise BadFile(f"{where}, task {number}: {error}.") from error
 
 
 def _add_task(labels: Labels, image: Path, chosen: _Annotation, where: str) -> None:
