@@ -9,7 +9,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event
 from dropturk.datasets.models import Crop, Document
-from dropturk.jobs.models import Answer, Gold, Job, Task
+from dropturk.jobs.models import Answer, Gold, Job, Task, WorkerRecord
 from dropturk.quality.align import merge
 from dropturk.quality.tallies import worker_accuracy
 
@@ -59,17 +59,15 @@ def disputes(job: Job, tasks: QuerySet[Task]) -> list[Dispute]:
     loaded = tasks.select_related("crop__image").prefetch_related(Prefetch("answers", counted))
     crops = {task: task.crop for task in loaded if task.crop}
     workers = {answer.worker_id for task in crops for answer in task.answers.all()}
-    trust = {
-        s.worker_id: worker_accuracy(s.tally) for s in job.worker_records.filter(worker__in=workers)
-    }
+    records = {r.worker_id: r for r in job.worker_records.filter(worker__in=workers)}
     lines = lines_around(list(crops.values()))
     return [
-        Dispute(task, crop, candidates(task, crop, trust), lines.get(crop.pk, []))
+        Dispute(task, crop, candidates(task, crop, records), lines.get(crop.pk, []))
         for task, crop in crops.items()
     ]
 
 
-def candidates(task: Task, crop: Crop, trust: dict[int, float]) -> list[Candidate]:
+def candidates(task: Task, crop: Crop, records: dict[int, WorkerRecord]) -> list[Candidate]:
     """The best supported first."""
     found: dict[tuple[str, str], Candidate] = {}
     for answer in task.answers.all():
@@ -77,14 +75,15 @@ def candidates(task: Task, crop: Crop, trust: dict[int, float]) -> list[Candidat
             continue
         new = Candidate(answer.text, answer.flag, answer.detail)
         candidate = found.setdefault((answer.text, answer.flag), new)
-        candidate.backers.append(str(answer.worker))
-        candidate.weight += trust.get(answer.worker_id, 0)
+        record = records[answer.worker_id]
+        candidate.backers.append(f"{answer.worker}{' (paused)' if record.is_paused else ''}")
+        candidate.weight += 0 if record.is_paused else worker_accuracy(record.tally)
     if crop.reading and not crop.is_blind:
         candidate = found.setdefault((crop.reading, ""), Candidate(crop.reading))
         candidate.backers.append("the model" if candidate.backers else "The model")
         candidate.weight += crop.confidence / 2
     ranked = sorted(found.values(), key=lambda candidate: -candidate.weight)
-    if typed := [candidate for candidate in ranked if candidate.text]:
+    if typed := [candidate for candidate in ranked if candidate.text and candidate.weight]:
         merged = "".join(merge([c.text for c in typed], [c.weight for c in typed])).strip()
         if merged and (merged, "") not in found:
             ranked.insert(0, Candidate(merged))
