@@ -41,7 +41,8 @@ class Exported(NamedTuple):
     """A crop as an export would describe it."""
 
     number: int
-    document: str
+    # Its own name if it is ready-cut, and its document's.
+    names: tuple[str, str]
     box: Box | None
     is_retired: bool
 
@@ -80,7 +81,7 @@ class Finder:
         self._exported = {
             pk: Exported(
                 crop_number(pk, sha256, name, page or 1, quad),
-                name or document,
+                ((name or document).strip(), document.strip()),
                 quad and box_of(quad),
                 is_retired,
             )
@@ -171,8 +172,8 @@ def _target(image: Named, number: int) -> Target:
 def _is_same(crop: Exported, source: ExportedFrom) -> bool:
     if crop.box and source.box:
         on_page = [max(edge, 0) for edge in crop.box]
-        return crop.document == source.document and math.dist(on_page, source.box) <= 2
-    return crop.document.strip() == source.document.strip()
+        return source.document.strip() in crop.names and math.dist(on_page, source.box) <= 2
+    return source.document.strip() in crop.names
 
 
 def _stem(image: Path) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -78,43 +79,28 @@ class _Task(msgspec.Struct):
 
 
 def read(source: Source, predictions: bool = False) -> Labels:
-    """Of a task's annotations, the one marked as ground truth counts, or else the last.
-
-    With `predictions`, a task's last prediction is taken instead where it has one.
-    """
+    """With `predictions`, a task's last prediction is taken where it has one."""
     labels = Labels()
-    for number, task in enumerate(parse_json(source.text, list[_Task], source.name), 1):
-        where = f"{source.name}, task {number}"
-        if task.data is None:
-            raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
-        done = [each for each in task.annotations if not each.was_cancelled and each.result]
-        if predictions:
-            done = [p for p in task.predictions if isinstance(p, _Annotation) and p.result] or done
-        if not done:
+    for where, data, chosen in _tasks(source.text, source.name, predictions):
+        if not chosen or not chosen.result:
             labels.skipped.append(f"{where}: nobody has annotated it.")
             continue
-        chosen = max(reversed(done), key=lambda each: each.ground_truth)
-        try:
-            _add_task(labels, _image(task.data), chosen, where)
-        except ValueError as error:
-            raise BadFile(f"{where}: {error}.") from error
+        with _problems_at(where):
+            _add_task(labels, _image(data), chosen, where)
     return labels
 
 
 def labelled_regions(
-    text: str, where: str
+    text: str, name: str
 ) -> Iterator[tuple[Path, tuple[float, float], list[tuple[str, str, Quad | None]]]]:
     """Each annotated task's image and its size, and each region's label, text and corners."""
-    for number, task in enumerate(parse_json(text, list[_Task], where), 1):
-        if task.data is None:
-            raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
-        if not (done := [each for each in task.annotations if not each.was_cancelled]):
+    for where, data, chosen in _tasks(text, name, predictions=False):
+        if not chosen:
             continue
-        results = max(reversed(done), key=lambda each: each.ground_truth).result
-        texts = {each.id: _text(each.value) for each in results if each.type == "textarea"}
+        texts = {each.id: _text(each.value) for each in chosen.result if each.type == "textarea"}
         size, regions = (0.0, 0.0), []
-        try:
-            for each in results:
+        with _problems_at(where):
+            for each in chosen.result:
                 value = each.value
                 for label in value.labels or value.rectanglelabels or value.polygonlabels:
                     size = each.original_width, each.original_height
@@ -122,9 +108,33 @@ def labelled_regions(
                     regions.append((label, texts.get(each.id, ""), quad))
             if texts and not regions:
                 raise ValueError("none of its regions has a label that names a field")
-            yield _image(task.data), size, regions
-        except ValueError as error:
-            raise BadFile(f"{where}, task {number}: {error}.") from error
+            image = _image(data)
+        yield image, size, regions
+
+
+def _tasks(
+    text: str, name: str, predictions: bool
+) -> Iterator[tuple[str, dict[str, Any], _Annotation | None]]:
+    """Of a task's annotations, the one marked as ground truth counts, or else the last."""
+    for number, task in enumerate(parse_json(text, list[_Task], name), 1):
+        where = f"{name}, task {number}"
+        if task.data is None:
+            raise BadFile(f"{where} has no “data”. Export from Label Studio as JSON, not JSON-MIN.")
+        predicted = [each for each in task.predictions if isinstance(each, _Annotation)]
+        done = predicted if predictions and predicted else task.annotations
+        latest_first = (each for each in reversed(done) if not each.was_cancelled)
+        chosen = max(
+            latest_first, key=lambda each: (bool(each.result), each.ground_truth), default=None
+        )
+        yield where, task.data, chosen
+
+
+@contextmanager
+def _problems_at(where: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise BadFile(f"{where}: {error}.") from error
 
 
 def _add_task(labels: Labels, image: Path, chosen: _Annotation, where: str) -> None:

@@ -47,6 +47,9 @@ def read(source: Source) -> Labels:
             # Only in our own CSV is a leading apostrophe a guard, and not text.
             fields.text, fields.document = map(table.unguard, (row["text"], row["document"]))
             fields.id, fields.origin, fields.page = row["id"], row["origin"], row["page"]
+            if "id" not in row.cells and row["file"].isdecimal():
+                # The download of a label search has the id under “crop”, and names no image.
+                fields.id, fields.image = row["file"], ""
             fields.quad = [point.split(",") for point in row["quad"].split()]
         elif fields.text in FORMULA_ERRORS and source.name.lower().endswith(".csv"):
             labels.skipped.append(

@@ -13,6 +13,7 @@ from ocr_bridge.formats.writers import FORMATS
 from tests.exports.helpers import opened
 from tests.factories import make_dataset
 from tests.label_import.helpers import current, ready_cut, scan
+from tests.web.managing import url
 
 LABEL_FORMATS = [name for name in FORMATS if name != "answers"]
 WITH_TEXT = [name for name in LABEL_FORMATS if name not in ("parquet", "doctr-det")]
@@ -62,6 +63,16 @@ def test_a_table_without_its_images_comes_back_too(engineer, dataset, bring):
     export = actions.freeze(engineer, [dataset], "csv", Filters(images=False))
     assert bring(files_of(export, "two", "2")).kept == 1
     bring(files_of(export, "two", "2"), replace=True)
+    assert current() == ["one", "2"]
+
+
+def test_the_download_of_a_label_search_comes_back_too(client, manager, dataset, bring):
+    first, second = named_against_their_ids(dataset)
+    for pk, other in (first, second), (second, first):
+        Crop.objects.filter(pk=pk).update(name=f"{other}.png")
+    client.force_login(manager)
+    table = b"".join(client.get(url("review:search", dataset) + "?csv").streaming_content)
+    assert bring({"labels.csv": table.replace(b"two", b"2")}, replace=True).problems == []
     assert current() == ["one", "2"]
 
 

@@ -20,7 +20,7 @@ def privacy_field() -> forms.ChoiceField:
         choices=PRIVACY_CHOICES,
         initial=Privacy.CONFIDENTIAL,
         widget=forms.RadioSelect,
-        help_text="You can always see and label the files you upload yourself.",
+        help_text="While you work on it, you can see and label your own uploads without the NDA.",
     )
 
 
