@@ -54,9 +54,11 @@ def _withdraw(actor: User, document: Document) -> None:
 @transaction.atomic
 def _hide(actor: User, documents: QuerySet[Document]) -> bool:
     """Withdraw some of these, and say whether any were left. Exports that hold them go now."""
-    chosen = list(documents.filter(is_withdrawn=False).select_for_update()[:DOCUMENTS_A_STEP])
-    if not chosen:
+    left = documents.filter(is_withdrawn=False)
+    if not (first := left.first()):
         return False
+    lock_outcomes(first.dataset_id)
+    chosen = list(left.filter(dataset=first.dataset_id).select_for_update()[:DOCUMENTS_A_STEP])
     provenance.forget_documents(actor, chosen)
     remove_exports_holding(actor, chosen)
     remove_imports_about(chosen)
