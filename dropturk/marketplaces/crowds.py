@@ -34,10 +34,14 @@ def prepare_pools() -> set[int]:
 def worker_for(crowd: Crowd, person: str) -> User:
     """An account with no role and no password, under a domain that RFC 2606 reserves."""
     defaults = {"name": f"{crowd} {person}"[:100], "password": "!"}
-    email = f"{person}@{crowd.service}.invalid"
+    email = address_of(crowd.service, person)
     worker, _ = User.objects.get_or_create(defaults, email=email, is_outside=True)
     crowd.pool.members.add(worker)
     return worker
+
+
+def address_of(service: str, person: str) -> str:
+    return f"{person}@{service}.invalid"
 
 
 def person_of(worker: User) -> str:

@@ -85,8 +85,12 @@ class Campaign(Work):
         return f"{self.site}/crowd/{self.key}/"
 
     @property
+    def minutes_allowed(self) -> int:
+        return 3 * self.minutes + 10
+
+    @property
     def time_allowed(self) -> timedelta:
-        return timedelta(minutes=3 * self.minutes + 10)
+        return timedelta(minutes=self.minutes_allowed)
 
     @property
     def hourly_pay(self) -> Decimal:
@@ -141,6 +145,7 @@ class Visit(models.Model):
         REJECTED = "rejected"
 
     OWED = (Status.SUBMITTED, Status.APPROVED)
+    HANDED_IN = (*OWED, Status.REJECTED)
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="visits")
     worker = models.ForeignKey(User, models.PROTECT, related_name="visits")

@@ -1,5 +1,6 @@
 """What a campaign may cost and has cost. The budget is the job's own."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
@@ -65,12 +66,16 @@ def committed(campaign: Campaign) -> int:
     return campaign.visits.filter(status__in=[Visit.Status.WORKING, *Visit.OWED]).count()
 
 
+def committed_cost(campaigns: Iterable[Campaign]) -> Decimal:
+    return sum((each.cost * committed(each) for each in campaigns), Decimal())
+
+
 def affordable(campaign: Campaign) -> int:
     """How many batches the budget covers after earlier campaigns. Without a budget, none paid."""
     if not campaign.cost:
         return UNLIMITED
     job = campaign.job
-    earlier = sum(each.cost * committed(each) for each in job.campaigns.exclude(pk=campaign.pk))
+    earlier = committed_cost(job.campaigns.exclude(pk=campaign.pk))
     return max(0, int(((job.budget or 0) - earlier) // campaign.cost))
 
 

@@ -13,7 +13,7 @@ from dropturk.audit.actions import Action, record
 from dropturk.jobs.actions import pause_job
 from dropturk.jobs.models import Alert, Job
 from dropturk.jobs.outcomes import raise_alert
-from dropturk.marketplaces import audited, money
+from dropturk.marketplaces import audited, money, visits
 from dropturk.marketplaces.actions import end_campaign, withdraw_outside_work
 from dropturk.marketplaces.crowds import person_of, service_of, worker_for
 from dropturk.marketplaces.models import Campaign, Visit
@@ -81,8 +81,9 @@ def _collect(service: Service, campaign: Campaign) -> None:
     late = campaign.visits.filter(
         status=Visit.Status.WORKING, started_at__lt=timezone.now() - campaign.time_allowed
     )
-    overdue = set(late.values_list("pk", flat=True)) - reported
-    late.filter(pk__in=overdue).update(status=Visit.Status.ABANDONED)
+    for visit in late:
+        if visit.pk not in reported:
+            visits.end_overdue(visit)
 
 
 def _pay(service: Service, campaign: Campaign) -> None:

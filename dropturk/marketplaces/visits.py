@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.core import signing
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -15,11 +15,11 @@ from dropturk.base.errors import Refused
 from dropturk.jobs.answers import Receipt, submit
 from dropturk.jobs.dispatch import Supply, outlook
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import AnswerSlot
+from dropturk.jobs.models import AnswerSlot, WorkerRecord
 from dropturk.jobs.outcomes import lock_outcomes
 from dropturk.jobs.workers import own_figures
 from dropturk.marketplaces import money
-from dropturk.marketplaces.crowds import service_of, worker_for
+from dropturk.marketplaces.crowds import address_of, service_of, worker_for
 from dropturk.marketplaces.models import Campaign, Visit
 from dropturk.marketplaces.services.interface import Claim
 
@@ -106,6 +106,8 @@ def take_answers(visit: Visit, replies: list[Reply]) -> list[Receipt]:
     before = own_figures(worker, job)[0]
     receipts = submit(worker, job, replies)
     _add(visit, answers=own_figures(worker, job)[0] - before)
+    if visit.status == Visit.Status.ABANDONED:  # Their browser was offline as the time ran out.
+        _hand_in(visit)
     return receipts
 
 
@@ -140,5 +142,33 @@ def finish(visit: Visit, *, ran_dry: bool) -> None:
     unfinished = Visit.objects.filter(pk=visit.pk, finished_at=None)
     unfinished.update(finished_at=timezone.now(), is_complete=is_whole)
     visit.refresh_from_db(fields=["finished_at", "is_complete", "status"])
-    if not service_of(campaign).is_marketplace and visit.status == Visit.Status.WORKING:
+    _hand_in(visit)
+
+
+def end_overdue(visit: Visit) -> None:
+    """Their time is up. On an open link, what they answered still earns a code."""
+    with transaction.atomic():
+        lock_outcomes(visit.campaign.job.dataset_id)
+        Visit.objects.filter(pk=visit.pk, status=Visit.Status.WORKING).update(
+            status=Visit.Status.ABANDONED
+        )
+        visit.refresh_from_db(fields=["status", "answers"])
+        _hand_in(visit)
+
+
+def _hand_in(visit: Visit) -> None:
+    """On an open link a batch with any answer goes to a manager. A marketplace reports its own."""
+    if visit.status not in Visit.HANDED_IN and not service_of(visit.campaign).is_marketplace:
         money.set_status(visit, Visit.Status.SUBMITTED if visit.answers else Visit.Status.ABANDONED)
+
+
+def is_worker_paused(visit: Visit) -> bool:
+    """A pause for poor work can hold in all of a crowd's jobs."""
+    records = WorkerRecord.objects.filter(worker=visit.worker, job__pool=visit.campaign.job.pool)
+    return records.exclude(paused_at=None).exists()
+
+
+def earlier_batches(person: str) -> QuerySet[Visit]:
+    """What this browser has answered by open links, so that it can come back for its codes."""
+    theirs = Visit.objects.filter(worker__email=address_of("link", person), answers__gt=0)
+    return theirs.filter(started_at__gt=timezone.now() - TOKEN_LIFE).order_by("-pk")

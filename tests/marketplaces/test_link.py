@@ -1,10 +1,13 @@
+import re
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
+from dropturk.jobs.actions.workers import pause_worker
 from dropturk.jobs.models import Answer
 from dropturk.marketplaces import actions
 from tests.jobs.crew import add_gold, words
@@ -71,7 +74,7 @@ def test_a_replaced_or_stopped_link_admits_nobody(manager):
     campaign = launch(crowd_job(manager, "link"))
     old_url, working = campaign.url, start(campaign)
     actions.replace_link(manager, campaign)
-    assert Visitor(old_url, post=True).entry.status_code == 404
+    assert "no longer on offer" in Visitor(old_url, post=True).entry.text
     assert start(campaign).path
 
     actions.stop(manager, campaign)
@@ -104,6 +107,62 @@ def test_the_budget_counts_batches_under_way_until_they_are_abandoned(manager):
     assert len(start(campaign).work()) == 2
     assert idler.take() == []
     assert fresh(campaign.job).progress.spent == 1
+
+
+def run_out_the_time(campaign):
+    campaign.visits.update(started_at=timezone.now() - timedelta(hours=1))
+    sync(campaign)
+
+
+def test_whoever_comes_back_late_gets_a_code_for_what_they_answered(manager):
+    campaign, browser = launch(crowd_job(manager, "link")), Client()
+    assert "You have 25 minutes" in Visitor(campaign.url).entry.text
+    visitor = start(campaign, browser)
+    visitor.sync(replies=[reply_to(visitor.take(1)[0])])
+    run_out_the_time(campaign)
+
+    batch = campaign.visits.undecided().get()
+    assert (visitor.code, batch.is_complete) == (batch.reference, False)
+    assert fresh(campaign.job).progress.spent == 1
+    old_url = campaign.url
+    actions.replace_link(manager, campaign)
+    for url in (old_url, campaign.url):
+        way_back = re.search(r'href="(\S+/done/)"', Visitor(url, browser).entry.text)[1]
+        assert batch.reference in browser.get(way_back).text
+    assert "/done/" not in Visitor(campaign.url).entry.text
+
+
+def test_answers_that_arrive_after_the_time_earn_a_code_too(manager):
+    campaign = launch(crowd_job(manager, "link"))
+    visitor = start(campaign)
+    unsent = reply_to(visitor.take(1)[0])
+    run_out_the_time(campaign)
+    visitor.sync(replies=[unsent])
+    assert visitor.code == campaign.visits.undecided().get().reference
+
+
+def test_a_paused_typists_half_batch_is_not_called_whole(manager, client):
+    campaign = launch(crowd_job(manager, "link"))
+    visitor = start(campaign)
+    visitor.sync(replies=[reply_to(visitor.take(1)[0])])
+    pause_worker(manager, campaign.job.worker_records.get())
+    assert visitor.take() == []
+
+    batch = campaign.visits.undecided().get()
+    assert not batch.is_complete
+    client.force_login(manager)
+    page = client.get("/crowds/", {"code": visitor.code}, follow=True).text
+    assert "1 of 2; they were paused" in page
+
+
+def test_committed_counts_earlier_offers(manager, client):
+    job = crowd_job(manager, "link")
+    first = launch(job, reward=Decimal(3))
+    start(first).work()
+    actions.stop(manager, first)
+    start(launch(job)).work()
+    client.force_login(manager)
+    assert client.get(reverse("crowds:campaign", args=[job.pk])).context["committed"] == 4
 
 
 def test_volunteers_need_no_budget(manager):

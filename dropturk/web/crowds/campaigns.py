@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import Privacy
 from dropturk.jobs.models import Job
 from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.marketplaces import actions, money
@@ -75,8 +76,9 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
         form=form,
         quote=quote,
         campaign=latest,
+        withheld_examples=found.template.examples.exclude(privacy=Privacy.PUBLIC).count,
         is_barred=Campaign(job=found).must_withdraw,
-        committed=latest and money.committed(latest) * latest.cost,
+        committed=money.committed_cost(found.campaigns.all()),
         measured=latest and money.measured_hourly_pay(latest),
         undecided=batches.undecided().count(),
         page=paginate(request, batches.order_by(undecided_first, "-pk")),

@@ -35,5 +35,6 @@ def exchange(visit: Visit, asked: protocol.Sync) -> dict[str, Any]:
     is_in_hand = asked.renew or rest.resume
     if is_in_hand or (supply == Supply.HELD and visits.has_tasks_elsewhere(visit)):
         return answer | {"supply": Supply.HELD, "message": ""}
-    visits.finish(visit, ran_dry=supply is not None or campaign.is_over)
+    was_paused = supply == Supply.PAUSED and visits.is_worker_paused(visit)
+    visits.finish(visit, ran_dry=(supply is not None and not was_paused) or campaign.is_over)
     return answer | {"supply": Supply.FINISHED, "message": ""}

@@ -5,7 +5,7 @@ from csp.decorators import csp_replace
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
@@ -23,14 +23,18 @@ from dropturk.web.workbench.screen import Wiring, render_workbench
 
 # Remembers a browser that came by an open link, so that it does not second its own answers.
 COOKIE, COOKIE_SECONDS = "crowd_worker", 365 * 24 * 3600
+MOST_EARLIER = 10
 UNCHECKED = "Your place could not be checked just now. Reload this page in a minute."
 
 
 @login_not_required
 def enter(request: HttpRequest, key: str) -> HttpResponseBase:
-    campaign = get_object_or_404(Campaign, key=key)
+    if not (campaign := Campaign.objects.filter(key=key).first()):  # The link has been replaced.
+        context = {"reason": visits.ENDED, "earlier": earlier_batches(request)}
+        return render(request, "crowds/closed.html", context, status=404)
     is_link = not service_of(campaign).is_marketplace
-    query = {"person": request.get_signed_cookie(COOKIE, "") or ""} if is_link else request.GET
+    query = {"person": remembered(request)} if is_link else request.GET
+    earlier = earlier_batches(request) if is_link else []
     visit, address = None, get_adapter().get_client_ip(request)
     try:
         # A link begins nothing until a person presses the button: mail scanners follow links.
@@ -42,11 +46,13 @@ def enter(request: HttpRequest, key: str) -> HttpResponseBase:
         return page(request, campaign, "closed", 503, reason=UNCHECKED)
     except Refused as reason:
         status = 429 if isinstance(reason, visits.TooManyStarts) else 403
-        return page(request, campaign, "closed", status, reason=reason)
+        return page(request, campaign, "closed", status, reason=reason, earlier=earlier)
     if not visit:
         template = campaign.job.template
         samples = KINDS[template.kind].samples(template)[:3]
-        return page(request, campaign, "welcome", template=template, samples=samples)
+        return page(
+            request, campaign, "welcome", template=template, samples=samples, earlier=earlier
+        )
     response = redirect("crowds:work", visits.token_for(visit))
     if is_link:
         flags = {"secure": settings.IS_HTTPS, "httponly": True, "samesite": "Lax"}
@@ -87,6 +93,15 @@ def done(request: HttpRequest, token: str) -> HttpResponseBase:
         is_open=visits.is_open(visit),
         exit=service_of(visit.campaign).exit(visit),
     )
+
+
+def remembered(request: HttpRequest) -> str:
+    return request.get_signed_cookie(COOKIE, "") or ""
+
+
+def earlier_batches(request: HttpRequest) -> list[tuple[Visit, str]]:
+    batches = visits.earlier_batches(remembered(request))[:MOST_EARLIER]
+    return [(visit, reverse("crowds:done", args=[visits.token_for(visit)])) for visit in batches]
 
 
 def visit_or_404(token: str) -> Visit:
