@@ -32,11 +32,13 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.jobs.actions import create_job
+from dropturk.jobs.actions.templating import create_template
 from dropturk.jobs.kinds.stock import stock_template
+from dropturk.jobs.models import Example
 from dropturk.jobs.tasks import keep_up
 from dropturk.marketplaces.tasks import sync_all
 from dropturk.workflows.reclassify import reclassify
-from tests.factories import make_dataset, make_page, make_pool, make_user, picture
+from tests.factories import make_dataset, make_page, make_pool, make_user, picture, serial
 from tests.marketplaces.helpers import Visitor, crowd_job, launch
 
 pytestmark = pytest.mark.privacy
@@ -44,6 +46,7 @@ pytestmark = pytest.mark.privacy
 EXAMPLES = int(os.environ.get("PRIVACY_EXAMPLES", 6))
 WORDS = [f"Zqxj{letter}" for letter in "abcdefgh"]
 PICTURES = [*map(picture, WORDS), picture("\n".join(WORDS), (200, 56 * len(WORDS) + 8))]
+EXAMPLE = picture("An example")
 SIGNS = ["Zqxj", *(b64encode(image).decode() for image in PICTURES)]
 
 classes = st.sampled_from(Privacy.values)
@@ -142,7 +145,9 @@ class Team(RuleBasedStateMachine):
     @rule(workforce=st.just("pool") | crowds, kind=kinds)
     def route(self, workforce, kind):
         make_page(self.dataset, WORDS, uploader=self.owner)
-        template = stock_template(kind)
+        examples = [Example(image=EXAMPLE)]
+        name, flags = f"Template {next(serial)}", stock_template(kind).flags
+        template = create_template(self.owner, name, kind, examples, flags=flags)
         if workforce == "pool":
             self.jobs.append(create_job(self.owner, self.dataset, template, self.pool, name="Job"))
             return
@@ -162,6 +167,7 @@ class Team(RuleBasedStateMachine):
             return
         assert not reveals(visitor.entry.text)
         if visitor.path:
+            assert b64encode(EXAMPLE).decode() not in visitor.client.get(visitor.path).text
             self.visitors.append(visitor)
             self.lease_outside(visitor)
 

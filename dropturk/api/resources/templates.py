@@ -2,10 +2,11 @@ from base64 import b64decode
 from typing import Any
 
 from django.core.files.base import ContentFile
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
-from dropturk.accounts.models import Role
+from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy
 from dropturk.api.fields import Input, choices, text
 from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
@@ -23,14 +24,14 @@ class ExampleSerializer(ModelOutput):
 
     class Meta:
         model = Example
-        fields = ["caption", "image"]
+        fields = ["caption", "privacy", "image"]
 
     def get_image(self, row: Example) -> str:
         return data_url(row.image)
 
 
 class TemplateSerializer(ModelOutput):
-    examples = ExampleSerializer(many=True)
+    examples = ExampleSerializer(many=True, source="visible_examples")
 
     class Meta:
         model = Template
@@ -54,6 +55,7 @@ class TemplateSerializer(ModelOutput):
 class NewExample(Input):
     image = serializers.CharField(help_text="In Base64, or as a data URL.")
     caption = text(templating.MAX_CAPTION)
+    privacy = serializers.ChoiceField(Privacy.values, default=Privacy.CONFIDENTIAL.value)
 
     def validate_image(self, encoded: str) -> ContentFile:
         try:
@@ -85,13 +87,16 @@ class TemplateQuery(Paged):
     is_archived = serializers.BooleanField()
 
 
-def design_from(source: Template, changes: dict[str, Any]) -> dict[str, Any]:
+def design_from(user: User, source: Template, changes: dict[str, Any]) -> dict[str, Any]:
     """Like the form, start from another template's settings."""
     design = {name: getattr(source, name) for name in Design().fields} | changes
     if "examples" not in changes:
         return design | {"examples": list(source.examples.all())}
-    pictures = [(each["image"], each.get("caption", "")) for each in changes["examples"]]
-    return design | {"examples": [templating.example_from(*picture) for picture in pictures]}
+    examples = [
+        templating.example_from(user, each["image"], each.get("caption", ""), each["privacy"])
+        for each in changes["examples"]
+    ]
+    return design | {"examples": examples}
 
 
 class Templates(Resource):
@@ -103,7 +108,8 @@ class Templates(Resource):
     filters = TemplateQuery
 
     def get_queryset(self) -> QuerySet[Template]:
-        return Template.objects.prefetch_related("examples")
+        visible = Prefetch("examples", Example.objects.visible_to(self.user), "visible_examples")
+        return Template.objects.prefetch_related(visible)
 
     def narrow(self, rows: QuerySet, **lookups: Any) -> QuerySet:
         newest = templating.all_templates()
@@ -112,13 +118,15 @@ class Templates(Resource):
     @creates(NewTemplate, TemplateSerializer)
     def create(self, **given: Any) -> Template:
         """Make a template. What you leave out is as in the stock one of its kind."""
-        design = design_from(stock_template(given["kind"]), given)
-        return templating.create_template(self.user, **design)
+        design = design_from(self.user, stock_template(given["kind"]), given)
+        return self.get_queryset().get(pk=templating.create_template(self.user, **design).pk)
 
     @post(Design, gives=TemplateSerializer, status=201)
     def revise(self, template: Template, **changes: Any) -> Template:
         """Save the next version, with these changes. Running jobs keep theirs."""
-        return templating.revise_template(self.user, template, **design_from(template, changes))
+        design = design_from(self.user, template, changes)
+        saved = templating.revise_template(self.user, template, **design)
+        return self.get_queryset().get(pk=saved.pk)
 
     @post()
     def archive(self, template: Template) -> None:

@@ -12,6 +12,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from PIL import Image
 
 from dropturk.accounts.models import Role, User
+from dropturk.accounts.privacy import Privacy, barrier
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
@@ -19,7 +20,7 @@ from dropturk.jobs import audited
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.kinds.stock import STOCK, stock_template
-from dropturk.jobs.models import Example, Template
+from dropturk.jobs.models import Example, Job, Template
 from ocr_bridge import pipeline
 from ocr_bridge.errors import BadFile
 
@@ -92,10 +93,17 @@ def save_version(
         raise Refused(f"A caption may have at most {MAX_CAPTION} characters.")
     template.save()
     Example.objects.bulk_create(
-        Example(template=template, image=example.image, caption=example.caption)
+        Example(
+            template=template,
+            image=example.image,
+            caption=example.caption,
+            privacy=example.privacy,
+            uploader_id=example.uploader_id,
+        )
         for example in examples
     )
-    record(actor, audited.SAVED_TEMPLATE, template, version=template.version)
+    classes = [example.privacy for example in examples]
+    record(actor, audited.SAVED_TEMPLATE, template, version=template.version, examples=classes)
     return template
 
 
@@ -123,7 +131,29 @@ def archive_template(actor: User, template: Template, *, archived: bool = True) 
     record(actor, audited.ARCHIVED if archived else audited.RESTORED, template)
 
 
-def example_from(file: File, caption: str = "") -> Example:
+def examples_in(job: Job, worker: User) -> list[Example]:
+    """The pictures that this person is shown with the job's instructions."""
+    examples = job.template.examples
+    if job.pool is None:
+        return list(examples.visible_to(worker))
+    # Whoever routes a job, or lets someone into its pool, is checked against its data set alone.
+    # So a confidential picture goes only with confidential work that is still to be done.
+    is_confidential_work = (
+        job.dataset.privacy == Privacy.CONFIDENTIAL
+        and job.progress.done < job.progress.tasks
+        and not job.owner.is_barred_from_nda
+    )
+    return [
+        example
+        for example in examples.all()
+        if (is_confidential_work or example.privacy != Privacy.CONFIDENTIAL)
+        and not barrier(example.privacy, user=worker, pool=job.pool)
+    ]
+
+
+def example_from(
+    actor: User, file: File, caption: str = "", privacy: str = Privacy.CONFIDENTIAL
+) -> Example:
     """An unsaved example, encoded again in the jail: upright, small and without metadata."""
     with local_copy(file) as path:
         try:
@@ -133,4 +163,4 @@ def example_from(file: File, caption: str = "") -> Example:
     picture, small = Image.open(io.BytesIO(image)), io.BytesIO()
     picture.thumbnail(EXAMPLE_SIZE)
     picture.save(small, picture.format, quality=90)
-    return Example(image=small.getvalue(), caption=caption)
+    return Example(image=small.getvalue(), caption=caption, privacy=privacy, uploader=actor)

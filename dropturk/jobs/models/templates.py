@@ -1,6 +1,9 @@
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
+
+from dropturk.accounts.models import User
+from dropturk.accounts.privacy import Privacy, cleared_classes
 
 
 class TemplateQuerySet(models.QuerySet["Template"]):
@@ -37,12 +40,26 @@ class Template(models.Model):
         return self.name
 
 
+class ExampleQuerySet(models.QuerySet["Example"]):
+    def public(self) -> "ExampleQuerySet":
+        return self.filter(privacy=Privacy.PUBLIC)
+
+    def visible_to(self, user: User) -> "ExampleQuerySet":
+        """As with a document, its uploader needs no NDA, unless theirs has been revoked."""
+        own = Q(uploader=user, uploader__is_barred_from_nda=False)
+        return self.filter(own | Q(privacy__in=cleared_classes(user)))
+
+
 class Example(models.Model):
     """A picture shown with the instructions."""
 
     template = models.ForeignKey(Template, models.CASCADE, related_name="examples")
     image = models.BinaryField()
     caption = models.CharField(max_length=200, blank=True)
+    privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
+    uploader = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    objects = ExampleQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]

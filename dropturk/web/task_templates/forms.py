@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 
+from dropturk.accounts.models import User
+from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag
 from dropturk.jobs.actions.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
@@ -66,14 +68,16 @@ class TemplateForm(forms.Form):
         return self.cleaned_data["pattern"]
 
 
+def privacy_field(label: str, initial: str, help_text: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label, choices=Privacy, initial=initial, required=False, help_text=help_text
+    )
+
+
 class ExamplesForm(forms.Form):
     """The example images that a template already has, and room for more."""
 
-    images = FilesField(
-        label="Add example images",
-        required=False,
-        help_text="Everyone who does the job sees them, so use nothing confidential.",
-    )
+    images = FilesField(label="Add example images", required=False)
     captions = forms.CharField(
         label="Their captions",
         required=False,
@@ -81,10 +85,21 @@ class ExamplesForm(forms.Form):
         help_text="One line for each image, in the same order.",
     )
 
-    def __init__(self, existing: list[Example], **options: Any) -> None:
+    privacy = privacy_field(
+        "Their privacy class",
+        Privacy.CONFIDENTIAL,
+        "A confidential example is shown only in jobs on confidential data. An internal one is "
+        "shown to any pool, and a public one to outside crowds too.",
+    )
+
+    def __init__(self, user: User, source: Template, **options: Any) -> None:
         super().__init__(**options)
-        self.existing = existing
-        for number, example in enumerate(existing, 1):
+        self.user, self.existing = user, list(source.examples.visible_to(user))
+        self.hidden = [row for row in source.examples.all() if row not in self.existing]
+        for number, example in enumerate(self.existing, 1):
+            self.fields[f"privacy_{number}"] = privacy_field(
+                f"Privacy class of example {number}", example.privacy
+            )
             self.fields[f"caption_{number}"] = forms.CharField(
                 label=f"Caption of example {number}",
                 required=False,
@@ -95,18 +110,24 @@ class ExamplesForm(forms.Form):
                 label=f"Remove example {number}", required=False
             )
 
-    def rows(self) -> list[tuple[Example, forms.BoundField, forms.BoundField]]:
-        numbered = enumerate(self.existing, 1)
-        return [(row, self[f"caption_{n}"], self[f"remove_{n}"]) for n, row in numbered]
+    def rows(self) -> list[tuple[Example, list[forms.BoundField]]]:
+        return [
+            (example, [self[f"{name}_{number}"] for name in ("caption", "privacy", "remove")])
+            for number, example in enumerate(self.existing, 1)
+        ]
 
     def examples(self) -> list[Example]:
-        given = self.cleaned_data
-        kept = [
-            Example(image=example.image, caption=given[caption.name])
-            for example, caption, remove in self.rows()
-            if not given[remove.name]
-        ]
-        captions = iter(given["captions"].splitlines())
+        given, kept = self.cleaned_data, []
+        for example, (caption, privacy, remove) in self.rows():
+            example.caption = given[caption.name]
+            example.privacy = given[privacy.name] or example.privacy
+            if not given[remove.name]:
+                kept.append(example)
+        captions, chosen = iter(given["captions"].splitlines()), given["privacy"]
         # One too many is enough for the refusal, and spares decoding the rest.
-        files = given["images"][: MAX_EXAMPLES + 1]
-        return kept + [example_from(file, next(captions, "").strip()) for file in files]
+        return kept + [
+            example_from(
+                self.user, file, next(captions, "").strip(), chosen or Privacy.CONFIDENTIAL
+            )
+            for file in given["images"][: MAX_EXAMPLES + 1]
+        ]

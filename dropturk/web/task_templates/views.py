@@ -37,6 +37,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "template": template,
         "kind": KINDS[template.kind],
+        "examples": template.examples.visible_to(request.user),
         "flags": [Flag(flag).label for flag in template.flags],
         "versions": Template.objects.filter(name=template.name).order_by("-version"),
         "jobs": jobs.select_related("template").order_by("-pk"),
@@ -68,12 +69,13 @@ def design(request: Request, source: Template, title: str, name: str | None) -> 
     form = TemplateForm(
         source, asks_name=name is not None, initial={"name": name}, **posted(request)
     )
-    pictures = ExamplesForm(list(source.examples.all()), **posted(request))
+    pictures = ExamplesForm(request.user, source, **posted(request))
     if form.is_valid() and pictures.is_valid():
         with refusals(form):
             given = form.cleaned_data
             given["examples"] = pictures.examples()
             if name is None:
+                given["examples"] += pictures.hidden
                 saved = templating.revise_template(request.user, source, **given)
             else:
                 saved = templating.create_template(request.user, kind=source.kind, **given)
@@ -96,7 +98,8 @@ def preview(request: Request, pk: int) -> HttpResponse:
     template = get_object_or_404(Template, pk=pk)
     urls = (reverse(f"task_templates:{name}", args=[pk]) for name in ("preview_sync", "detail"))
     wiring = signed_in_wiring(request, *urls)
-    return render_workbench(request, template, wiring, template.name, badge="preview")
+    examples = template.examples.visible_to(request.user)
+    return render_workbench(request, template, wiring, template.name, "preview", examples)
 
 
 @requires(Role.MANAGER)

@@ -1,5 +1,6 @@
 """The workbench's page, for a signed-in annotator, a preview or a crowd's frame."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +10,7 @@ from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds import KINDS, rules
 from dropturk.jobs.kinds.protocol import SCRIPTS
-from dropturk.jobs.models import Template
+from dropturk.jobs.models import Example, Template
 from dropturk.quality.workers import WINDOW
 
 # The browser sends its answers when it asks for more tasks, which is when its hand is half empty.
@@ -36,8 +37,15 @@ class Wiring:
 
 
 def render_workbench(
-    request: HttpRequest, template: Template, wiring: Wiring, title: str, badge: str = ""
+    request: HttpRequest,
+    template: Template,
+    wiring: Wiring,
+    title: str,
+    badge: str = "",
+    examples: Iterable[Example] | None = None,
 ) -> HttpResponse:
+    """Unless told which `examples` the viewer may see, it shows only the public ones."""
+    examples = template.examples.public() if examples is None else examples
     kind = KINDS[template.kind]
     # A flag has the same key in every job.
     flags = [
@@ -52,7 +60,7 @@ def render_workbench(
         "kind": kind,
         "flags": flags,
         "scripts": SCRIPTS,
-        "examples": [(data_url(row.image), row.caption) for row in template.examples.all()],
+        "examples": [(data_url(row.image), row.caption) for row in examples],
         "wiring": wiring,
         "setup": {
             "wiring": asdict(wiring),

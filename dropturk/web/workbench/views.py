@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, needs_mfa
+from dropturk.jobs.actions.templating import examples_in
 from dropturk.jobs.dispatch import Batch, Supply, outlook
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
@@ -67,7 +68,8 @@ def work(request: Request, pk: int) -> HttpResponse:
     )
     if job.pool_id is None and request.user.has_role(Role.MANAGER):
         wiring = replace(wiring, next_url=reverse("jobs:detail", args=[pk]))
-    return render_workbench(request, job.template, wiring, job.name, job.dataset.privacy)
+    examples = examples_in(job, request.user)
+    return render_workbench(request, job.template, wiring, job.name, job.dataset.privacy, examples)
 
 
 def signed_in_wiring(request: Request, sync_url: str, leave_url: str) -> Wiring:
