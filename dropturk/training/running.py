@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -109,7 +109,7 @@ def _follow_trainer(run: Run, workspace: Path, lock: BinaryIO) -> None:
     if not (workspace / "model" / CHECKPOINT).exists():
         shutil.rmtree(workspace / "model", ignore_errors=True)
     curve = run.curve
-    for line in _lines_of(_trainer(run, workspace), lock):
+    for line in lines_of(_trainer(run, workspace), lock):
         if "loss" in line:
             # A resumed run goes back to its checkpoint.
             curve = [*(point for point in curve if point["seconds"] < line["seconds"]), line]
@@ -140,12 +140,12 @@ def _trainer(run: Run, workspace: Path) -> dict[str, Any]:
     return confined(module, [*options, *arguments], policy)
 
 
-def _lines_of(process: dict[str, Any], lock: BinaryIO) -> Iterator[dict[str, Any]]:
+def lines_of(process: dict[str, Any], stdin: IO[bytes]) -> Iterator[dict[str, Any]]:
     """The trainer's JSON lines, and an empty one for each silent second. Leaving kills it."""
     lines: SimpleQueue[bytes] = SimpleQueue()
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(**process, stdin=lock, stdout=subprocess.PIPE, stderr=errors) as trainer,
+        subprocess.Popen(**process, stdin=stdin, stdout=subprocess.PIPE, stderr=errors) as trainer,
     ):
 
         def pass_on() -> None:
