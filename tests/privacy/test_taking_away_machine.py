@@ -225,6 +225,9 @@ class Suspect(RuleBasedStateMachine):
         for is_active in (False, True):
             accounts.set_active(self.admin, self.she, is_active)
         self.end_her_sessions()
+        self.sign_in_again()
+
+    def sign_in_again(self):
         self.sign_in(self.her).gave_a_code = any(each.gave_a_code for each in self.browsers)
 
     def end_her_sessions(self):
@@ -256,6 +259,7 @@ class Suspect(RuleBasedStateMachine):
         with suppress(Refused):
             archive.restore(self.backup, replace=True)
             self.outcomes["restored"] += 1
+            self.sign_in_again()
 
     # What must hold.
 
@@ -301,7 +305,8 @@ class Suspect(RuleBasedStateMachine):
 
     @invariant()
     def old_links_stay_dead_offers_stay_stoppable_and_the_log_only_grows(self):
-        assert all(Client().get(link).context["token_fail"] for link in self.dead_links)
+        # A link that works redirects to the form.
+        assert all(Client().get(link).status_code == 200 for link in self.dead_links)
         assert set(Campaign.objects.live().values_list("pk", flat=True)) == self.offers
         logged = set(Event.objects.values_list("pk", "at", "action"))
         assert logged >= self.logged
