@@ -37,9 +37,8 @@ class Action:
     safe_to_undo: bool = False
 
 
-def record(actor: AbstractBaseUser, action: Action | str, subject: Model, **detail: object) -> None:
+def record(actor: AbstractBaseUser, action: Action, subject: Model, **detail: object) -> None:
     """Call it inside the change's own transaction."""
-    action = Action(action) if isinstance(action, str) else action
     Event.objects.create(
         actor_id=actor.pk,
         action=action.verb,
