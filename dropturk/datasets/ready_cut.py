@@ -26,7 +26,7 @@ from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import reader_for
 from ocr_bridge import imaging, pipeline
 from ocr_bridge.errors import BadFile
-from ocr_bridge.pipeline.labels import strokes_reader
+from ocr_bridge.pipeline.labels import is_ink, strokes_reader
 from ocr_bridge.scripts import script_of
 
 CROPS_AT_A_TIME = 500
@@ -48,10 +48,7 @@ class Picture(NamedTuple):
 
 def is_one_line_of_ink(path: Path) -> bool:
     """Such a file is one crop however it was uploaded, so that its strokes stay with its label."""
-    with strokes_reader() as strokes_of:
-        return (
-            bool(strokes_of(path)) and _size(pipeline.clean_image(path))[1] <= TALLEST_LINE_OF_INK
-        )
+    return is_ink(path) and _size(pipeline.clean_image(path))[1] <= TALLEST_LINE_OF_INK
 
 
 def read_crops(document: Document, path: Path, model: OcrModel) -> None:

@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -30,16 +30,26 @@ def label_reader(*, predictions: bool = False) -> Iterator[Callable[[Path, str],
 @contextmanager
 def strokes_reader() -> Iterator[Callable[[Path], bytes]]:
     """Gives an InkML file as it may be kept, and nothing for any other file."""
+    with ExitStack() as stack:
+        # Most uploads hold no ink, and so need not wait for this jail to start.
+        shared_cell = cache(lambda: stack.enter_context(closing(SharedCell(_jail()))))
+
+        def read(path: Path) -> bytes:
+            if not is_ink(path):
+                return b""
+            cell = shared_cell()
+            with open_file(path) as file:
+                return cell().call("strokes", bytes, file=file)
+
+        yield read
+
+
+def is_ink(path: Path) -> bool:
     from ocr_bridge.imaging.codec import INKML  # OpenCV is slow to import
     from ocr_bridge.imaging.files import kind_of
 
-    with closing(SharedCell(_jail())) as cell:
-
-        def read(path: Path) -> bytes:
-            with open_file(path) as file:
-                return cell().call("strokes", bytes, file=file) if kind_of(file) == INKML else b""
-
-        yield read
+    with open_file(path) as file:
+        return kind_of(file) == INKML
 
 
 def read_table(
@@ -69,7 +79,6 @@ class Parser:
     def strokes(self, file: BinaryIO) -> bytes:
         from ocr_bridge.formats import ink
 
-        file.seek(0)
         return ink.without_annotations(Source.of(file, "The InkML"))
 
     def rows(
