@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Flag, Label
+from dropturk.datasets.models import BROWSING_ROLES, Crop, CropImage, Dataset, Document, Flag, Label
 from dropturk.jobs.actions import review
 from dropturk.jobs.models import Decision
 from dropturk.jobs.reports.disputes import Candidate, decisions, lines_around, trace
@@ -36,7 +36,10 @@ CSV_COLUMNS = {
 
 
 def searched(request: Request, dataset: Dataset) -> LabelFilter:
-    labels = Label.objects.visible_to(request.user).filter(crop__document__dataset=dataset)
+    # With the documents in one subquery, the database walks them in order and stops at a full
+    # page. With a join to the data set it sorts every label first.
+    documents = Document.objects.visible_to(request.user).filter(dataset=dataset)
+    labels = Label.objects.filter(crop__document__in=documents, crop__is_retired=False)
     return LabelFilter(request.GET, labels.order_by("crop__document", "crop"))
 
 
