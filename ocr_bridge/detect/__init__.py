@@ -1,1 +1,1 @@
-"""Finds the runs of text on a page, and puts them in reading order."""
+"""Finds the runs of text on a page."""

@@ -99,12 +99,22 @@ class LooseInk:
         inky = cv2.morphologyEx(inky, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((5, 5))))
         cells = np.bincount(labels.ravel(), inky.ravel())
-        large = cells >= 8
-        if cells[large].sum() < much:
+        cell = np.array([width / size[0], height / size[1]] * 2)
+        areas = (np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:4]]) * cell).astype(int)
+        writing = [i for i in np.flatnonzero(cells >= 8) if self._is_in_lines(*areas[i])]
+        if cells[writing].sum() < much:
             return []
-        cell = np.array([width / size[0], height / size[1]] * 2) / self._scale
-        corners = np.hstack([boxes[large, :2], boxes[large, :2] + boxes[large, 2:4]]) * cell
-        return [(a, b, c, d) for a, b, c, d in corners.astype(int).tolist()]
+        return [(a, b, c, d) for a, b, c, d in (areas[writing] / self._scale).astype(int).tolist()]
+
+    def _is_in_lines(self, left: int, top: int, right: int, bottom: int) -> bool:
+        """Writing, unlike a picture or a shaded box, varies far more across its lines than along."""
+        area = self._darkness[top:bottom, left:right] * (self._read[top:bottom, left:right] == 0)
+        side, variation = round(8 * self._text_height), []
+        for view in (area, area.T):
+            strips = np.array_split(view, max(1, view.shape[1] // side), axis=1)
+            profiles = np.array([strip.mean(1) for strip in strips])
+            variation.append((profiles - cv2.blur(profiles, (side // 4, 1))).std())
+        return bool(max(variation) > 1.6 * min(variation))
 
 
 def _percentiles(levels: np.ndarray, shares: Sequence[float]) -> list[int]:

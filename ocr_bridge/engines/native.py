@@ -9,10 +9,10 @@ import numpy as np
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.detect.lines import LONGEST, Line
 from ocr_bridge.detect.mser import MserDetector
-from ocr_bridge.detect.order import reading_order
 from ocr_bridge.engines.line_reader import LineReader, as_typed
 from ocr_bridge.engines.runs import legibility, read_either_way, with_large_text, with_missed_ink
 from ocr_bridge.imaging import Pixels, to_grey, turn
+from ocr_bridge.layout.arrange import arrange
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.orient import find_rotation
 from ocr_bridge.page import Page, Quad, Reading, Word
@@ -42,11 +42,10 @@ class NativeEngine:
         height, width = grey.shape
         words = [
             Word(word.text, _clipped(word.quad, width, height), word.confidence, number)
-            for number, row in enumerate(reading_order([run.line for run in runs]))
-            for i in row
-            for word in runs[i].words
+            for number, run in enumerate(runs)
+            for word in run.words
         ]
-        return Page(width, height, tuple(words), rotation, unread=tuple(unread))
+        return arrange(Page(width, height, tuple(words), rotation, unread=tuple(unread)), grey)
 
     def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
         parts = [_parts(trim(to_grey(crop))) for crop in crops]

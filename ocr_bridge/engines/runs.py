@@ -14,7 +14,8 @@ from ocr_bridge.orient import turn_for
 from ocr_bridge.page import Box, Word
 
 # A guessed line is kept if the recogniser is this sure of each character that it adds.
-SURE_CHARACTER = 0.85
+# Less will do for a word that stands in a row with other text.
+SURE_CHARACTER, LIKELY_CHARACTER = 0.85, 0.6
 # With less than this share of its characters right, a run is kept but does not count as read.
 GIBBERISH = 0.65
 # Dirt and scraps of drawings read as these with confidence.
@@ -53,7 +54,7 @@ def _not_yet_read(lines: list[Line], runs: list[Run]) -> list[Line]:
     sure = [word for run in runs for word in run.words if word.confidence > 0.5] if lines else []
     quads = np.reshape([word.quad for word in sure], (-1, 4, 2))
     areas = np.linalg.norm(quads[:, [1, 3]] - quads[:, :1], axis=2).prod(1)
-    return [n for n in lines if areas[n.covers(quads.mean(1))].sum() < 0.5 * n.length * n.height]
+    return [n for n in lines if areas[n.covers(quads.mean(1))].sum() < 0.25 * n.length * n.height]
 
 
 def with_missed_ink(
@@ -93,12 +94,21 @@ def _with_better(runs: list[Run], guesses: list[Run]) -> list[Run]:
         text = "".join(word.text for word in guess.words)
         if LIKE_DIRT.issuperset(text) or _sureness(guess.words) < SURE_CHARACTER:
             continue
-        overlaps = _overlaps(guess.line, [run.line for run in runs])
+        lines = [run.line for run in runs]
+        overlaps = _overlaps(guess.line, lines)
         rivals = [word for i in overlaps for word in runs[i].words]
         added = len(text) - sum(len(word.text) for word in rivals)
-        if _sureness(guess.words) - _sureness(rivals) >= SURE_CHARACTER * max(added, 0.12):
+        is_likely = not rivals and sum(map(str.isalnum, text)) > 1 and _is_in_row(guess.line, lines)
+        needed = LIKELY_CHARACTER if is_likely else SURE_CHARACTER
+        if _sureness(guess.words) - _sureness(rivals) >= needed * max(added, 0.12):
             runs = [run for i, run in enumerate(runs) if i not in overlaps] + [guess]
     return runs
+
+
+def _is_in_row(line: Line, others: list[Line]) -> bool:
+    """Whether text of the same size stands level with it, as in a table."""
+    alike = [other.middle for other in others if 0.75 < other.height / line.height < 1.35]
+    return bool((np.abs(line.place(np.reshape(alike, (-1, 2)))[1]) < 0.25 * line.height).any())
 
 
 def _overlaps(line: Line, others: list[Line]) -> set[int]:
