@@ -107,7 +107,7 @@ class LooseInk:
         return [(a, b, c, d) for a, b, c, d in (areas[writing] / self._scale).astype(int).tolist()]
 
     def _is_in_lines(self, left: int, top: int, right: int, bottom: int) -> bool:
-        """Writing, unlike a picture or a shaded box, varies far more across its lines than along."""
+        """Writing, unlike a picture or a shaded box, varies more across its lines than along."""
         area = self._darkness[top:bottom, left:right] * (self._read[top:bottom, left:right] == 0)
         side, variation = round(8 * self._text_height), []
         for view in (area, area.T):

@@ -22,6 +22,8 @@ from ocr_bridge.wordinator import Wordinator
 
 
 class NativeEngine:
+    arranges_words = True
+
     def __init__(self, model: Path | None = None, threads: int = 1, mser: bool = False) -> None:
         folder = ModelFolder.open(model)
         self.detector = MserDetector() if mser else LearnedDetector(folder, threads)

@@ -6,6 +6,12 @@ from ocr_bridge.page import Page, Reading
 
 
 class Engine(Protocol):
+    """It is built as `Engine(model: Path | None, threads: int)`, before the jail closes.
+
+    The optional attributes `reads_colour`, `arranges_words` and `jail_needs` are described in
+    docs/ocr-bridge.md.
+    """
+
     def read(self, image: Pixels, *, orient: bool = True) -> Page:
         """Find and read every word. Boxes refer to the image turned by `Page.rotation`."""
 

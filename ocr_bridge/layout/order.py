@@ -6,7 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ocr_bridge.layout.phrases import Phrase, Row, blank_between, in_rows, level_of, flowing_lines, is_line_of_prose
+from ocr_bridge.layout.phrases import (
+    Phrase,
+    Row,
+    blank_between,
+    flowing_lines,
+    in_rows,
+    is_line_of_prose,
+    level_of,
+)
 from ocr_bridge.layout.rules import Rule
 
 LEAST_COLUMN = 4  # rows of prose
@@ -14,7 +22,7 @@ BREAK = 0.9  # text heights of white space across all columns, where the columns
 
 
 def sections(runs: Sequence[Phrase], rules: Sequence[Rule] = ()) -> list[list[Row]]:
-    """Stretches of rows that are read from top to bottom. A rule across a gutter ends its columns."""
+    """Stretches of rows that are each read from the top. A rule across a gutter ends columns."""
     found, waiting = [], [in_rows(runs)]
     while waiting:
         rows = waiting.pop()
@@ -62,7 +70,9 @@ def _gutters(prose: list[Phrase], rows: list[Row]) -> Iterator[float]:
 
 def _sides(rows: list[Row], gutter: float) -> tuple[list[Row], list[Row]]:
     runs = [run for row in rows for run in row]
-    return in_rows(r for r in runs if r.right <= gutter), in_rows(r for r in runs if r.right > gutter)
+    return in_rows(r for r in runs if r.right <= gutter), in_rows(
+        r for r in runs if r.right > gutter
+    )
 
 
 def _are_columns(left: list[Row], right: list[Row]) -> bool:
@@ -75,8 +85,13 @@ def _are_columns(left: list[Row], right: list[Row]) -> bool:
     if fewest >= LEAST_COLUMN - 1 or most < 2:
         return most >= 2
     # Prose beside a table or a chart. The cells of one table would stand on the same lines.
-    shorter, longer = (np.array(list(map(level_of, side))) for side in sorted((left, right), key=len))
-    return bool((np.abs(shorter[:, None] - longer).min(1) < 0.15 * left[0][0].height).mean() < (0.6 if most > LEAST_COLUMN else 0.4))
+    shorter, longer = (
+        np.array(list(map(level_of, side))) for side in sorted((left, right), key=len)
+    )
+    return bool(
+        (np.abs(shorter[:, None] - longer).min(1) < 0.15 * left[0][0].height).mean()
+        < (0.6 if most > LEAST_COLUMN else 0.4)
+    )
 
 
 def _without_head_and_foot(rows: list[Row], gutter: float) -> tuple[int, int]:
@@ -84,7 +99,11 @@ def _without_head_and_foot(rows: list[Row], gutter: float) -> tuple[int, int]:
     breaks = [i for i in range(1, len(rows)) if blank_between(rows[i - 1], rows[i]) > BREAK]
     bands = list(pairwise([0, *breaks, len(rows)]))
     sides = [_sides(rows[first:last], gutter) for first, last in bands]
-    bodies = [i for i, band in enumerate(sides) if any(sum(map(is_line_of_prose, side)) > 1 for side in band)]
+    bodies = [
+        i
+        for i, band in enumerate(sides)
+        if any(sum(map(is_line_of_prose, side)) > 1 for side in band)
+    ]
     if not bodies:  # The lines are widely spaced.
         return 0, len(rows)
     start, end = bands[bodies[0]][0], bands[bodies[-1]][1]

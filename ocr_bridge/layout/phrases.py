@@ -86,8 +86,14 @@ def level_runs(words: Sequence[Word]) -> tuple[Frame, list[Phrase], list[list[Wo
     """The runs of text that go across the page, and the lines that go some other way."""
     lines = [list(line) for _, line in groupby(words, key=lambda word: word.line)]
     slopes = list(map(_direction, lines))
-    others = [line for line, (angle, _) in zip(lines, slopes, strict=True) if math.cos(angle) <= 0.6]
-    across = [(line, *slope) for line, slope in zip(lines, slopes, strict=True) if math.cos(slope[0]) > 0.6]
+    others = [
+        line for line, (angle, _) in zip(lines, slopes, strict=True) if math.cos(angle) <= 0.6
+    ]
+    across = [
+        (line, *slope)
+        for line, slope in zip(lines, slopes, strict=True)
+        if math.cos(slope[0]) > 0.6
+    ]
     if not across:
         return Frame(1, 0), [], others
     _, angles, lengths = zip(*across, strict=True)
@@ -97,7 +103,9 @@ def level_runs(words: Sequence[Word]) -> tuple[Frame, list[Phrase], list[list[Wo
     lines_placed = [Phrase.of([_placed(word, frame) for word in line]) for line, _, _ in across]
     runs = [Phrase.of(part) for line in lines_placed for part in _split(line.words, RUN_GAP)]
     guides = np.argsort(weights)[-GUIDES:]
-    _correct_levels(runs, [lines_placed[i].y for i in guides], np.array(angles)[guides] - tilt, weights[guides])
+    _correct_levels(
+        runs, [lines_placed[i].y for i in guides], np.array(angles)[guides] - tilt, weights[guides]
+    )
     return frame, runs, others
 
 
@@ -118,7 +126,9 @@ def _placed(word: Word, frame: Frame) -> Placed:
     return Placed(left, right, (first + last) / 2, max(math.dist(a, d), 1), word)
 
 
-def _correct_levels(runs: list[Phrase], ys: list[float], slopes: np.ndarray, weights: np.ndarray) -> None:
+def _correct_levels(
+    runs: list[Phrase], ys: list[float], slopes: np.ndarray, weights: np.ndarray
+) -> None:
     """In a photo the slope changes down the page, so each run is levelled by those around it."""
     middles, levels = np.array([(run.middle, run.y) for run in runs]).T
     reach = 6 * median(run.height for run in runs)
@@ -132,7 +142,9 @@ def _split(words: Sequence[Placed], gap: float, figure_gap: float = math.inf) ->
     parts = [[words[0]]]
     for before, word in pairwise(words):
         space = max(word.left - before.right, before.left - word.right) / word.height
-        if space > gap or (space > figure_gap and are_two_figures(before.word.text, word.word.text)):
+        if space > gap or (
+            space > figure_gap and are_two_figures(before.word.text, word.word.text)
+        ):
             parts.append([])
         parts[-1].append(word)
     return parts
@@ -140,13 +152,17 @@ def _split(words: Sequence[Placed], gap: float, figure_gap: float = math.inf) ->
 
 def are_two_figures(first: str, second: str) -> bool:
     """Rather than one with its margin of error in brackets."""
-    return (second[0] != "(" or first[0] == "(") and all(FIGURE.fullmatch(text) and any(map(str.isdigit, text)) for text in (first, second))
+    return (second[0] != "(" or first[0] == "(") and all(
+        FIGURE.fullmatch(text) and any(map(str.isdigit, text)) for text in (first, second)
+    )
 
 
 def cell_phrases(row: Row) -> Row:
     """A row's runs, cut wherever one cell of a table could end and the next begin."""
     parts: list[list[Placed]] = []
-    for part in (part for run in row if run.words for part in _split(run.words, CELL_GAP, FIGURE_GAP)):
+    for part in (
+        part for run in row if run.words for part in _split(run.words, CELL_GAP, FIGURE_GAP)
+    ):
         if parts and (_belong_together(parts[-1], part)):
             parts[-1] += part
         else:
@@ -165,7 +181,13 @@ def without_marker(row: Row) -> Row:
     """Without the bullet or number of a list's item or of a heading."""
     is_item = len(row) == 2 and row[1].left - row[0].right < 4 * row[0].height
     text = row[0].text if is_item else ""
-    return row[1:] if is_item and (ITEM_MARKER.fullmatch(text) or PREFIX.fullmatch(text)) and not row[1].is_figure else row
+    return (
+        row[1:]
+        if is_item
+        and (ITEM_MARKER.fullmatch(text) or PREFIX.fullmatch(text))
+        and not row[1].is_figure
+        else row
+    )
 
 
 def is_line_of_prose(row: Row) -> bool:
@@ -175,7 +197,10 @@ def is_line_of_prose(row: Row) -> bool:
 
 def flowing_lines(rows: Sequence[Row]) -> int:
     """How many lines of prose carry on the sentence of the line above."""
-    return sum(row[0].text[:1].islower() and is_line_of_prose(above) and is_line_of_prose(row) for above, row in pairwise(rows))
+    return sum(
+        row[0].text[:1].islower() and is_line_of_prose(above) and is_line_of_prose(row)
+        for above, row in pairwise(rows)
+    )
 
 
 def in_rows(phrases: Iterable[Phrase]) -> list[Row]:
@@ -192,7 +217,8 @@ def in_rows(phrases: Iterable[Phrase]) -> list[Row]:
 def _fits(phrase: Phrase, row: Row) -> bool:
     level = sum(other.level for other in row) / len(row)
     return phrase.level - level < 0.3 * (phrase.height + row[0].height) and all(
-        min(phrase.right, other.right) - max(phrase.left, other.left) < phrase.height for other in row
+        min(phrase.right, other.right) - max(phrase.left, other.left) < phrase.height
+        for other in row
     )
 
 
@@ -203,4 +229,6 @@ def level_of(row: Row) -> float:
 def blank_between(above: Row, below: Row) -> float:
     """The white space between two rows, in text heights."""
     bottom = max(phrase.y + phrase.height / 2 for phrase in above)
-    return (min(phrase.y - phrase.height / 2 for phrase in below) - bottom) / min(above[0].height, below[0].height)
+    return (min(phrase.y - phrase.height / 2 for phrase in below) - bottom) / min(
+        above[0].height, below[0].height
+    )

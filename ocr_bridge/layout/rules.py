@@ -40,19 +40,29 @@ def find_rules(image: Pixels, frame: Frame, runs: Sequence[Phrase], text_height:
     margin = 8 * text_height
     left, top = min(run.left for run in runs) - margin, min(run.y for run in runs) - margin
     right, bottom = max(run.right for run in runs) + margin, max(run.y for run in runs) + margin
-    grey, (left, top) = _levelled(rescale(to_grey(image), scale), frame, [v * scale for v in (left, top, right, bottom)])
+    grey, (left, top) = _levelled(
+        rescale(to_grey(image), scale), frame, [v * scale for v in (left, top, right, bottom)]
+    )
     if min(grey.shape) < 4 * STRIDE:
         return Rules()
-    edges_across, edges_down = cv2.absdiff(grey[2:], grey[:-2]), cv2.absdiff(grey[:, 2:], grey[:, :-2])
+    edges_across, edges_down = (
+        cv2.absdiff(grey[2:], grey[:-2]),
+        cv2.absdiff(grey[:, 2:], grey[:, :-2]),
+    )
     for run in runs:  # The feet and heads of letters line up as well as any rule.
         first, last = (round((run.y + side * run.height) * scale - top) - 1 for side in (-0.4, 0.4))
-        edges_across[max(first, 0) : last + 1, max(round(run.left * scale - left), 0) : round(run.right * scale - left)] = 0
+        edges_across[
+            max(first, 0) : last + 1,
+            max(round(run.left * scale - left), 0) : round(run.right * scale - left),
+        ] = 0
     height = text_height * scale
     across = _trace(edges_across, 1, SHORTEST_ACROSS * height)
     down = _trace(edges_down, 0, SHORTEST_DOWN * height)
     return Rules(
-        _joined(((across + (top, left, left)) / scale).tolist(), text_height),
-        _joined(_not_letters((down + (left, top, top)) / scale, runs, text_height), text_height),
+        _joined((np.add(across, (top, left, left)) / scale).tolist(), text_height),
+        _joined(
+            _not_letters(np.add(down, (left, top, top)) / scale, runs, text_height), text_height
+        ),
     )
 
 
@@ -73,15 +83,21 @@ def _trace(edges: np.ndarray, axis: int, shortest: float) -> np.ndarray:
     edges = cv2.threshold(edges, FAINTEST_EDGE, 255, cv2.THRESH_BINARY)[1]
     sampled = np.ascontiguousarray(edges[:, ::STRIDE] if axis else edges[::STRIDE])
     steps = 2 * round(shortest / STRIDE / 2) + 1
-    long = cv2.morphologyEx(sampled, cv2.MORPH_OPEN, np.ones((1, steps) if axis else (steps, 1), np.uint8))
+    long = cv2.morphologyEx(
+        sampled, cv2.MORPH_OPEN, np.ones((1, steps) if axis else (steps, 1), np.uint8)
+    )
     outlines = cv2.findContours(long, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = np.reshape(list(map(cv2.boundingRect, outlines[:MOST_EDGES])), (-1, 4))
     start, at, length, thickness = (boxes if axis else boxes[:, [1, 0, 3, 2]]).T
-    found = np.stack([at + thickness / 2 + 1, (start - 0.5) * STRIDE, (start + length - 0.5) * STRIDE], 1)
+    found = np.stack(
+        [at + thickness / 2 + 1, (start - 0.5) * STRIDE, (start + length - 0.5) * STRIDE], 1
+    )
     return found[thickness < 3 + 0.3 * shortest + 0.02 * length * STRIDE]
 
 
-def _not_letters(edges: np.ndarray, runs: Sequence[Phrase], text_height: float) -> list[list[float]]:
+def _not_letters(
+    edges: np.ndarray, runs: Sequence[Phrase], text_height: float
+) -> list[list[float]]:
     """Without the short upright edges that lie in words: the sides of brackets and tall letters."""
     left, right, y, height = np.array([word[:4] for run in runs for word in run.words]).T
     is_short = edges[:, 2] - edges[:, 1] < 3 * text_height
@@ -97,7 +113,11 @@ def _joined(edges: list[list[float]], text_height: float) -> list[Rule]:
     near, rules = SAME_RULE * text_height, []
     levels: list[list[Rule]] = []
     for edge in sorted(map(Rule._make, edges)):
-        if not levels or edge.at - levels[-1][-1].at > near or edge.at - levels[-1][0].at > 2 * near:
+        if (
+            not levels
+            or edge.at - levels[-1][-1].at > near
+            or edge.at - levels[-1][0].at > 2 * near
+        ):
             levels.append([])
         levels[-1].append(edge)
     for level in levels:

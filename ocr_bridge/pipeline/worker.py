@@ -17,6 +17,7 @@ from ocr_bridge.engines.protocol import Engine
 from ocr_bridge.errors import BadFile
 from ocr_bridge.imaging.files import Pictures
 from ocr_bridge.jail import UNTRUSTED_MARK
+from ocr_bridge.layout.arrange import arrange
 from ocr_bridge.page import Page, Reading, Word
 from ocr_bridge.pdf.report import PdfEvent
 from ocr_bridge.pipeline import zips
@@ -120,7 +121,11 @@ class Worker(Tools):
         except BadFile as error:
             raise BadFile(f"Page {number}: {error}" if len(document) > 1 else str(error)) from error
         page = self._engine.read(image)
-        return merge(replace(page, words=tuple(map(_plain, page.words)), number=number)), image
+        words = tuple(word for word in map(_plain, page.words) if word.text.strip())
+        page = merge(replace(page, words=words, number=number))
+        if page.words != words or not getattr(self._engine, "arranges_words", False):
+            page = arrange(page, imaging.turn(image, page.rotation))
+        return page, image
 
 
 def _open(file: BinaryIO) -> tuple[imaging.Document, Merge]:

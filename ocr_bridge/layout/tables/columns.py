@@ -18,8 +18,17 @@ def column_edges(lines: Sequence[Row], rules: Sequence[Rule], height: float) -> 
     ruled: list[float] = []
     for rule in sorted(rules):
         crossing = sum(p.left + height / 2 < rule.at < p.right - height / 2 for p in phrases)
-        passed = sum(other.covers(level_of(line)) for line in lines for other in rules if abs(other.at - rule.at) < height / 2)
-        if passed and crossing <= max(passed, 1) and (not ruled or rule.at - ruled[-1] > NARROWEST * height):
+        passed = sum(
+            other.covers(level_of(line))
+            for line in lines
+            for other in rules
+            if abs(other.at - rule.at) < height / 2
+        )
+        if (
+            passed
+            and crossing <= max(passed, 1)
+            and (not ruled or rule.at - ruled[-1] > NARROWEST * height)
+        ):
             ruled.append(rule.at)
     edges = sorted([*ruled, *_gutters(lines, phrases)])
     # Columns that never both have text on a line are one, with its entries aligned differently.
@@ -32,7 +41,9 @@ def column_edges(lines: Sequence[Row], rules: Sequence[Rule], height: float) -> 
 
 def _gutters(lines: Sequence[Row], phrases: Sequence[Phrase]) -> set[float]:
     """In each gap, the place that fewest phrases cross, if more lines break there than run on."""
-    gaps = np.array([(a.right, b.left) for line in lines for a, b in pairwise(line) if a.right < b.left])
+    gaps = np.array(
+        [(a.right, b.left) for line in lines for a, b in pairwise(line) if a.right < b.left]
+    )
     if not len(gaps):
         return set()
     lefts, rights = np.sort([p.left for p in phrases]), np.sort([p.right for p in phrases])
@@ -52,11 +63,14 @@ def _parted(lines: Sequence[Row], edges: list[float], edge: float) -> list[tuple
         (a, b)
         for line in lines
         for a, b in pairwise(line)
-        if a.right <= edge <= b.left and bisect(edges, a.middle) == left == bisect(edges, b.middle) - 1
+        if a.right <= edge <= b.left
+        and bisect(edges, a.middle) == left == bisect(edges, b.middle) - 1
     ]
 
 
-def _is_gutter(parted: list[tuple[Phrase, Phrase]], lines: int, height: float, is_ruled: bool) -> bool:
+def _is_gutter(
+    parted: list[tuple[Phrase, Phrase]], lines: int, height: float, is_ruled: bool
+) -> bool:
     """A narrow gap must recur. So must any gap if other columns are ruled, or it lies in a cell."""
     wide = [b.left - a.right > 1.2 * height for a, b in parted]
     if is_ruled:

@@ -42,7 +42,14 @@ class Grid:
     def __init__(self, lines: Sequence[Row], outline: Outline, rules: Rules) -> None:
         left, top, right, bottom = self.outline = outline
         self.text_height = height = median(phrase.height for line in lines for phrase in line)
-        self._down = [r for r in rules.down if left + height < r.at < right - height and r.start < bottom and r.end > top and r.end - r.start > height]
+        self._down = [
+            r
+            for r in rules.down
+            if left + height < r.at < right - height
+            and r.start < bottom
+            and r.end > top
+            and r.end - r.start > height
+        ]
         self.xs = [left, *column_edges(lines, self._down, height), right]
         lines = [[part for phrase in line for part in self._cut_at_edges(phrase)] for line in lines]
         middles = [(a + b) / 2 for a, b in pairwise(self.xs)]
@@ -62,7 +69,9 @@ class Grid:
 
     @property
     def is_fully_ruled(self) -> bool:
-        rows_ruled = (self._rule_under(row, sum(self.xs[-2:]) / 2) for row in range(len(self.ys) - 2))
+        rows_ruled = (
+            self._rule_under(row, sum(self.xs[-2:]) / 2) for row in range(len(self.ys) - 2)
+        )
         return len(self.ys) > 3 and all(map(self._is_wall, self.xs[1:-1])) and all(rows_ruled)
 
     def stand_in(self) -> Phrase:
@@ -115,7 +124,11 @@ class Grid:
             edge, gap = self.xs[second], (word.left - before.right) / word.height
             at_gap = before.right - word.height < edge < word.left + word.height
             are_figures = are_two_figures(before.word.text, word.word.text)
-            if first < second and at_gap and (gap > 0.35 or are_figures or self._is_ruled_down(edge, word.y)):
+            if (
+                first < second
+                and at_gap
+                and (gap > 0.35 or are_figures or self._is_ruled_down(edge, word.y))
+            ):
                 yield Phrase.of(part)
                 part = []
             part.append(word)
@@ -138,7 +151,11 @@ class Grid:
             stop = filled[i + 1].columns.start if i + 1 < len(filled) else len(self.xs) - 1
             cell.columns = self._widened(cell, range(start, stop))
         covered = {column for cell in filled for column in cell.columns}
-        empty = (GridCell(range(row, row + 1), range(c, c + 1)) for c in range(len(self.xs) - 1) if c not in covered)
+        empty = (
+            GridCell(range(row, row + 1), range(c, c + 1))
+            for c in range(len(self.xs) - 1)
+            if c not in covered
+        )
         return sorted([*filled, *empty], key=lambda cell: cell.columns.start)
 
     def _widened(self, cell: GridCell, free: range) -> range:
@@ -147,18 +164,34 @@ class Grid:
             return cell.columns
         row, phrase = cell.rows.start, cell.phrases[0]
         y = (self.ys[row] + self.ys[row + 1]) / 2
-        walls = [0, *(i for i, x in enumerate(self.xs[1:-1], 1) if self._is_ruled_down(x, y)), len(self.xs) - 1]
-        boxed = range(max(i for i in walls if i <= cell.columns.start), min(i for i in walls if i >= cell.columns.stop))
-        if self._down and free.start <= boxed.start and boxed.stop <= free.stop and all(map(self._is_wall, self.xs[boxed.start + 1 : boxed.stop])):
+        walls = [
+            0,
+            *(i for i, x in enumerate(self.xs[1:-1], 1) if self._is_ruled_down(x, y)),
+            len(self.xs) - 1,
+        ]
+        boxed = range(
+            max(i for i in walls if i <= cell.columns.start),
+            min(i for i in walls if i >= cell.columns.stop),
+        )
+        if (
+            self._down
+            and free.start <= boxed.start
+            and boxed.stop <= free.stop
+            and all(map(self._is_wall, self.xs[boxed.start + 1 : boxed.stop]))
+        ):
             return boxed
         rule = self._rule_under(row, phrase.middle)
         if rule and self.ys[row + 1] < self._header_end - 1:
-            under = [c for c in free if c in cell.columns or rule.covers((self.xs[c] + self.xs[c + 1]) / 2)]
+            under = [
+                c
+                for c in free
+                if c in cell.columns or rule.covers((self.xs[c] + self.xs[c + 1]) / 2)
+            ]
             return range(under[0], under[-1] + 1)
         return cell.columns
 
     def _is_wall(self, x: float) -> bool:
-        """Whether a rule runs down most of the table here, so that a break in it means something."""
+        """Whether a rule runs down most of the table here, so that a break in it is a span."""
         length = sum(r.end - r.start for r in self._down if abs(r.at - x) < self.text_height)
         return length > 0.45 * (self.outline.bottom - self.outline.top)
 

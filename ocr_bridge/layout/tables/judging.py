@@ -23,7 +23,9 @@ def is_till_roll(rows: Sequence[Row]) -> bool:
 
 def is_whole_page(grid: Grid, line_count: int, page_line_count: int) -> bool:
     """A picture of nothing but a table is as narrow as a receipt, and more regular."""
-    is_regular = _share_filled(grid) > 0.8 and all(len(c.columns) == 1 for c in grid.cells if c.rows.start)
+    is_regular = _share_filled(grid) > 0.8 and all(
+        len(c.columns) == 1 for c in grid.cells if c.rows.start
+    )
     return is_regular and line_count >= max(page_line_count - 3, 0.7 * page_line_count)
 
 
@@ -47,7 +49,9 @@ def is_aligned_table(grid: Grid, rule_count: int) -> bool:
         return False
     if _is_form(grid) or _is_contents(grid):
         return False
-    figures = Counter(cell.columns.start for cell in filled if cell.columns.start and _is_figure(cell))
+    figures = Counter(
+        cell.columns.start for cell in filled if cell.columns.start and _is_figure(cell)
+    )
     has_figures = max(figures.values(), default=0) >= max(2, 0.6 * (len(rows) - 1))
     if is_ruled:
         return True
@@ -86,7 +90,11 @@ def _is_form(grid: Grid) -> bool:
     """Its labels end in colons, and its lines are each divided in their own way."""
     filled = _filled(grid)
     rows = _full_rows(filled)
-    labels = sum(any(p.text.endswith(":") or p.text[0] == ":" for p in c.phrases) for c in filled if c.rows.start in rows)
+    labels = sum(
+        any(p.text.endswith(":") or p.text[0] == ":" for p in c.phrases)
+        for c in filled
+        if c.rows.start in rows
+    )
     spanning = sum(len(cell.columns) > 1 for cell in filled if cell.rows.start in rows[1:])
     return labels > 0.4 * len(rows) or spanning > 0.2 * len(filled)
 
@@ -107,6 +115,8 @@ def _is_chart(grid: Grid) -> bool:
 def _is_contents(grid: Grid) -> bool:
     """Titles, each with a page number that is no lower than the last."""
     pages = _numbers(_column(grid, len(grid.xs) - 2))
-    is_rising = sum(a > b for a, b in pairwise(pages)) <= len(pages) / 8 and all(page.is_integer() and page < 1500 for page in pages)
+    is_rising = sum(a > b for a, b in pairwise(pages)) <= len(pages) / 8 and all(
+        page.is_integer() and page < 1500 for page in pages
+    )
     is_titled = len(grid.xs) == 3 or (len(grid.xs) == 4 and not _numbers(_column(grid, 1)))
     return is_titled and is_rising and len(pages) >= max(3, 0.9 * len(_full_rows(_filled(grid))))

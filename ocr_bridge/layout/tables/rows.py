@@ -20,7 +20,9 @@ Entries: TypeAlias = dict[int, Phrase]
 class RowFinder:
     """`columns` holds every boundary, from the table's left side to its right."""
 
-    def __init__(self, lines: Sequence[Row], columns: Sequence[float], rules: Sequence[Rule]) -> None:
+    def __init__(
+        self, lines: Sequence[Row], columns: Sequence[float], rules: Sequence[Rule]
+    ) -> None:
         self._lines, self._columns = lines, columns
         phrases = [phrase for line in lines for phrase in line]
         self._height = sorted(phrase.height for phrase in phrases)[len(phrases) // 2]
@@ -45,7 +47,11 @@ class RowFinder:
         for band in self._bands:
             header = [line for line in band if level_of(line) < self.header_end]
             rest = band[len(header) :]
-            edges += [_between(a, b) for a, b in pairwise(header) if self._ends_header_row(a, b, has_walls)]
+            edges += [
+                _between(a, b)
+                for a, b in pairwise(header)
+                if self._ends_header_row(a, b, has_walls)
+            ]
             if header and rest:
                 edges.append(self.header_end)
             if rest and (not is_ruled or self._holds_several_rows(rest)):
@@ -73,11 +79,17 @@ class RowFinder:
             covered = sum(r.end - r.start for r in self._rules if abs(r.at - at) < self._height / 2)
             above = sum(level_of(line) < at for line in lines)
             is_first_row = not data or above <= data[0] + (data[0] == 0)
-            starts_left = any(abs(r.at - at) < self._height / 2 and r.start < self._columns[0] + width / 20 for r in self._rules)
+            starts_left = any(
+                abs(r.at - at) < self._height / 2 and r.start < self._columns[0] + width / 20
+                for r in self._rules
+            )
             if covered > 0.85 * width and starts_left and 0 < above < len(lines) and is_first_row:
                 return at
         first = data[0] if data else 0
-        while first and (set(self._entries(lines[first - 1])) == {0} or self._overlap(*lines[first - 1 : first + 1])):
+        while first and (
+            set(self._entries(lines[first - 1])) == {0}
+            or self._overlap(*lines[first - 1 : first + 1])
+        ):
             first -= 1
         return _between(lines[first - 1], lines[first]) if first else -float("inf")
 
@@ -93,7 +105,9 @@ class RowFinder:
             return True
         spans = {self._span(phrase) for phrase in below}
         return any(
-            first < last and (first, last) not in spans and any(first <= a <= last for a, _ in spans)
+            first < last
+            and (first, last) not in spans
+            and any(first <= a <= last for a, _ in spans)
             for first, last in map(self._span, above)
         )
 
@@ -115,12 +129,17 @@ class RowFinder:
         pairs = list(pairwise(lines))
         tight = [(a, b) for a, b in pairs if self._pitch(a, b) <= SINGLE_SPACED]
         # If rows are set off by extra space, then lines without it belong together.
-        is_spaced = len(tight) < 0.7 * len(pairs) and not any(self._figures(a) & self._figures(b) for a, b in tight)
+        is_spaced = len(tight) < 0.7 * len(pairs) and not any(
+            self._figures(a) & self._figures(b) for a, b in tight
+        )
         edges, row = [], self._entries(lines[0])
         for above, line in pairs:
             entries, pitch = self._entries(line), self._pitch(above, line)
             clash = any(column in row and row[column].is_figure for column in self._figures(line))
-            if not clash and (pitch < OVERLAPPING or pitch <= SINGLE_SPACED and (is_spaced or self._continues(row, entries))):
+            if not clash and (
+                pitch < OVERLAPPING
+                or (pitch <= SINGLE_SPACED and (is_spaced or self._continues(row, entries)))
+            ):
                 row |= entries
             else:
                 edges.append(_between(above, line))
@@ -135,7 +154,12 @@ class RowFinder:
             return False
         if len(line) == len(row) == len(self._columns) - 1 and row[0].text[0].islower():
             return False
-        return bool(lower) or len(shared) < min(2, max(len(row), len(line))) or len(line) < len(row) or row.keys() == {0} == line.keys()
+        return (
+            bool(lower)
+            or len(shared) < min(2, max(len(row), len(line)))
+            or len(line) < len(row)
+            or row.keys() == {0} == line.keys()
+        )
 
     def _wraps(self, column: int, above: Phrase, below: Phrase) -> bool:
         if above.is_figure or above.text.endswith(":") or below.text.endswith(":"):
