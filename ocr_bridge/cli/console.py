@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import click
 
-from ocr_bridge.engines import ENGINES
+from ocr_bridge.engines import BUILT_IN
 from ocr_bridge.errors import BadFile
 from ocr_bridge.page import Page
 from ocr_bridge.pipeline.batch import Batch
@@ -25,7 +25,11 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
             help="A model folder. [default: the engine's own]",
         ),
         click.option(
-            "--engine", type=click.Choice(list(ENGINES)), default="native", show_default=True
+            "--engine",
+            default="native",
+            show_default=True,
+            metavar="NAME",
+            help=f"One of {', '.join(BUILT_IN)}, or one that a package has added.",
         ),
     ):
         command = option(command)

@@ -12,6 +12,7 @@ from ocr_bridge.jail import Cell, Jail, SharedCell
 from ocr_bridge.limits import open_file
 from ocr_bridge.page import Page
 from ocr_bridge.pdf.report import Note, PageWritten, PdfEvent
+from ocr_bridge.pipeline.sources import Source, open_source
 
 
 def new_cell() -> Cell:
@@ -50,11 +51,11 @@ class PdfReport:
 
 
 def write_pdf(
-    cell: Cell, path: Path | str, pages: Sequence[Page], out: IO[bytes], *, pdfa: bool = False
+    cell: Cell, path: Source, pages: Sequence[Page], out: IO[bytes], *, pdfa: bool = False
 ) -> PdfReport:
     """Write the file as a searchable PDF to `out`, a real file open for reading and writing."""
     report = PdfReport()
-    with open_file(path) as file:
+    with open_source(path) as file:
         arguments = {"file": file, "out": out, "pages": list(pages), "pdfa": pdfa}
         for event in cell.stream("write_pdf", PdfEvent, **arguments):  # type: ignore[arg-type, var-annotated]
             if isinstance(event, Note):
@@ -65,7 +66,7 @@ def write_pdf(
     return report
 
 
-def searchable_pdf(path: Path | str, pages: Sequence[Page], *, pdfa: bool = False) -> bytes:
+def searchable_pdf(path: Source, pages: Sequence[Page], *, pdfa: bool = False) -> bytes:
     """The file as a PDF with these words hidden on it, in place of any hidden there before."""
     with tempfile.TemporaryFile() as out, new_cell() as cell:
         write_pdf(cell, path, pages, out, pdfa=pdfa)

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 from PIL import ExifTags, Image
 
@@ -50,6 +51,11 @@ def test_every_page_is_read(reader):
     pages = [Image.fromarray(printed([text])) for text in ("First page", "Second page")]
     document = saved(pages[0], "PDF", save_all=True, append_images=pages[1:])
     assert [page.text for page in reader.read(document)] == ["First page", "Second page"]
+
+
+def test_a_picture_in_memory_becomes_a_searchable_pdf(reader):
+    pdf = pipeline.searchable_pdf(GREY, reader.read(GREY))
+    assert pypdfium2.PdfDocument(pdf)[0].get_textpage().get_text_bounded().strip() == TEXT
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Tables found on real pages, and how fast, beside img2table."""
