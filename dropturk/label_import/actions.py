@@ -4,6 +4,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from itertools import chain
 
 import msgspec
 from django.core.exceptions import PermissionDenied
@@ -24,12 +25,13 @@ from dropturk.datasets.actions import require_given, require_unexpired
 from dropturk.datasets.file_types import members_of
 from dropturk.datasets.models import Dataset, Document
 from dropturk.datasets.stored_work import erase
-from dropturk.label_import import audited
-from dropturk.label_import.applying import apply, samples
+from dropturk.label_import import audited, predicted
+from dropturk.label_import.applying import apply, samples, store_predictions
 from dropturk.label_import.matching import Matcher
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.planning import Plan, Planner
 from dropturk.label_import.terms import Options, Report, Use
+from dropturk.predictions import actions as predictions
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 SAMPLES = 24
@@ -45,6 +47,8 @@ def start_import(
         raise Refused("Some documents are still being cut. Import their labels once that is done.")
     if sum(file.size for file in files) > MAX_FILE_BYTES:
         raise Refused(f"Together the files pass the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    if options.model:
+        predictions.require_importable(options.model)
     upload = LabelImport(dataset=dataset, owner=actor, options=msgspec.to_builtins(options))
     with tempfile.TemporaryFile() as zipped:
         with zipfile.ZipFile(zipped, "w") as archive:
@@ -110,8 +114,11 @@ def run(upload: LabelImport) -> None:
     except PermissionDenied as error:
         raise Refused(error) from error
     with local_copy(upload.file) as path:
-        matcher.add_files(members_of(path), predictions=options.use == Use.SUGGESTIONS)
-    plans = Planner(options, report).plans(matcher)
+        matcher.add_files(members_of(path), predictions=bool(options.model))
+    if options.use == Use.PREDICTIONS:
+        plans = predicted.plans(matcher, options, report)
+    else:
+        plans = Planner(options, report).plans(matcher)
     row = LabelImport.objects.filter(pk=upload.pk)
     if not upload.is_confirmed:
         shown = _preview(plans, report, each=max(SAMPLES // max(len(matcher.pages), 1), 3))
@@ -119,11 +126,31 @@ def run(upload: LabelImport) -> None:
             if row.update(report=msgspec.to_builtins(report)):
                 upload.documents.set(shown)
         return
-    for plan in plans:
-        apply(upload.dataset_id, plan, options.use)
+    if options.model:
+        _import_from_model(upload, options, plans, _has_confidences(matcher))
+    else:
+        for plan in plans:
+            apply(upload.dataset_id, plan, options.use)
     with transaction.atomic():
         row.update(file="", report=msgspec.to_builtins(report))
         erase_files([upload.file.name])
+
+
+def _import_from_model(
+    upload: LabelImport, options: Options, plans: Iterable[Plan], has_confidences: bool
+) -> None:
+    model = predictions.imported_model(upload.owner, options.model)
+    for plan in plans:
+        apply(upload.dataset_id, plan, options.use)
+        store_predictions(plan, model, has_confidences)
+    is_suggested = options.use == Use.SUGGESTIONS
+    predictions.use_imported(upload.owner, upload.dataset, model, reads_first=is_suggested)
+
+
+def _has_confidences(matched: Matcher) -> bool:
+    """The readers give 1 where a file states none, and no model is certain of every word."""
+    boxes = (box for page in matched.pages.values() for box in page.boxes)
+    return any(each.confidence != 1 for each in chain(matched.crops.values(), boxes))
 
 
 def _preview(plans: Iterable[Plan], report: Report, each: int) -> set[int]:

@@ -10,6 +10,9 @@ from dropturk.jobs.models import Decision
 from dropturk.jobs.outcomes import lock_outcomes, record_decisions
 from dropturk.label_import.planning import Entry, Plan
 from dropturk.label_import.terms import Sample, Use
+from dropturk.predictions.models import UNSTATED_CONFIDENCE, Prediction
+from dropturk.predictions.reading import save_predictions
+from dropturk.registry.models import OcrModel
 from ocr_bridge import pipeline
 
 
@@ -32,13 +35,8 @@ def apply(dataset_id: int, plan: Plan, use: Use) -> None:
         told = [
             (entry.crop, entry)
             for entry in plan.entries
-            if entry.crop and (entry.text or entry.flag)
+            if entry.crop and (entry.text or entry.flag) and use in (Use.LABELS, Use.GOLD)
         ]
-        if use == Use.SUGGESTIONS:
-            for crop, entry in told:
-                crop.reading, crop.confidence, crop.read_by = entry.text, 0, None
-            update_rows([crop for crop, _ in told], ["reading", "confidence", "read_by"])
-            told = []
         gold = Decision.Gold.YES if use == Use.GOLD else Decision.Gold.NO
         decisions = [
             Decision(
@@ -51,6 +49,21 @@ def apply(dataset_id: int, plan: Plan, use: Use) -> None:
             for crop, entry in told
         ]
         record_decisions(dataset_id, decisions, retired)
+
+
+def store_predictions(plan: Plan, model: OcrModel, has_confidences: bool) -> None:
+    """Call it after `apply`, which cuts any new crops."""
+    save_predictions(
+        Prediction(
+            crop=entry.crop,
+            model=model,
+            text=entry.text,
+            confidence=entry.confidence if has_confidences else UNSTATED_CONFIDENCE,
+        )
+        for entry in plan.entries
+        # A box that was only added, for a test word or without text, says nothing of the model.
+        if entry.crop and (entry.text or not entry.box)
+    )
 
 
 def samples(plan: Plan, most: int) -> list[Sample]:

@@ -8,6 +8,7 @@ from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
 from dropturk.label_import import boxes
 from dropturk.label_import.matching import CROPS_AT_A_TIME, Matcher
 from dropturk.label_import.terms import Options, Outcome, Report, Use
+from dropturk.predictions.models import Prediction
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.formats.regions import Region
 from ocr_bridge.page import Word
@@ -28,6 +29,12 @@ class Entry:
     is_line: bool = False
     # It comes from our own export, so it vouches for nothing unless it has been changed.
     is_exported: bool = False
+    confidence: float = 1.0
+
+    def is_like(self, stored: Prediction | None) -> bool:
+        if stored is None or stored.text != self.text:
+            return False
+        return stored.confidence == self.confidence or self.confidence == 1
 
 
 @dataclass
@@ -55,6 +62,8 @@ class Planner:
     report: Report
     # An export may hold a word twice, as a crop and on its page. The copy that was edited counts.
     _changed: set[int] = field(default_factory=set)
+    # For the crops in hand, the suggestions that the same model has made before.
+    _suggested: dict[int, Prediction] = field(default_factory=dict)
 
     def plans(self, matched: Matcher) -> Iterator[Plan]:
         """Each is made just before it is yielded, from what the database then holds."""
@@ -71,7 +80,9 @@ class Planner:
 
     def _plan_crops(self, batch: dict[int, LabelledCrop], exported: set[int]) -> Plan:
         plan = Plan()
-        for crop in Crop.objects.filter(pk__in=batch).select_related("label").order_by("pk"):
+        crops = list(Crop.objects.filter(pk__in=batch).select_related("label").order_by("pk"))
+        self._suggested = stored_predictions(self.options, crops)
+        for crop in crops:
             text, flag = batch[crop.pk].text, batch[crop.pk].flag
             if not text and not flag and self.options.empty_is_blank:
                 flag = Flag.BLANK
@@ -79,6 +90,7 @@ class Planner:
             if self.options.use == Use.SUGGESTIONS or not is_known:
                 flag = ""
             entry = Entry(text, flag, crop, is_exported=crop.pk in exported)
+            entry.confidence = batch[crop.pk].confidence
             self._consider(plan, entry, crop.is_blind)
         return plan
 
@@ -91,6 +103,7 @@ class Planner:
         gave_up = labels.marks_unreadable and labels.complete and not suggesting
         filed = boxes.numbered(labels, in_lines)
         old = list(page.crops.current().select_related("label").order_by("pk"))
+        self._suggested = stored_predictions(self.options, old)
         rivals_of = boxes.rivals([box for box, _ in filed], old)
         twins = boxes.twins([box for box, _ in filed], rivals_of)
         staying = {crop for crop in old if self._is_protected(crop)}
@@ -110,7 +123,9 @@ class Planner:
                 continue
             displaced.update(rivals)
             flag = Flag.UNREADABLE if gave_up and not box.text else ""
-            entries.append(Entry(box.text, flag, twin, box, position, is_line, is_exported))
+            entries.append(
+                Entry(box.text, flag, twin, box, position, is_line, is_exported, box.confidence)
+            )
             self._consider(plan, entries[-1], twin.is_blind if twin else page.split == Split.TEST)
         plan.retired = [crop for crop in old if crop in displaced and crop not in staying]
         plan.completes = whole and not page.is_complete
@@ -154,13 +169,20 @@ class Planner:
         is_models = crop and _origin(crop) == Origin.MODEL
         if crop and is_models and entry.is_exported and crop.label.text == entry.text:
             return Outcome.SAME
-        if crop and use == Use.SUGGESTIONS and crop.reading == entry.text:
+        if crop and crop.reading == entry.text and entry.is_like(self._suggested.get(crop.pk)):
             return Outcome.SAME
         return Outcome.NEW
 
     def _is_protected(self, crop: Crop) -> bool:
         overrules = self.options.replace and self.options.use != Use.SUGGESTIONS
         return _has_label(crop) and not overrules
+
+
+def stored_predictions(options: Options, crops: list[Crop]) -> dict[int, Prediction]:
+    if not options.model:
+        return {}
+    stored = Prediction.objects.filter(crop__in=crops, model__name__iexact=options.model)
+    return {prediction.crop_id: prediction for prediction in stored}
 
 
 def _reordered(entries: list[Entry], remaining: set[Crop]) -> list[Crop]:

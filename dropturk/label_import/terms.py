@@ -14,6 +14,7 @@ class Use(models.TextChoices):
     LABELS = "labels", "Labels: the words count as done"
     GOLD = "gold", "Gold: labels that are also used to test workers"
     SUGGESTIONS = "suggestions", "Suggestions: people still check each word"
+    PREDICTIONS = "predictions", "Predictions: another model's readings, to compare and to vote"
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -24,6 +25,15 @@ class Options(msgspec.Struct, frozen=True):
     whole_pages: bool = True
     # In most tables an empty cell is a word that nobody has typed yet.
     empty_is_blank: bool = False
+    # The model that suggestions or predictions come from.
+    model_name: str = ""
+
+    @property
+    def model(self) -> str:
+        """The name to keep them under, which is empty for an import of labels."""
+        if self.use not in (Use.SUGGESTIONS, Use.PREDICTIONS):
+            return ""
+        return " ".join(self.model_name.split()) or f"Imported {self.use}"
 
 
 class Outcome(StrEnum):
@@ -33,6 +43,7 @@ class Outcome(StrEnum):
     KEPT = "Left out: the word has another label"
     BLIND = "Left out: test words get no suggestion"
     EMPTY = "Left out: no text"
+    NO_CROP = "Left out: it fits no one word of ours"
     BOXES_ADDED = "Boxes added"
     BOXES_RETIRED = "Earlier boxes removed"
     PAGES_COMPLETED = "Pages marked complete"
@@ -69,5 +80,5 @@ class Report(msgspec.Struct):
 
     @property
     def changes_anything(self) -> bool:
-        idle = {Outcome.SAME, Outcome.KEPT, Outcome.BLIND, Outcome.EMPTY}
+        idle = {Outcome.SAME, Outcome.KEPT, Outcome.BLIND, Outcome.EMPTY, Outcome.NO_CROP}
         return bool(self.counts.keys() - idle)

@@ -30,6 +30,8 @@ def set_stage(actor: User, model: OcrModel, stage: str, percent: int = 0) -> Non
     live = locked_live_model()
     if model == live:
         raise Refused(f"{model} is live. Make another model live in its place, or roll it back.")
+    if stage in SERVING:
+        model.require_reads_pages()
     if stage == Stage.CANARY and not 0 < percent < 100:
         raise Refused("A canary reads from 1% to 99% of the scans.")
     if stage == Stage.LIVE:

@@ -57,7 +57,7 @@ def upload_model(
 ) -> OcrModel:
     """Add a zipped model folder as a candidate. It keeps any stricter class that it had."""
     actor.require(Role.ENGINEER)
-    model = OcrModel(name=_free_name(name), maker=actor, is_untrusted=True)
+    model = OcrModel(name=free_name(name), maker=actor, is_untrusted=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         try:
@@ -86,7 +86,7 @@ def add_engine(actor: User, engine: str) -> OcrModel:
     except OcrError as reason:
         raise Refused(str(reason)) from reason
     with transaction.atomic():
-        name = _free_name(engine_name(engine))
+        name = free_name(engine_name(engine))
         model = OcrModel.objects.create(name=name, engine=engine, privacy=Privacy.PUBLIC)
         record(actor, audited.ADDED_ENGINE, model, engine=engine)
     return model
@@ -104,7 +104,7 @@ def labelled_zip(model: OcrModel) -> io.BytesIO:
     return content
 
 
-def _free_name(name: str) -> str:
+def free_name(name: str) -> str:
     name = " ".join(name.split())
     if not name.isprintable() or not 0 < len(name) <= 100:
         raise Refused("A model needs a name of up to 100 characters.")

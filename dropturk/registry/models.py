@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from dropturk.accounts.privacy import Privacy
+from dropturk.base.errors import Refused
 from dropturk.base.files import generated_name
 
 
@@ -18,15 +19,39 @@ class Stage(models.TextChoices):
 
 
 SERVING = (Stage.SHADOW, Stage.CANARY, Stage.LIVE)
-ENGINE_NAMES = {"native": "DropTurk", "tesseract": "Tesseract", "ppocr": "PP-OCR"}
+
+
+class OutsideEngine(models.TextChoices):
+    """Models that do not run here. They read single words, and never a page."""
+
+    OPENAI = "openai", "OpenAI-compatible endpoint"
+    LABEL_STUDIO = "label_studio", "Label Studio backend"
+    IMPORTED = "imported", "Imported predictions"
+
+
+ENGINE_NAMES = {
+    "native": "DropTurk",
+    "tesseract": "Tesseract",
+    "ppocr": "PP-OCR",
+    **{engine.value: str(engine.label) for engine in OutsideEngine},
+}
 
 
 def engine_name(code: str) -> str:
     return ENGINE_NAMES.get(code, code)
 
 
+class OcrModelQuerySet(models.QuerySet["OcrModel"]):
+    def outside(self) -> "OcrModelQuerySet":
+        return self.filter(engine__in=OutsideEngine.values)
+
+    def own(self) -> "OcrModelQuerySet":
+        """Those that run here."""
+        return self.exclude(engine__in=OutsideEngine.values)
+
+
 class OcrModel(models.Model):
-    """Something that reads: an engine with its own weights, or with a trained model folder."""
+    """Something that reads: an engine with its own weights or a model folder, or an outside one."""
 
     name = models.CharField(max_length=100, unique=True)
     engine = models.CharField(max_length=20, default="native")
@@ -52,6 +77,8 @@ class OcrModel(models.Model):
     percent = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = OcrModelQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -65,6 +92,14 @@ class OcrModel(models.Model):
     @property
     def is_trainable(self) -> bool:
         return self.engine == "native" and not self.has_withdrawn_data
+
+    @property
+    def is_outside(self) -> bool:
+        return self.engine in OutsideEngine.values
+
+    def require_reads_pages(self) -> None:
+        if self.is_outside:
+            raise Refused(f"{self} reads only single words. It can pre-read, vote and be compared.")
 
     def lineage(self) -> list["OcrModel"]:
         """This model, its parent, and so on."""

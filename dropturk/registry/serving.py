@@ -73,6 +73,7 @@ def folder_of(model: OcrModel) -> Path | None:
 
 
 def reader_for(model: OcrModel) -> Reader:
+    model.require_reads_pages()
     return _reader(model.engine, folder_of(model))
 
 

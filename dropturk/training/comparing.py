@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -11,8 +12,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from rapidfuzz.distance import Levenshtein
 
+from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
 from dropturk.datasets.models import Crop, Document, Label, Page, Split
+from dropturk.predictions.models import Prediction
+from dropturk.predictions.reading import read_some
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import folder_of, reader_for
 from dropturk.training import gate
@@ -35,9 +39,17 @@ def compare(comparison: Comparison) -> None:
         crop__split=Split.TEST, crop__document__dataset__in=comparison.datasets.all()
     )
     newest = held_out.select_related("crop__image", "crop__document").order_by("-pk")
+    if outside := [m for m in (comparison.challenger, comparison.incumbent) if m.is_outside]:
+        ids = held_out.order_by("-pk").values("pk")[:MOST_CROPS]
+        if not all(
+            read_some(comparison.owner, m, Crop.objects.filter(pk__in=ids)) for m in outside
+        ):
+            comparison.restart()
+            return
+        newest = _predicted_by(outside, newest)
     labels = list(newest[:MOST_CROPS])
     with ExitStack() as files:
-        pages = [_labelled(page, held_out, files) for page in _pages_of(held_out)]
+        pages = [] if outside else [_labelled(p, held_out, files) for p in _pages_of(held_out)]
         new_texts, new = _score(comparison.challenger, labels, pages, comparison.ignores_case)
         old_texts, old = _score(comparison.incumbent, labels, pages, comparison.ignores_case)
     rows = list(zip(labels, new_texts, old_texts, strict=True))
@@ -59,30 +71,52 @@ def compare(comparison: Comparison) -> None:
         Comparison.objects.filter(pk=comparison.pk).update(figures=figures)
 
 
+def _predicted_by(models: Sequence[OcrModel], labels: QuerySet[Label]) -> QuerySet[Label]:
+    """Imported predictions may cover only some words. Both models are then scored on those."""
+    for model in models:
+        covered = labels.filter(crop__predictions__model=model, crop__rotation=0)
+        if labels.exists() and not covered.exists():
+            raise Refused(f"{model} has no predictions for the held-out words of these data sets.")
+        labels = covered
+    return labels
+
+
 def _score(
     model: OcrModel, labels: Sequence[Label], pages: list[LabelledPage], ignores_case: bool
 ) -> tuple[list[str], gate.Scores]:
-    reader, tally = reader_for(model), TextScorer()
     started = time.perf_counter()
-    readings = reader.recognize([bytes(label.crop.image.data) for label in labels])
-    seconds = time.perf_counter() - started
-    texts = [" ".join(reading.text.split()) for reading in readings]
+    texts = _read(model, labels)
+    seconds, tally = time.perf_counter() - started, TextScorer()
     if ignores_case:
         texts = [_in_case_of(label.text, text) for label, text in zip(labels, texts, strict=True)]
     for label, text in zip(labels, texts, strict=True):
         tally.add(label.text, text)
-    with Batch(model.engine, folder_of(model), threads=1) as batch:
-        [general] = evaluate(formats.load(GENERAL_SET), batch)
-        on_pages = evaluate(formats.Labels(pages), batch, ignore_case=ignores_case)
-    return texts, gate.Scores(
+    on_crops = gate.Scores(
         words=sum(map(_count, labels)),
         right=sum(map(_right, labels, texts)),
         **{name: tally.scores()[name] / 100 for name in ("precision", "recall", "cer")},
+    )
+    if model.is_outside:
+        return texts, on_crops
+    with Batch(model.engine, folder_of(model), threads=1) as batch:
+        [general] = evaluate(formats.load(GENERAL_SET), batch)
+        on_pages = evaluate(formats.Labels(pages), batch, ignore_case=ignores_case)
+    return texts, replace(
+        on_crops,
         crops_per_second=len(labels) / seconds,
         page_f1=on_pages[0].percent["f1"] / 100 if pages else None,
         general_f1=general.percent["f1"] / 100,
         seconds_per_page=general.seconds / general.count,
     )
+
+
+def _read(model: OcrModel, labels: Sequence[Label]) -> list[str]:
+    if model.is_outside:
+        stored = Prediction.objects.filter(model=model, crop__in=[label.pk for label in labels])
+        texts = dict(stored.values_list("crop", "text"))
+        return [texts.get(label.pk, "") for label in labels]
+    readings = reader_for(model).recognize([bytes(label.crop.image.data) for label in labels])
+    return [" ".join(reading.text.split()) for reading in readings]
 
 
 def _in_case_of(label: str, text: str) -> str:

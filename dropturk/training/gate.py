@@ -16,17 +16,20 @@ GENERAL_TOLERANCE = 0.015
 
 @dataclass(frozen=True)
 class Scores:
-    """One model's figures, as shares. Those on held-out pages are missing if there are none."""
+    """One model's figures, as shares. Those on held-out pages are missing if there are none.
+
+    An outside model reads no pages, and its speed is not ours to measure.
+    """
 
     words: int
     right: int
     precision: float
     recall: float
     cer: float
-    crops_per_second: float
-    page_f1: float | None
-    general_f1: float
-    seconds_per_page: float
+    crops_per_second: float | None = None
+    page_f1: float | None = None
+    general_f1: float | None = None
+    seconds_per_page: float | None = None
 
     @property
     def accuracy(self) -> float | None:
@@ -62,8 +65,10 @@ class Result:
         if new.page_f1 is not None and old.page_f1 is not None:
             fall = old.page_f1 - new.page_f1
             checks.append(_no_worse("pages", "whole held-out pages", fall, PAGE_TOLERANCE))
-        fall = old.general_f1 - new.general_f1
-        return [*checks, _no_worse("general", "the general set", fall, GENERAL_TOLERANCE)]
+        if new.general_f1 is not None and old.general_f1 is not None:
+            fall = old.general_f1 - new.general_f1
+            checks.append(_no_worse("general", "the general set", fall, GENERAL_TOLERANCE))
+        return checks
 
     @property
     def passed(self) -> bool:

@@ -28,8 +28,9 @@ def reread(_: Rereading) -> None:
 
 def _reread_some(crops: QuerySet[Crop], model: OcrModel) -> int | None:
     """Returns the id to carry on after, unless there was nothing left."""
-    imported_suggestion = Q(read_by=None) & ~Q(reading="")
-    stale = crops.exclude(Q(read_by=model) | imported_suggestion).order_by("pk")
+    # Suggestions that the first release imported name no model.
+    theirs = Q(read_by__in=OcrModel.objects.outside()) | (Q(read_by=None) & ~Q(reading=""))
+    stale = crops.exclude(Q(read_by=model) | theirs).order_by("pk")
     images = dict(stale.values_list("pk", "image__data")[:CROPS_AT_A_TIME])
     if not images:
         return None

@@ -42,7 +42,7 @@ def models_on_offer() -> QuerySet[OcrModel]:
 
     They are the ones that an engineer has put into service, and those that the gate passes.
     """
-    usable = OcrModel.objects.exclude(stage__in=[Stage.LIVE, Stage.RETIRED])
+    usable = OcrModel.objects.own().exclude(stage__in=[Stage.LIVE, Stage.RETIRED])
     usable = usable.filter(has_withdrawn_data=False)
     scored = Comparison.objects.filter(challenger__in=usable, incumbent__stage=Stage.LIVE)
     latest = {
@@ -67,6 +67,7 @@ def promote(
     live = registry.locked_live_model()
     model.refresh_from_db()
     if stage in GATED and model != live:
+        model.require_reads_pages()
         _pass_gate(actor, model, objections(model), override)
     registry.set_stage(actor, model, Stage(stage), percent)
     if stage == Stage.LIVE:
@@ -97,6 +98,7 @@ def assign(
     registry.locked_live_model()
     _set_specialist(actor, dataset, model)
     if model:
+        model.require_reads_pages()
         model.refresh_from_db()
         _pass_gate(actor, model, data_objections(model), override)
         _keep_specialist_in_service(actor, model)

@@ -21,6 +21,8 @@ from dropturk.jobs.models import Alert, Hold, Task
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Report, Sample
 from dropturk.marketplaces.visits import admit
+from dropturk.predictions.models import Endpoint, Prereading
+from dropturk.registry.models import OcrModel
 from dropturk.scans.models import Scan, ScanBatch, ScanPage
 from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
@@ -91,6 +93,7 @@ class World:
         self.nda = Nda.objects.get()
         self.invitation = invite(owner, "new@example.com", [Role.ANNOTATOR], [self.pool])
         self.token, _ = create_token(owner, "Script", [Role.ENGINEER])
+        self.add_outside_model()
         self.allowed_origin = webhooks.allow_origin(User.objects.operator(), "http://127.0.0.1")
         self.webhook = webhooks.create_webhook(owner, "http://127.0.0.1/never-sent", ["job"])
         self.delivery = webhooks.send_test(owner, self.webhook)
@@ -103,6 +106,16 @@ class World:
         add_new_words(self.owner, self.job)
         [lease] = answer(self.worker, self.job, f"{SECRET}1", milliseconds=2000)
         decide(self.owner, lease.task, SECRET)
+
+    def add_outside_model(self):
+        """Its endpoint is off and reads nothing, so its address is never called."""
+        self.protocol = "openai"
+        model = OcrModel.objects.create(name=f"Outside {self.dataset.pk}", engine=self.protocol)
+        self.endpoint = Endpoint.objects.create(model=model, url="http://127.0.0.1", is_on=False)
+        self.prediction = self.crop.predictions.create(model=model, text=SECRET, confidence=0.5)
+        self.prereading = Prereading.objects.create(
+            dataset=self.dataset, owner=self.owner, status=Status.DONE, due_at=None
+        )
 
     def address_part(self, subject):
         found = getattr(self, subject)

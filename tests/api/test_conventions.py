@@ -168,7 +168,10 @@ def without_nullable(schema):
     return {"anyOf": [plain, {"type": "null"}]} if schema.get("nullable") else plain
 
 
-def test_the_schema_is_valid_and_describes_every_answer(api, world):
+def test_the_schema_is_valid_and_describes_every_answer(world):
+    world.owner.roles = Role.values
+    world.owner.save()
+    api = Api(world.owner)
     openapi.cache_clear()
     GENERATOR_STATS.reset()
     schema = api.get("schema")

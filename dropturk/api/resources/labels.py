@@ -235,6 +235,7 @@ class NewLabelImport(Input):
     )
     replace = serializers.BooleanField(default=False, help_text="Overrule existing labels.")
     empty_is_blank = serializers.BooleanField(default=False)
+    model_name = text(100, help_text="The model that suggestions or predictions come from.")
 
 
 class LabelImports(Resource):

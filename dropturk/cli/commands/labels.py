@@ -22,6 +22,7 @@ from dropturk.ops.startup import start_django
 )
 @click.option("--dataset", "name", metavar="NAME", required=True, help="It holds their images.")
 @click.option("--use", type=click.Choice(Use.values), default=Use.LABELS.value, show_default=True)
+@click.option("--model-name", default="", help="What made these suggestions or predictions.")
 @click.option("--replace", is_flag=True, help="Overrule labels that are already there.")
 @click.option(
     "--whole-pages/--partial-pages",

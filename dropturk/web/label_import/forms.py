@@ -16,6 +16,12 @@ class LabelFilesForm(forms.Form):
         initial=Use.LABELS,
         widget=forms.RadioSelect,
     )
+    model_name = forms.CharField(
+        label="The model that made them",
+        max_length=100,
+        required=False,
+        help_text="For suggestions and predictions. They are kept under this name, beside ours.",
+    )
     whole_pages = forms.BooleanField(
         label="Files of boxes cover every word on their pages",
         initial=True,

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from dropturk.accounts.models import Role
-from dropturk.web.models import comparisons, production, views
+from dropturk.web.models import comparisons, prereading, production, views
 from dropturk.web.navigation import NavItem
 
 app_name = "models"
@@ -15,6 +15,8 @@ urlpatterns = [
     path("models/<int:pk>/roll-back/", views.roll_back, name="roll_back"),
     path("models/<int:pk>/assign/", views.assign, name="assign"),
     path("models/<int:pk>/download/", views.download, name="download"),
+    path("models/pre-reading/", prereading.index, name="prereadings"),
+    path("models/pre-reading/<int:dataset>/", prereading.detail, name="prereading"),
     path("models/comparisons/", comparisons.index, name="comparisons"),
     path("models/comparisons/<int:pk>/", comparisons.detail, name="comparison"),
 ]

@@ -1,0 +1,1 @@
+"""Other people's models: endpoints, imported predictions, and which of them reads a data set."""
