@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import click
 
-from ocr_bridge.engines import BUILT_IN
+from ocr_bridge.engines import BUILT_IN, ENGINES
 from ocr_bridge.errors import BadFile
 from ocr_bridge.page import Page
 from ocr_bridge.pipeline.batch import Batch
@@ -29,11 +29,19 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
             default="native",
             show_default=True,
             metavar="NAME",
+            callback=_known_engine,
             help=f"One of {', '.join(BUILT_IN)}, or one that a package has added.",
         ),
     ):
         command = option(command)
     return command
+
+
+def _known_engine(_context: object, _parameter: object, name: str) -> str:
+    """Not a `click.Choice`, which would search the installed packages at every start."""
+    if name not in ENGINES:
+        raise click.BadParameter(f"{name!r} is not one of {', '.join(ENGINES)}.")
+    return name
 
 
 def complain(message: str) -> None:
