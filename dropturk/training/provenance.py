@@ -24,9 +24,11 @@ def download_barrier(user: User, model: OcrModel) -> str | None:
         return "This needs the engineer role."
     private = [each for each in model.lineage() if each.privacy != Privacy.PUBLIC]
     runs = Run.objects.filter(model__in=private)
-    others_documents = Document.objects.filter(runs__in=runs).exclude(uploader=user)
+    others_documents = Document.objects.filter(runs__in=runs).exclude(
+        pk__in=Document.objects.own_uploads(user)
+    )
     is_own = all(each.maker == user and not each.has_withdrawn_data for each in private)
-    if is_own and not others_documents.exists():
+    if is_own and not user.is_barred_from_nda and not others_documents.exists():
         return None
     not_given = Dataset.objects.filter(runs__in=runs).exclude(
         Q(pk__in=Dataset.objects.given_to(user)) | Q(privacy=Privacy.PUBLIC)

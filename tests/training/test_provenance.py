@@ -1,5 +1,6 @@
 import pytest
 
+from dropturk.accounts.actions import revoke_signature
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
@@ -78,3 +79,16 @@ def test_training_on_from_a_confidential_model_is_no_way_round_the_nda(engineer)
     labelled_page(dataset, uploader=engineer)
     secret = OcrModel.objects.create(name="Secret", maker=make_user(Role.ENGINEER))
     assert "NDA" in download_barrier(engineer, finished_run(engineer, dataset, secret).model)
+
+
+@pytest.mark.parametrize("ending", ["revoked", "taken off"])
+def test_a_model_of_ones_own_uploads_is_lost_with_them(admin, engineer, ending):
+    dataset = make_dataset(engineer, privacy=Privacy.CONFIDENTIAL)
+    labelled_page(dataset, uploader=engineer)
+    model = finished_run(engineer, dataset).model
+    assert download_barrier(engineer, model) is None
+    if ending == "revoked":
+        revoke_signature(admin, engineer)
+    else:
+        dataset.staff.clear()
+    assert download_barrier(engineer, model)
