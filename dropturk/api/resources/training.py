@@ -73,10 +73,10 @@ class ScoresSerializer(serializers.Serializer):
     precision = serializers.FloatField()
     recall = serializers.FloatField()
     cer = serializers.FloatField()
-    crops_per_second = serializers.FloatField()
+    crops_per_second = serializers.FloatField(allow_null=True)
     page_f1 = serializers.FloatField(allow_null=True)
-    general_f1 = serializers.FloatField()
-    seconds_per_page = serializers.FloatField()
+    general_f1 = serializers.FloatField(allow_null=True)
+    seconds_per_page = serializers.FloatField(allow_null=True)
 
 
 class ResultSerializer(serializers.Serializer):
