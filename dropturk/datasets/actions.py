@@ -123,7 +123,7 @@ def store_document(
     if known := Document.objects.filter(**key).first():
         if known.status == Status.FAILED:
             # It may have failed because it was sent as the wrong kind.
-            if not known.crops.exists():
+            if not any(part.exists() for part in (known.crops, known.pages, known.members)):
                 Document.objects.filter(pk=known.pk).update(kind=kind)
             known.restart()
         return known, False

@@ -30,6 +30,8 @@ from ocr_bridge.pipeline.labels import is_ink, strokes_reader
 from ocr_bridge.scripts import script_of
 
 CROPS_AT_A_TIME = 500
+# Their rows are deleted in one transaction, which other writers wait for.
+MOST_CUT_AGAIN = 2000
 # In pixels. A taller image is a page, unless it is as wide as a word is.
 TALLEST_CROP = 400
 # Pen strokes are drawn at one size, at which this is room for a line with its tallest letters.
@@ -86,6 +88,10 @@ def cut_as_pages(actor: User, document: Document) -> None:
     if document.crops.filter(Q(label__isnull=False) | Q(tasks__isnull=False)).exists():
         raise Refused(
             "Its crops are in a job or have labels. Withdraw it, and upload it again as pages."
+        )
+    if document.crops.count() > MOST_CUT_AGAIN:
+        raise Refused(
+            f"It has over {MOST_CUT_AGAIN:,} images. Withdraw it, and upload it again as pages."
         )
     document.crops.all().delete()
     document.repeats.all().delete()

@@ -127,10 +127,10 @@ class Finder:
         found = set()
         with suppress(NoSuchImage):
             image = self._index.find(record.image, folder)
-            has_own_name = id_in(number_in(_stem(record.image), "word"))
-            if has_own_name or image.name.endswith(
-                f"{record.image.parent.name}/{record.image.name}"
-            ):
+            # A name made of an id alone fits only an upload that has the export's folder too.
+            number = number_in(_stem(record.image), "word")
+            exported_path = f"{record.image.parent.name}/{record.image.name}"
+            if not number or id_in(number) or image.name.endswith(exported_path):
                 found.add(image)
         with suppress(NoSuchImage):
             if not source.box and (original := self._index.find(source.document)).is_crop:

@@ -101,3 +101,9 @@ def test_crops_with_labels_are_not_thrown_away_to_cut_pages(add, manager):
     with pytest.raises(Refused, match="have labels"):
         cut_as_pages(manager, document)
     assert Document.objects.get().kind == Document.Kind.CROPS
+
+
+def test_a_file_that_failed_as_the_wrong_kind_can_be_sent_again_as_the_right_one(add):
+    pages = zip_of({"a.zip": b"not a zip"})
+    assert add("a.zip", pages, Document.Kind.CROPS).status == "failed"
+    assert add("a.zip", pages).kind == Document.Kind.ARCHIVE

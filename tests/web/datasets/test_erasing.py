@@ -74,3 +74,11 @@ def test_the_api_takes_a_past_expiry_only_when_told_to_erase_now(manager, datase
     assert not Dataset.objects.get().has_expired
     api.post(path, expires_at="2020-01-01T00:00Z", erase_now=True)
     assert Dataset.objects.get().has_expired
+
+
+def test_cutting_crops_as_pages_says_how_many_go(client, two_zips, background):
+    may, _ = two_zips("crops")
+    assert "Remove its ready-cut crops (1), and" in client.get(url("datasets:document", may)).text
+    with background():
+        client.post(url("datasets:cut_as_pages", may))
+    assert may.members.get().page_count == 1
