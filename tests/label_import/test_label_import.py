@@ -74,8 +74,8 @@ def test_suggestions_label_nothing_and_never_reach_test_words(dataset, bring):
     ready_cut(dataset, {"a.png": None})
     scan(dataset, None, split=Split.TEST)
     report = bring({"l.tsv": "a.png\thint", "scan.txt": f"{INNER},secret"}, use=Use.SUGGESTIONS)
-    readings = Crop.objects.current().order_by("pk").values_list("reading", "confidence", "read_by")
-    assert list(readings) == [("hint", 0, None), ("", 0, None)]
+    readings = Crop.objects.current().order_by("pk").values_list("reading", "read_by__name")
+    assert list(readings) == [("hint", "Imported suggestions"), ("", None)]
     assert report.counts[Outcome.BLIND] == 1
     assert not Label.objects.exists()
     assert not Page.objects.filter(is_complete=True).exists()
