@@ -8,6 +8,7 @@ It is all digits because the ICDAR evaluator accepts no other name.
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 CHECK = 10**8
 # Exports whose card has no version named their images by the id alone.
@@ -23,6 +24,7 @@ def crop_number(
     return _number(pk, f"{sha256} {name} {page} {corners}")
 
 
+@lru_cache(maxsize=16)  # An export asks again for each word on the page.
 def page_number(pk: int, sha256: str, page: int) -> int:
     return _number(pk, f"{sha256} {page}")
 

@@ -66,7 +66,7 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
     if not found:
         raise BadFile(summary("It holds no image.", skips))
     del known_from[document.pk]  # Stored by a run that was cut off.
-    for original in Document.objects.filter(pk__in=known_from):
+    for original in Document.objects.current().filter(pk__in=known_from):
         count = {"crops": known_from[original.pk]}
         Repeat.objects.update_or_create(upload=document, original=original, defaults=count)
     notes = [LOOKS_LIKE_PAGES] if page_sized > found / 2 else []

@@ -19,7 +19,9 @@ def drawn_split(sha256: str) -> Split:
 def split_for_page(document: Document, page_sha256: str) -> str:
     if twin := Page.objects.filter(sha256=page_sha256).first():
         return twin.split
-    documents = Document.objects.filter(dataset=document.dataset_id, kind=Document.Kind.PAGES)
+    documents = Document.objects.current().filter(
+        dataset=document.dataset_id, kind=Document.Kind.PAGES
+    )
     if documents[:FEW_DOCUMENTS].count() < FEW_DOCUMENTS:
         return steered_split(document, page_sha256)
     if sibling := document.pages.first():

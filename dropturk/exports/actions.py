@@ -68,7 +68,7 @@ def _create(
     if len(name) > 100 or not name.isprintable():
         raise Refused("An export's name is up to 100 printable characters.")
     privacy = strictest(dataset.privacy for dataset in datasets)
-    cut = Document.objects.filter(Exists(Crop.objects.filter(document=OuterRef("pk"))))
+    cut = Document.objects.current().filter(Exists(Crop.objects.filter(document=OuterRef("pk"))))
     documents = cut.filter(dataset__in=datasets)
     if reason := barrier(privacy, user=actor):
         own = documents.own_uploads(actor)

@@ -67,7 +67,6 @@ class Contents:
             for row in batch.values_list(*CROP_FIELDS, *CROP_PLACE):
                 *fields, document, kind, sha256, name, page, is_line = row
                 crop = ExportCrop(*fields)
-                crop.number = crop_number(crop.id, sha256, name, crop.page, crop.quad)
                 if reason := self.layout.refusal(crop):
                     self.tally.left_out[f"words {reason}"] += 1
                     continue
@@ -76,6 +75,7 @@ class Contents:
                 elif kind == Document.Kind.GROUPED_CROPS:
                     crop.group = PurePosixPath(crop.document).parent.name
                 if images:
+                    crop.number = crop_number(crop.id, sha256, name, crop.page, crop.quad)
                     crop.image, crop.suffix = self._image_file(images[crop.id])
                     if page:
                         self._add_strokes_of_page(page, crop.group)

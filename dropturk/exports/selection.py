@@ -30,7 +30,7 @@ class Selection:
         self.pages = _ids(pages.filter(pk__in=wanted.values("page")), layout.pages)
         self.answers = _ids(counted.filter(task__crop__in=crops), layout.answers)
 
-        offered = Document.objects.filter(dataset__in=export.datasets.all())
+        offered = Document.objects.current().filter(dataset__in=export.datasets.all())
         hidden = offered.exclude(pk__in=Document.objects.visible_to(export.owner))
         reasons: dict[str, QuerySet[Any]] = {
             "documents that need the NDA": hidden,

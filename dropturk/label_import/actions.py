@@ -168,7 +168,9 @@ def _documents(actor: User, dataset: Dataset) -> QuerySet[Document]:
     require_unexpired(dataset)
     documents = Document.objects.visible_to(actor).filter(dataset=dataset)
     if not documents.exists():
-        barred = barrier(dataset.privacy, user=actor) if dataset.documents.exists() else None
+        barred = (
+            barrier(dataset.privacy, user=actor) if dataset.documents.current().exists() else None
+        )
         raise Refused(barred or "Upload the documents or crops first, then their labels.")
     return documents
 

@@ -16,7 +16,17 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.cli import main
-from dropturk.datasets.models import Crop, CropImage, Dataset, Flag, Label, Origin, Page, Split
+from dropturk.datasets.models import (
+    Crop,
+    CropImage,
+    Dataset,
+    Document,
+    Flag,
+    Label,
+    Origin,
+    Page,
+    Split,
+)
 from dropturk.exports import actions
 from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export
@@ -279,3 +289,11 @@ class TestCommand:
         for message, result in results.items():
             assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
             assert message in result.stderr
+
+
+@pytest.mark.privacy
+def test_a_document_that_is_still_being_erased_is_in_no_new_export(engineer, dataset):
+    labelled_page(dataset, "kept")
+    Document.objects.filter(pages=labelled_page(dataset, "withdrawn")).update(is_withdrawn=True)
+    assert [record["text"] for record in exported_records(engineer, dataset)] == ["kept"]
+    assert actions.freeze(engineer, [dataset], "jsonl").card["left_out"] == {}

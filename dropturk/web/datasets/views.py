@@ -27,7 +27,8 @@ JOBS_SHOWN = 5
 def index(request: Request) -> HttpResponse:
     datasets = Dataset.objects.visible_to(request.user).order_by("-pk")
     unpacked = Q(documents__kind=Document.Kind.ARCHIVE, documents__status=Status.DONE)
-    page = paginate(request, datasets.annotate(files=Count("documents", filter=~unpacked)))
+    files = Count("documents", filter=~unpacked & Q(documents__is_withdrawn=False))
+    page = paginate(request, datasets.annotate(files=files))
     context = {"page": page, "may_create": request.user.has_role(*BROWSING_ROLES)}
     return render(request, "datasets/list.html", context)
 
