@@ -14,8 +14,7 @@ from ocr_bridge.imaging.pixels import Pixels
 
 NEW_SUBFILE_TYPE = 254
 THUMBNAIL_OR_MASK = 0b101
-# Pillow does not tell a lossless WebP from the usual kind.
-LOSSY = {"JPEG", "MPO", "HEIF", "AVIF", "WEBP"}
+LOSSY = {"JPEG", "MPO", "HEIF", "AVIF"}
 
 
 class Document(Protocol):
@@ -35,6 +34,9 @@ class Pictures:
     """An image file. Only a TIFF has pages: other formats' extra frames are previews or video."""
 
     def __init__(self, file: BinaryIO, kind: str) -> None:
+        # Pillow does not tell a lossless WebP from the usual kind, but its first chunk does.
+        self._is_lossy_webp = kind == "image/webp" and b"VP8L" not in file.read(codec.HEAD_BYTES)
+        file.seek(0)
         with codec.damage_as_bad_file("image"):
             self._picture = codec.open_picture(file, kind)
             self._frames = self._tiff_pages() if kind == "image/tiff" else [self._picture.tell()]
@@ -48,7 +50,8 @@ class Pictures:
 
     def is_lossless(self, index: int) -> bool:
         picture = self.picture(index)
-        return picture.format not in LOSSY and "jpeg" not in str(picture.info.get("compression"))
+        has_jpeg_inside = "jpeg" in str(picture.info.get("compression"))
+        return not (picture.format in LOSSY or has_jpeg_inside or self._is_lossy_webp)
 
     def pixels(self, index: int, *, colour: bool = True) -> Pixels:
         with codec.damage_as_bad_file("image"):
