@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ocr_bridge.imaging import rescale
-from ocr_bridge.page import Box, Word
+from ocr_bridge.imaging import cut, rescale
+from ocr_bridge.page import Box, Word, quad_of
 
 # The page is halved for as long as its text stays this many pixels high.
 SMALLEST_TEXT = 14
@@ -33,6 +33,7 @@ class LooseInk:
     """Dark ink on light paper, or the reverse if that is how the page's `words` are printed."""
 
     def __init__(self, grey: np.ndarray, words: Sequence[Word], text_height: float) -> None:
+        self._grey = grey
         self._scale = 2.0 ** -max(0, math.floor(math.log2(text_height / SMALLEST_TEXT)))
         self._text_height = text_height * self._scale
         image = rescale(grey, self._scale)
@@ -76,6 +77,20 @@ class LooseInk:
                 box = (v / self._scale for v in (x + width / 2, y + height / 2, width, height))
                 marks.append(Mark(*box, cv2.minMaxLoc(self._darkness[around])[1] / self._contrast))
         return marks if len(marks) <= MOST_MARKS else []
+
+    def is_dash(self, mark: Mark, text_height: float) -> bool:
+        """Whether, in the page's own pixels, the mark is one level bar with clean paper around it."""
+        across, down = mark.width / 2 + 0.2 * text_height, 0.28 * text_height
+        patch = cut(
+            self._grey, quad_of(mark.x - across, mark.y - down, mark.x + across, mark.y + down)
+        )
+        contrast = np.abs(patch - np.median(patch))
+        if contrast.max() < 0.45 * self._contrast:
+            return False
+        _, _, width, height = cv2.boundingRect((contrast > 0.35 * contrast.max()).view(np.uint8))
+        is_solid = contrast.max(0).sum() > 0.7 * width * contrast.max()
+        is_whole = width < patch.shape[1] - 1
+        return bool(is_solid and is_whole and width >= max(1.7 * height, 0.2 * text_height, 4))
 
     def unread_areas(self) -> list[Box]:
         """Where the paper is as full of strokes as under writing, if there is much of that."""

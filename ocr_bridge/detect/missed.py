@@ -13,7 +13,7 @@ from statistics import median
 
 import numpy as np
 
-from ocr_bridge.detect.ink import Mark
+from ocr_bridge.detect.ink import LooseInk, Mark
 from ocr_bridge.detect.lines import Line
 
 # In text heights: the widest gap within a run, and the narrowest that is a space.
@@ -43,7 +43,7 @@ def guessed_lines(marks: Sequence[Mark], lines: Sequence[Line], text_height: flo
     return guesses[:MOST_GUESSES]
 
 
-def lone_dashes(marks: Sequence[Mark], lines: Sequence[Line]) -> Iterator[Line]:
+def lone_dashes(ink: LooseInk, marks: Sequence[Mark], lines: Sequence[Line]) -> Iterator[Line]:
     """Each dash that stands by itself in a row of text, as one does for nil in a table."""
     level = [line for line in lines if line.axis[0] > 0.9]
     if not level or not marks:
@@ -66,7 +66,7 @@ def lone_dashes(marks: Sequence[Mark], lines: Sequence[Line]) -> Iterator[Line]:
         # A dashed or broken rule has other pieces close by.
         apart = np.abs(places - place)
         crowd = (apart[:, 0] - (widths + mark.width) / 2 < height) & (apart[:, 1] < 0.6 * height)
-        if _is_dash(mark, height) and crowd.sum() == 1:
+        if _is_dash(mark, height) and crowd.sum() == 1 and ink.is_dash(mark, height):
             origin = mark.x - mark.width / 2, mark.y - float(below[nearest]) * height
             yield Line(origin, (1.0, 0.0), mark.width, height)
 

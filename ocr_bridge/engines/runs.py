@@ -15,7 +15,7 @@ from ocr_bridge.page import Box, Word
 
 # A guessed line is kept if the recogniser is this sure of each character that it adds.
 # Less will do for a word that stands in a row with other text.
-SURE_CHARACTER, LIKELY_CHARACTER = 0.85, 0.6
+SURE_CHARACTER, LIKELY_CHARACTER = 0.85, 0.65
 # With less than this share of its characters right, a run is kept but does not count as read.
 GIBBERISH = 0.65
 # Dirt and scraps of drawings read as these with confidence.
@@ -68,24 +68,41 @@ def with_missed_ink(
     ink = LooseInk(grey, [word for run in settled for word in run.words], text_height)
     marks = ink.marks()
     guesses = missed.guessed_lines(marks, [run.line for run in settled], text_height)
+    sure = [
+        run.line for run in runs if _is_scrap(run) and _sureness(run.words) > 0.95 * _length(run)
+    ]
+    guesses = [guess for guess in guesses if not any(_is_same(guess, line) for line in sure)]
     runs = _with_better(runs, list(map(Run, guesses, reader.read(guesses, guessed=True))))
     known = set(map(id, settled))
     ink.cover([word for run in runs if id(run) not in known for word in run.words])
     marks = [mark for mark in marks if not ink.is_read(mark)]
-    for line in list(missed.lone_dashes(marks, [run.line for run in runs])):
+    for line in list(missed.lone_dashes(ink, marks, [run.line for run in runs])):
         dash = "—" if line.length > EM_DASH * line.height else "-"
         runs.append(Run(line, [Word(dash, line.quad(0, line.length), DASH_CONFIDENCE)]))
     ink.cover([word for run in runs if _is_gibberish(run) for word in run.words], read=False)
     return runs, ink.unread_areas()
 
 
+def _length(run: Run) -> int:
+    return sum(len(word.text) for word in run.words)
+
+
 def _is_scrap(run: Run) -> bool:
-    letters = sum(len(word.text) for word in run.words)
-    return letters <= 2 or (letters <= 4 and _sureness(run.words) < 0.95 * letters)
+    length = _length(run)
+    return length <= 2 or (length <= 4 and _sureness(run.words) < 0.95 * length)
 
 
 def _is_gibberish(run: Run) -> bool:
-    return _sureness(run.words) < GIBBERISH * sum(len(word.text) for word in run.words)
+    return _sureness(run.words) < GIBBERISH * _length(run)
+
+
+def _is_same(line: Line, other: Line) -> bool:
+    near = 0.4 * other.height
+    return (
+        math.dist(line.origin, other.origin) < near
+        and abs(line.length - other.length) < near
+        and turn_for(line) == turn_for(other)
+    )
 
 
 def _with_better(runs: list[Run], guesses: list[Run]) -> list[Run]:
