@@ -79,7 +79,7 @@ class LooseInk:
         return marks if len(marks) <= MOST_MARKS else []
 
     def is_dash(self, mark: Mark, text_height: float) -> bool:
-        """Whether, in the page's own pixels, the mark is one level bar with clean paper around it."""
+        """Whether, at full size, the mark is one level bar with clean paper around it."""
         across, down = mark.width / 2 + 0.2 * text_height, 0.28 * text_height
         patch = cut(
             self._grey, quad_of(mark.x - across, mark.y - down, mark.x + across, mark.y + down)

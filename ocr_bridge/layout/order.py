@@ -70,9 +70,8 @@ def _gutters(prose: list[Phrase], rows: list[Row]) -> Iterator[float]:
 
 def _sides(rows: list[Row], gutter: float) -> tuple[list[Row], list[Row]]:
     runs = [run for row in rows for run in row]
-    return in_rows(r for r in runs if r.right <= gutter), in_rows(
-        r for r in runs if r.right > gutter
-    )
+    left = in_rows(run for run in runs if run.right <= gutter)
+    return left, in_rows(run for run in runs if run.right > gutter)
 
 
 def _are_columns(left: list[Row], right: list[Row]) -> bool:
@@ -82,16 +81,17 @@ def _are_columns(left: list[Row], right: list[Row]) -> bool:
     if all(sum(r.is_prose for r in side) >= max(LEAST_COLUMN, 0.65 * len(side)) for side in runs):
         return True
     fewest, most = sorted(map(flowing_lines, (left, right)))
-    if fewest >= LEAST_COLUMN - 1 or most < 2:
-        return most >= 2
+    if fewest >= LEAST_COLUMN - 1:
+        return True
     # Prose beside a table or a chart. The cells of one table would stand on the same lines.
-    shorter, longer = (
-        np.array(list(map(level_of, side))) for side in sorted((left, right), key=len)
-    )
-    return bool(
-        (np.abs(shorter[:, None] - longer).min(1) < 0.15 * left[0][0].height).mean()
-        < (0.6 if most > LEAST_COLUMN else 0.4)
-    )
+    return most >= 2 and _share_level(left, right) < (0.6 if most > LEAST_COLUMN else 0.4)
+
+
+def _share_level(left: list[Row], right: list[Row]) -> float:
+    """The share of the shorter side's rows that are level with a row of the other."""
+    shorter, longer = ([level_of(row) for row in side] for side in sorted((left, right), key=len))
+    distances = np.abs(np.subtract.outer(shorter, longer)).min(1)
+    return float((distances < 0.15 * left[0][0].height).mean())
 
 
 def _without_head_and_foot(rows: list[Row], gutter: float) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, compress, groupby, pairwise
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
@@ -85,27 +85,20 @@ Row: TypeAlias = list[Phrase]
 def level_runs(words: Sequence[Word]) -> tuple[Frame, list[Phrase], list[list[Word]]]:
     """The runs of text that go across the page, and the lines that go some other way."""
     lines = [list(line) for _, line in groupby(words, key=lambda word: word.line)]
-    slopes = list(map(_direction, lines))
-    others = [
-        line for line, (angle, _) in zip(lines, slopes, strict=True) if math.cos(angle) <= 0.6
-    ]
-    across = [
-        (line, *slope)
-        for line, slope in zip(lines, slopes, strict=True)
-        if math.cos(slope[0]) > 0.6
-    ]
-    if not across:
+    directions = np.reshape(list(map(_direction, lines)), (-1, 2))
+    goes_across = np.cos(directions[:, 0]) > 0.6
+    others = list(compress(lines, ~goes_across))
+    if not goes_across.any():
         return Frame(1, 0), [], others
-    _, angles, lengths = zip(*across, strict=True)
+    angles, lengths = directions[goes_across].T
     weights = np.square(lengths) + 1e-9
     tilt = float(np.quantile(angles, 0.5, weights=weights, method="inverted_cdf"))
     frame = Frame(math.cos(tilt), math.sin(tilt))
-    lines_placed = [Phrase.of([_placed(word, frame) for word in line]) for line, _, _ in across]
-    runs = [Phrase.of(part) for line in lines_placed for part in _split(line.words, RUN_GAP)]
+    across = [[_placed(word, frame) for word in line] for line in compress(lines, goes_across)]
+    runs = [Phrase.of(part) for line in across for part in _split(line, RUN_GAP)]
     guides = np.argsort(weights)[-GUIDES:]
-    _correct_levels(
-        runs, [lines_placed[i].y for i in guides], np.array(angles)[guides] - tilt, weights[guides]
-    )
+    ys = [Phrase.of(across[i]).y for i in guides]
+    _correct_levels(runs, ys, angles[guides] - tilt, weights[guides])
     return frame, runs, others
 
 
@@ -142,9 +135,8 @@ def _split(words: Sequence[Placed], gap: float, figure_gap: float = math.inf) ->
     parts = [[words[0]]]
     for before, word in pairwise(words):
         space = max(word.left - before.right, before.left - word.right) / word.height
-        if space > gap or (
-            space > figure_gap and are_two_figures(before.word.text, word.word.text)
-        ):
+        parts_figures = space > figure_gap and are_two_figures(before.word.text, word.word.text)
+        if space > gap or parts_figures:
             parts.append([])
         parts[-1].append(word)
     return parts
@@ -160,10 +152,8 @@ def are_two_figures(first: str, second: str) -> bool:
 def cell_phrases(row: Row) -> Row:
     """A row's runs, cut wherever one cell of a table could end and the next begin."""
     parts: list[list[Placed]] = []
-    for part in (
-        part for run in row if run.words for part in _split(run.words, CELL_GAP, FIGURE_GAP)
-    ):
-        if parts and (_belong_together(parts[-1], part)):
+    for part in chain.from_iterable(_split(run.words, CELL_GAP, FIGURE_GAP) for run in row):
+        if parts and _belong_together(parts[-1], part):
             parts[-1] += part
         else:
             parts.append(part)
@@ -171,6 +161,7 @@ def cell_phrases(row: Row) -> Row:
 
 
 def _belong_together(before: list[Placed], after: list[Placed]) -> bool:
+    """As a bullet and its text do, or a currency sign and its amount."""
     gap = (after[0].left - before[-1].right) / after[0].height
     if PREFIX.fullmatch(before[-1].word.text) and (len(before) == 1 or gap < CELL_GAP):
         return gap < (8 if before[-1].word.text in "$€£¥" else 2.5)
@@ -179,15 +170,9 @@ def _belong_together(before: list[Placed], after: list[Placed]) -> bool:
 
 def without_marker(row: Row) -> Row:
     """Without the bullet or number of a list's item or of a heading."""
-    is_item = len(row) == 2 and row[1].left - row[0].right < 4 * row[0].height
-    text = row[0].text if is_item else ""
-    return (
-        row[1:]
-        if is_item
-        and (ITEM_MARKER.fullmatch(text) or PREFIX.fullmatch(text))
-        and not row[1].is_figure
-        else row
-    )
+    if len(row) != 2 or row[1].is_figure or row[1].left - row[0].right >= 4 * row[0].height:
+        return row
+    return row[1:] if ITEM_MARKER.fullmatch(row[0].text) or PREFIX.fullmatch(row[0].text) else row
 
 
 def is_line_of_prose(row: Row) -> bool:

@@ -45,25 +45,17 @@ def find_rules(image: Pixels, frame: Frame, runs: Sequence[Phrase], text_height:
     )
     if min(grey.shape) < 4 * STRIDE:
         return Rules()
-    edges_across, edges_down = (
-        cv2.absdiff(grey[2:], grey[:-2]),
-        cv2.absdiff(grey[:, 2:], grey[:, :-2]),
-    )
+    edges_across = cv2.absdiff(grey[2:], grey[:-2])
+    edges_down = cv2.absdiff(grey[:, 2:], grey[:, :-2])
     for run in runs:  # The feet and heads of letters line up as well as any rule.
         first, last = (round((run.y + side * run.height) * scale - top) - 1 for side in (-0.4, 0.4))
-        edges_across[
-            max(first, 0) : last + 1,
-            max(round(run.left * scale - left), 0) : round(run.right * scale - left),
-        ] = 0
+        start, end = (round(x * scale - left) for x in (run.left, run.right))
+        edges_across[max(first, 0) : last + 1, max(start, 0) : end] = 0
     height = text_height * scale
-    across = _trace(edges_across, 1, SHORTEST_ACROSS * height)
-    down = _trace(edges_down, 0, SHORTEST_DOWN * height)
-    return Rules(
-        _joined((np.add(across, (top, left, left)) / scale).tolist(), text_height),
-        _joined(
-            _not_letters(np.add(down, (left, top, top)) / scale, runs, text_height), text_height
-        ),
-    )
+    across = np.add(_trace(edges_across, 1, SHORTEST_ACROSS * height), (top, left, left)) / scale
+    down = np.add(_trace(edges_down, 0, SHORTEST_DOWN * height), (left, top, top)) / scale
+    upright = _not_letters(down, runs, text_height)
+    return Rules(_joined(across.tolist(), text_height), _joined(upright, text_height))
 
 
 def _levelled(grey: Pixels, frame: Frame, box: list[float]) -> tuple[np.ndarray, tuple[int, int]]:

@@ -87,10 +87,15 @@ def blocks(page: Page) -> list[Block]:
     spacings = sorted(step / body_size for step in steps if 0.7 < step / body_size < 3.2)
     spacing = spacings[len(spacings) // 3] if len(spacings) > 2 else 1.3
     found = []
-    for table, stretch in groupby(lines, key=lambda line: _table_of(line, page.tables)):
-        if table:
-            found.append(_filled(table, [word for line in stretch for word in line.words]))
-        else:
+    in_tables: dict[int, list[Word]] = defaultdict(list)
+    owners = {line: _table_number(line, page.tables) for line in lines}
+    for line, number in owners.items():
+        if number is not None:
+            in_tables[number] += line.words
+    for number, stretch in groupby(lines, key=owners.get):
+        if number is not None and number in in_tables:
+            found.append(_filled(page.tables[number], in_tables.pop(number)))
+        elif number is None:
             groups = list(_groups(list(stretch), spacing))
             found += [_text_block(groups, i, body_size) for i in range(len(groups))]
     return found
@@ -107,8 +112,16 @@ def _distance(word: Word, box: Box) -> float:
     return math.hypot(max(box[0] - x, 0, x - box[2]), max(box[1] - y, 0, y - box[3]))
 
 
-def _table_of(line: _Line, tables: Sequence[Table]) -> Table | None:
-    return next((table for table in tables if not _distance(line.words[0], table.box)), None)
+def is_in_table(word: Word, table: Table) -> bool:
+    """On a tilted page the corners of a table's box lie outside its cells."""
+    near = math.dist(word.quad[0], word.quad[3]) / 2
+    return not _distance(word, table.box) and any(
+        _distance(word, c.box) <= near for c in table.cells
+    )
+
+
+def _table_number(line: _Line, tables: Sequence[Table]) -> int | None:
+    return next((i for i, table in enumerate(tables) if is_in_table(line.words[0], table)), None)
 
 
 def _filled(table: Table, words: list[Word]) -> Block:

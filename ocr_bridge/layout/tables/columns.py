@@ -17,18 +17,12 @@ def column_edges(lines: Sequence[Row], rules: Sequence[Rule], height: float) -> 
     phrases = [phrase for line in lines for phrase in line]
     ruled: list[float] = []
     for rule in sorted(rules):
+        if ruled and rule.at - ruled[-1] <= NARROWEST * height:
+            continue
+        pieces = [other for other in rules if abs(other.at - rule.at) < height / 2]
+        passed = sum(piece.covers(y) for y in map(level_of, lines) for piece in pieces)
         crossing = sum(p.left + height / 2 < rule.at < p.right - height / 2 for p in phrases)
-        passed = sum(
-            other.covers(level_of(line))
-            for line in lines
-            for other in rules
-            if abs(other.at - rule.at) < height / 2
-        )
-        if (
-            passed
-            and crossing <= max(passed, 1)
-            and (not ruled or rule.at - ruled[-1] > NARROWEST * height)
-        ):
+        if passed >= max(crossing, 1):
             ruled.append(rule.at)
     edges = sorted([*ruled, *_gutters(lines, phrases)])
     # Columns that never both have text on a line are one, with its entries aligned differently.

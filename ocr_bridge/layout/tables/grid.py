@@ -5,30 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
-from typing import NamedTuple
 
 from ocr_bridge.layout.phrases import Frame, Phrase, Row, are_two_figures, in_rows
 from ocr_bridge.layout.rules import Rule, Rules
 from ocr_bridge.layout.tables.columns import column_edges
+from ocr_bridge.layout.tables.outline import Outline
 from ocr_bridge.layout.tables.rows import HEADER_SPACED, RowFinder
 from ocr_bridge.page import Box, Cell, Table, box_of, quad_of
-
-
-class Outline(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @classmethod
-    def around(cls, rows: Sequence[Row]) -> "Outline":
-        phrases = [phrase for row in rows for phrase in row]
-        return cls(
-            min(p.left for p in phrases),
-            min(p.y - p.height / 2 for p in phrases),
-            max(p.right for p in phrases),
-            max(p.y + p.height / 2 for p in phrases),
-        )
 
 
 @dataclass(slots=True)
@@ -39,17 +22,16 @@ class GridCell:
 
 
 class Grid:
+    """`xs` and `ys` are the boundaries of its columns and rows, its own sides among them.
+
+    A wall is a rule that runs down most of the table. Where one is missing, a cell spans columns.
+    """
+
     def __init__(self, lines: Sequence[Row], outline: Outline, rules: Rules) -> None:
         left, top, right, bottom = self.outline = outline
         self.text_height = height = median(phrase.height for line in lines for phrase in line)
-        self._down = [
-            r
-            for r in rules.down
-            if left + height < r.at < right - height
-            and r.start < bottom
-            and r.end > top
-            and r.end - r.start > height
-        ]
+        inner = (rule for rule in rules.down if left + height < rule.at < right - height)
+        self._down = [r for r in inner if r.start < bottom and r.end > max(top, r.start + height)]
         self.xs = [left, *column_edges(lines, self._down, height), right]
         lines = [[part for phrase in line for part in self._cut_at_edges(phrase)] for line in lines]
         middles = [(a + b) / 2 for a, b in pairwise(self.xs)]
@@ -69,9 +51,8 @@ class Grid:
 
     @property
     def is_fully_ruled(self) -> bool:
-        rows_ruled = (
-            self._rule_under(row, sum(self.xs[-2:]) / 2) for row in range(len(self.ys) - 2)
-        )
+        last_column = sum(self.xs[-2:]) / 2
+        rows_ruled = (self._rule_under(row, last_column) for row in range(len(self.ys) - 2))
         return len(self.ys) > 3 and all(map(self._is_wall, self.xs[1:-1])) and all(rows_ruled)
 
     def stand_in(self) -> Phrase:
@@ -124,11 +105,8 @@ class Grid:
             edge, gap = self.xs[second], (word.left - before.right) / word.height
             at_gap = before.right - word.height < edge < word.left + word.height
             are_figures = are_two_figures(before.word.text, word.word.text)
-            if (
-                first < second
-                and at_gap
-                and (gap > 0.35 or are_figures or self._is_ruled_down(edge, word.y))
-            ):
+            is_break = gap > 0.35 or are_figures or self._is_ruled_down(edge, word.y)
+            if first < second and at_gap and is_break:
                 yield Phrase.of(part)
                 part = []
             part.append(word)
@@ -162,30 +140,19 @@ class Grid:
         """The columns that a cell spans: as far as its rules go, or its underline in a header."""
         if len(free) == len(cell.columns):
             return cell.columns
-        row, phrase = cell.rows.start, cell.phrases[0]
+        row, start, stop = cell.rows.start, cell.columns.start, cell.columns.stop
         y = (self.ys[row] + self.ys[row + 1]) / 2
-        walls = [
-            0,
-            *(i for i, x in enumerate(self.xs[1:-1], 1) if self._is_ruled_down(x, y)),
-            len(self.xs) - 1,
-        ]
-        boxed = range(
-            max(i for i in walls if i <= cell.columns.start),
-            min(i for i in walls if i >= cell.columns.stop),
-        )
-        if (
-            self._down
-            and free.start <= boxed.start
-            and boxed.stop <= free.stop
-            and all(map(self._is_wall, self.xs[boxed.start + 1 : boxed.stop]))
-        ):
-            return boxed
-        rule = self._rule_under(row, phrase.middle)
+        while start > 0 and not self._is_ruled_down(self.xs[start], y):
+            start -= 1
+        while stop < len(self.xs) - 1 and not self._is_ruled_down(self.xs[stop], y):
+            stop += 1
+        is_alone = free.start <= start and stop <= free.stop
+        if self._down and is_alone and all(map(self._is_wall, self.xs[start + 1 : stop])):
+            return range(start, stop)
+        rule = self._rule_under(row, cell.phrases[0].middle)
         if rule and self.ys[row + 1] < self._header_end - 1:
             under = [
-                c
-                for c in free
-                if c in cell.columns or rule.covers((self.xs[c] + self.xs[c + 1]) / 2)
+                c for c in free if c in cell.columns or rule.covers(sum(self.xs[c : c + 2]) / 2)
             ]
             return range(under[0], under[-1] + 1)
         return cell.columns

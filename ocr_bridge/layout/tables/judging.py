@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 
 from ocr_bridge.layout.phrases import Phrase, Row, flowing_lines, in_rows
+from ocr_bridge.layout.rules import Rules
 from ocr_bridge.layout.tables.grid import Grid, GridCell
 
 LONGEST_CELL = 150  # words
@@ -23,9 +24,8 @@ def is_till_roll(rows: Sequence[Row]) -> bool:
 
 def is_whole_page(grid: Grid, line_count: int, page_line_count: int) -> bool:
     """A picture of nothing but a table is as narrow as a receipt, and more regular."""
-    is_regular = _share_filled(grid) > 0.8 and all(
-        len(c.columns) == 1 for c in grid.cells if c.rows.start
-    )
+    body_has_spans = any(len(cell.columns) > 1 for cell in grid.cells if cell.rows.start)
+    is_regular = _share_filled(grid) > 0.8 and not body_has_spans
     return is_regular and line_count >= max(page_line_count - 3, 0.7 * page_line_count)
 
 
@@ -41,21 +41,20 @@ def is_ruled_table(grid: Grid) -> bool:
     )
 
 
-def is_aligned_table(grid: Grid, rule_count: int) -> bool:
-    """`rule_count` is that of the rules across the whole table. Without any, it must be plainer."""
+def is_aligned_table(grid: Grid, rules: Rules) -> bool:
+    """Without rules above and below it, a table must be longer or have figures."""
     filled, columns = _filled(grid), len(grid.xs) - 1
-    rows, is_ruled = _full_rows(filled), rule_count > 1
-    if len(rows) < 3 - (is_ruled and columns > 2) or _share_filled(grid) < 0.42 or _is_chart(grid):
+    rows = len(_full_rows(filled))
+    if rows < 2 or _share_filled(grid) < 0.42 or _is_chart(grid) or _is_form(grid):
         return False
-    if _is_form(grid) or _is_contents(grid):
-        return False
-    figures = Counter(
-        cell.columns.start for cell in filled if cell.columns.start and _is_figure(cell)
-    )
-    has_figures = max(figures.values(), default=0) >= max(2, 0.6 * (len(rows) - 1))
-    if is_ruled:
-        return True
-    return (has_figures or columns > 2) and len(rows) >= 3 + (columns == 2) + (not has_figures)
+    outline, margin = grid.outline, 1.5 * grid.text_height
+    if outline.rules_across(rules, outline.top - margin, outline.bottom + margin) > 1:
+        return rows > 2 or columns > 2
+    figures = Counter(cell.columns.start for cell in filled if _is_figure(cell))
+    has_figures = any(n >= max(2, 0.6 * (rows - 1)) for column, n in figures.items() if column)
+    if columns == 2:
+        return has_figures and rows >= 4 and not _is_contents(grid)
+    return rows >= (3 if has_figures else 4) and not _is_contents(grid)
 
 
 def _filled(grid: Grid) -> list[GridCell]:
@@ -90,33 +89,35 @@ def _is_form(grid: Grid) -> bool:
     """Its labels end in colons, and its lines are each divided in their own way."""
     filled = _filled(grid)
     rows = _full_rows(filled)
-    labels = sum(
-        any(p.text.endswith(":") or p.text[0] == ":" for p in c.phrases)
-        for c in filled
-        if c.rows.start in rows
-    )
+    texts = [" ".join(p.text for p in cell.phrases) for cell in filled if cell.rows.start in rows]
+    labels = sum(text[0] == ":" or (text[-1] == ":" and text.count(" ") < 6) for text in texts)
     spanning = sum(len(cell.columns) > 1 for cell in filled if cell.rows.start in rows[1:])
     return labels > 0.4 * len(rows) or spanning > 0.2 * len(filled)
 
 
 def _is_chart(grid: Grid) -> bool:
-    """The labels on an axis fall in equal steps, and stand on the grid lines or beside little."""
-    labels, lines = _column(grid, 0), in_rows(p for cell in grid.cells for p in cell.phrases)
-    numbers = _numbers(labels)
-    steps = Counter(round(a - b, 6) for a, b in pairwise(numbers))
-    step, count = steps.most_common(1)[0] if steps else (0, 0)
+    """Its labels stand on the grid lines, or along an axis with little else beside them."""
+    labels, columns = _column(grid, 0), len(grid.xs) - 1
     on_lines = sum(any(abs(p.y - y) < p.height / 4 for y in grid.ys) for p in labels)
-    is_sparse = len(grid.xs) <= 3 or sum(map(len, lines)) < 0.7 * len(lines) * (len(grid.xs) - 1)
-    is_scattered = is_sparse and all(p.is_figure for line in lines for p in line)
-    is_axis = step > 0 and count >= max(2, len(numbers) / 3) and is_sparse
-    return is_axis or is_scattered or on_lines > len(labels) / 2
+    if on_lines > len(labels) / 2:
+        return True
+    phrases = [phrase for cell in grid.cells for phrase in cell.phrases]
+    if len(phrases) < 0.7 * len(in_rows(phrases)) * columns:
+        return _is_axis(labels) or all(phrase.is_figure for phrase in phrases)
+    return columns == 2 and _is_axis(labels) and _is_axis(_column(grid, 1))
+
+
+def _is_axis(labels: list[Phrase]) -> bool:
+    """Numbers that fall in equal steps."""
+    numbers = _numbers(labels)
+    steps = Counter(round(a - b, 6) for a, b in pairwise(numbers) if a > b)
+    return max(steps.values(), default=0) >= max(2, len(numbers) / 3)
 
 
 def _is_contents(grid: Grid) -> bool:
     """Titles, each with a page number that is no lower than the last."""
     pages = _numbers(_column(grid, len(grid.xs) - 2))
-    is_rising = sum(a > b for a, b in pairwise(pages)) <= len(pages) / 8 and all(
-        page.is_integer() and page < 1500 for page in pages
-    )
+    are_pages = all(page.is_integer() and page < 1500 for page in pages)
+    is_rising = are_pages and sum(a > b for a, b in pairwise(pages)) <= len(pages) / 8
     is_titled = len(grid.xs) == 3 or (len(grid.xs) == 4 and not _numbers(_column(grid, 1)))
     return is_titled and is_rising and len(pages) >= max(3, 0.9 * len(_full_rows(_filled(grid))))

@@ -1,5 +1,6 @@
 """Where one row of a table ends and the next begins, given that a cell may take several lines."""
 
+import math
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
@@ -73,31 +74,27 @@ class RowFinder:
 
     def _header_end(self) -> float:
         """The first rule across the whole table, or else the top of the first row of figures."""
-        lines, width = self._lines[: DEEPEST_HEADER + 1], self._columns[-1] - self._columns[0]
+        lines = self._lines[: DEEPEST_HEADER + 1]
         data = [i for i, line in enumerate(lines) if self._is_data(line) and not _are_years(line)]
-        for at in self._ruled:
-            covered = sum(r.end - r.start for r in self._rules if abs(r.at - at) < self._height / 2)
-            above = sum(level_of(line) < at for line in lines)
-            is_first_row = not data or above <= data[0] + (data[0] == 0)
-            starts_left = any(
-                abs(r.at - at) < self._height / 2 and r.start < self._columns[0] + width / 20
-                for r in self._rules
-            )
-            if covered > 0.85 * width and starts_left and 0 < above < len(lines) and is_first_row:
+        deepest = min(max(data[0], 1) if data else len(lines), len(lines) - 1)
+        for at in filter(self._is_ruled_across, self._ruled):
+            if 0 < sum(level_of(line) < at for line in lines) <= deepest:
                 return at
-        first = data[0] if data else 0
-        while first and (
-            set(self._entries(lines[first - 1])) == {0}
-            or self._overlap(*lines[first - 1 : first + 1])
-        ):
-            first -= 1
-        return _between(lines[first - 1], lines[first]) if first else -float("inf")
+        for first in range(data[0] if data else 0, 0, -1):
+            above, line = lines[first - 1 : first + 1]
+            # A label that stands alone above the figures is part of the body.
+            if set(self._entries(above)) != {0} and self._pitch(above, line) >= OVERLAPPING:
+                return _between(above, line)
+        return -math.inf
+
+    def _is_ruled_across(self, at: float) -> bool:
+        left, width = self._columns[0], self._columns[-1] - self._columns[0]
+        pieces = [rule for rule in self._rules if abs(rule.at - at) < self._height / 2]
+        covered = sum(rule.end - rule.start for rule in pieces)
+        return covered > 0.85 * width and any(rule.start < left + width / 20 for rule in pieces)
 
     def _pitch(self, above: Row, below: Row) -> float:
         return (level_of(below) - level_of(above)) / self._height
-
-    def _overlap(self, above: Row, below: Row) -> bool:
-        return self._pitch(above, below) < OVERLAPPING
 
     def _ends_header_row(self, above: Row, below: Row, is_ruled: bool) -> bool:
         """Whether a heading stands over several columns, whose own headings begin below it."""
@@ -129,17 +126,14 @@ class RowFinder:
         pairs = list(pairwise(lines))
         tight = [(a, b) for a, b in pairs if self._pitch(a, b) <= SINGLE_SPACED]
         # If rows are set off by extra space, then lines without it belong together.
-        is_spaced = len(tight) < 0.7 * len(pairs) and not any(
-            self._figures(a) & self._figures(b) for a, b in tight
-        )
+        has_tight_rows = any(self._figures(a) & self._figures(b) for a, b in tight)
+        is_spaced = len(tight) < 0.7 * len(pairs) and not has_tight_rows
         edges, row = [], self._entries(lines[0])
         for above, line in pairs:
             entries, pitch = self._entries(line), self._pitch(above, line)
             clash = any(column in row and row[column].is_figure for column in self._figures(line))
-            if not clash and (
-                pitch < OVERLAPPING
-                or (pitch <= SINGLE_SPACED and (is_spaced or self._continues(row, entries)))
-            ):
+            wraps = pitch <= SINGLE_SPACED and (is_spaced or self._continues(row, entries))
+            if not clash and (pitch < OVERLAPPING or wraps):
                 row |= entries
             else:
                 edges.append(_between(above, line))
@@ -153,15 +147,12 @@ class RowFinder:
         if not all(c in lower or self._wraps(c, row[c], line[c]) for c in shared):
             return False
         if len(line) == len(row) == len(self._columns) - 1 and row[0].text[0].islower():
-            return False
-        return (
-            bool(lower)
-            or len(shared) < min(2, max(len(row), len(line)))
-            or len(line) < len(row)
-            or row.keys() == {0} == line.keys()
-        )
+            return False  # The table's labels all begin with small letters.
+        # With no small letter to go by, two lines that fill the same columns are two rows.
+        return bool(lower) or len(line) < len(row) or len(shared) < 2
 
     def _wraps(self, column: int, above: Phrase, below: Phrase) -> bool:
+        """Whether the first word below had no room at the end of the phrase above."""
         if above.is_figure or above.text.endswith(":") or below.text.endswith(":"):
             return False
         needed = above.right + below.words[0].right - below.left + above.height

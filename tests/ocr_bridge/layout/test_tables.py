@@ -95,6 +95,17 @@ def test_cells_that_span_rows_and_columns(engine):
     ]
 
 
+def test_a_heading_on_its_side_is_in_its_cell(engine):
+    sheet = report([["Item", "", "South", "Total"], *COSTS[1:]], "grid", pitch=90)
+    page = engine.read(sheet.write(XS[1] + 40, TOP + 15, "North", SIZE, 90).pixels)
+    assert list(map(rows_of, tables(page))) == [COSTS]
+
+
+def test_years_that_count_down_are_no_axis(engine):
+    rows = [["Year", "Cost"], ["2024", "31"], ["2023", "17"], ["2022", "58"], ["2021", "26"]]
+    assert list(map(rows_of, tables(engine.read(report(rows).pixels)))) == [rows]
+
+
 def test_a_picture_of_nothing_but_a_narrow_table(engine):
     picture = report([row[:3] for row in COSTS]).pixels[TOP - 10 : TOP + 5 * PITCH + 10, :720]
     assert list(map(rows_of, tables(engine.read(picture)))) == [[row[:3] for row in COSTS]]
