@@ -216,7 +216,8 @@ def pixels_of(crops: Collection[int]) -> QuerySet[CropImage, tuple[int, bytes | 
 
 @prepared
 def locked_dataset(pk: int) -> QuerySet[Dataset]:
-    return Dataset.objects.select_for_update(no_key=True).filter(pk=pk)
+    locked = Dataset.objects.select_for_update(no_key=True, of=["self"])
+    return locked.filter(pk=pk).select_related("prereading")
 
 
 @prepared

@@ -19,6 +19,7 @@ from dropturk.jobs.outcomes.ledger import Ledger
 from dropturk.jobs.outcomes.task_batch import TaskBatch
 from dropturk.jobs.outcomes.voting import Result, band_name, count_votes, may_vote, model_vote
 from dropturk.jobs.workers.eligibility import Workforce
+from dropturk.predictions.votes import second_votes
 from dropturk.quality.stopping import NextStep
 
 AT_A_TIME = 500
@@ -71,6 +72,7 @@ class Settlement(TaskBatch):
         for task in self.tasks.values():
             if task.crop_id and task.state != Task.State.GOLD:
                 self._tasks_of.setdefault(task.crop_id, []).append(task)
+        self._second_votes = second_votes(ledger.dataset, self.crops.values())
         self._next_steps: dict[int, NextStep] = {}
         self._workforces: dict[int, Workforce] = {}
 
@@ -123,7 +125,8 @@ class Settlement(TaskBatch):
         assert task.crop
         crop, voters = task.crop, self.voters(task)
         model = model_vote(self.ledger.totals(task.job_id), task, crop)
-        count = count_votes(self.ledger, task, crop, voters, model) if voters else None
+        second = self._second_votes.get(crop.pk)
+        count = count_votes(self.ledger, task, crop, voters, model, second) if voters else None
         self._credit_model(task, count.chances[model.reading] if count and model else None)
         for answer in self.counted(task):
             if answer.fell_for_plant:

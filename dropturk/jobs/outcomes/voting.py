@@ -73,13 +73,23 @@ def vote_of(answer: Answer, record: WorkerRecord) -> Vote:
 
 
 def count_votes(
-    ledger: Ledger, task: Task, crop: Crop, voters: Sequence[Answer], model: Vote | None
+    ledger: Ledger,
+    task: Task,
+    crop: Crop,
+    voters: Sequence[Answer],
+    model: Vote | None,
+    second_model: Vote | None,
 ) -> VoteCount:
     job, totals = task.job, ledger.totals(task.job_id)
-    verdict = weigh([vote_of(a, ledger.record(job.pk, a.worker_id)) for a in voters], model)
+    votes = [vote_of(a, ledger.record(job.pk, a.worker_id)) for a in voters]
+    # Nobody is shown the second model's reading, so it is weighed as one more blind typist's.
+    if second_model and not task.rotation and KINDS[job.template.kind].gives_text:
+        votes.append(second_model)
+    verdict = weigh(votes, model)
     typed = [answer.reading for answer in voters]
-    # The model may tip the balance, but never gives a label that no person backs.
-    backed = (r for r in verdict.chances if r in typed or not model or r != model.reading)
+    # A model may tip the balance, but never gives a label that no person backs.
+    read = [vote.reading for vote in (model, second_model) if vote]
+    backed = (r for r in verdict.chances if r in typed or r not in read)
     reading = max(backed, key=verdict.chances.__getitem__)
     if accepted := task.is_accepted and majority(typed):
         reading = accepted
