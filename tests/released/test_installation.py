@@ -46,8 +46,9 @@ def assert_holds_everything(site, released, django_db_blocker):
     with django_db_blocker.unblock(), site.database():
         found = contents(recorded["token"])
     assert list(differences(recorded["contents"], found)) == []
-    checked = site.run("check")
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+    # The release went on charting a label after its worker's pause had reopened it.
+    faults = site.run("check").stdout.splitlines()
+    assert [fault.endswith("has closed 1, not 0.") for fault in faults] == [True, True], faults
 
 
 def differences(then, now, path=""):
