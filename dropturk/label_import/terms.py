@@ -6,6 +6,7 @@ import msgspec
 from django.db import models
 
 from dropturk.base.text import UNSTORABLE
+from ocr_bridge.formats.text import LONGEST_WORD
 
 MOST_PROBLEMS_LISTED = 200
 
@@ -73,6 +74,10 @@ class Report(msgspec.Struct):
     @property
     def rows(self) -> list[tuple[str, int]]:
         return [(each.value, self.counts[each]) for each in Outcome if each in self.counts]
+
+    @property
+    def has_lines(self) -> bool:
+        return any(len(sample.text) > LONGEST_WORD for sample in self.samples)
 
     @property
     def kept(self) -> int:

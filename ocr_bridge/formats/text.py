@@ -8,6 +8,8 @@ import msgspec
 from ocr_bridge.errors import BadFile
 
 T = TypeVar("T")
+# In characters. A longer transcription is a phrase or a line.
+LONGEST_WORD = 30
 
 
 def clean(text: str) -> str:

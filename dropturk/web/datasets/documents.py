@@ -14,9 +14,9 @@ from dropturk.web.page_view import Mark, image_response
 from dropturk.web.paging import paginate
 from dropturk.workflows.erasure_counts import withdrawal_of
 from dropturk.workflows.retention import withdraw_document
+from ocr_bridge.formats.text import LONGEST_WORD
 
 READY_CUT_A_PAGE = 200
-LONGEST_WORD = 30
 
 
 def visible_document(request: Request, document: int) -> Document:
