@@ -149,8 +149,9 @@ def _import_from_model(
 
 def _has_confidences(matched: Matcher) -> bool:
     """The readers give 1 where a file states none, and no model is certain of every word."""
-    boxes = (box for page in matched.pages.values() for box in page.boxes)
-    return any(each.confidence != 1 for each in chain(matched.crops.values(), boxes))
+    of_crops = (crop.confidence for crop in matched.crops.values())
+    of_boxes = (box.confidence for page in matched.pages.values() for box in page.boxes)
+    return any(confidence != 1 for confidence in chain(of_crops, of_boxes))
 
 
 def _preview(plans: Iterable[Plan], report: Report, each: int) -> set[int]:

@@ -144,7 +144,8 @@ def _dumps(out: ExportPage) -> bytes:
 class _Writer:
     def __init__(self, root: Element, regions: list[Region]) -> None:
         self._ids = Ids()
-        types = dict.fromkeys(each.type for each in (*regions, *lines_of(regions)))
+        parts: list[Region | Line] = [*regions, *lines_of(regions)]
+        types = dict.fromkeys(part.type for part in parts)
         self._tags = {name: self._ids.claim("", "type") for name in types if writable(name)}
         if self._tags:
             tags = add(root, "Tags")

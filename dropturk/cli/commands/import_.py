@@ -88,8 +88,8 @@ def import_(
             bar.total = bar.n + 1 + left
             bar.update()
     failures += report(dataset.documents.filter(Q(pk__gt=newest) | Q(pk__in=repeated)), newest)
-    if reason := why_unseen(dataset, owner):
-        click.echo(reason, err=True)
+    if warning := why_unseen(dataset, owner):
+        click.echo(warning, err=True)
     if failures:
         others = f" {len(failures) - 1} more failed." if len(failures) > 1 else ""
         raise Refused(f"{failures[0]}{others}")
