@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from benchmarks.load.jobs import dataset_of
 from benchmarks.load.people import Annotator, Office, paper, zip_of_crops
-from dropturk.datasets.cutting import CROPS_AT_A_TIME
+from dropturk.datasets.ready_cut import CROPS_AT_A_TIME
 from dropturk.registry.serving import live_model
 from tests.factories import make_dataset
 

@@ -1,6 +1,6 @@
 """Changes to pools. Letting someone into a pool shows them its work, so that is checked apart."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -14,7 +14,7 @@ from dropturk.base.errors import Refused
 # Each says whether a pool is sent data that a person may not see. Jobs and donations lie in layers
 # above this one, so `workflows` adds its check here when Django starts.
 HIDDEN_WORK_CHECKS: list[Callable[[User, Pool], bool]] = []
-MFA_FROM_LOOSEST = [Pool.Mfa.NEVER, Pool.Mfa.CONFIDENTIAL, Pool.Mfa.ALWAYS]
+MFA_FROM_LOOSEST: Sequence[str] = [Pool.Mfa.NEVER, Pool.Mfa.CONFIDENTIAL, Pool.Mfa.ALWAYS]
 
 
 def admission_barrier(actor: User, pool: Pool) -> str | None:

@@ -12,10 +12,11 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.base.validators import require_valid
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import actions as job_actions
-from dropturk.jobs.actions import require_manager_of, resume_job, steer_job, validate
+from dropturk.jobs.actions import require_manager_of, resume_job, steer_job
 from dropturk.jobs.models import Hold, Job
 from dropturk.marketplaces import audited, money
 from dropturk.marketplaces.crowds import service_of
@@ -34,7 +35,7 @@ def plan(actor: User, job: Job, *, budget: Decimal | None, **terms: Any) -> mone
     campaign = Campaign(job=job, crowd=crowd, **terms)
     service = service_of(campaign)
     _require_launchable(campaign)
-    validate(campaign, exclude=["cost", "claim"])
+    require_valid(campaign, "site", "title", "description", "size", "minutes", "reward", *terms)
     if not service.is_configured():
         raise Refused(f"{service.label} is not set up on this server.")
     if service.is_marketplace and not campaign.reward:

@@ -32,7 +32,7 @@ class MeSerializer(ModelOutput):
         fields = ["id", "email", "name", "roles", "cleared_for"]
 
     def get_cleared_for(self, user: User) -> list[str]:
-        return cleared_classes(user)
+        return [str(privacy) for privacy in cleared_classes(user)]
 
 
 class PersonSerializer(ModelOutput):

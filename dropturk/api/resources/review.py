@@ -49,7 +49,7 @@ class DisputeSerializer(serializers.Serializer):
 
 
 class GoldSerializer(ModelOutput):
-    label = LabelSerializer(source="task.crop.label")
+    label = LabelSerializer(source="task.crop.label")  # type: ignore[assignment]
 
     class Meta:
         model = Gold

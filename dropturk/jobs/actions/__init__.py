@@ -12,7 +12,6 @@ from dropturk.jobs.actions.jobs import (
     require_manager_of,
     resume_job,
     steer_job,
-    validate,
 )
 from dropturk.jobs.actions.workers import pause_worker, resume_worker
 
@@ -33,6 +32,5 @@ __all__ = [
     "resume_job",
     "resume_worker",
     "steer_job",
-    "validate",
     "why_not_deletable",
 ]

@@ -1,18 +1,17 @@
 """Starting and steering jobs."""
 
-from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Model
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
 from dropturk.accounts.privacy import barrier
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.base.validators import require_valid
 from dropturk.datasets.actions import require_given, require_sees_all
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import audited
@@ -46,7 +45,7 @@ def create_job(
     job = Job(name=name, dataset=dataset, template=template, owner=actor, pool=pool, **settings)
     if pool is None or not KINDS[template.kind].is_voted:
         job.overlap, job.qualification = 1, 0
-    validate(job)
+    require_valid(job, "name", "overlap", *settings)
     lock_outcomes(dataset.pk)
     job.save()
     JobTotals.objects.create(job=job)
@@ -113,14 +112,6 @@ def require_running(job: Job) -> None:
         raise Refused("This job has ended. Start a new one on its data set.")
 
 
-def validate(row: Model, exclude: Collection[str] = ()) -> None:
-    try:
-        row.clean_fields(exclude)
-    except ValidationError as faults:
-        field, (fault, *_) = next(iter(faults.message_dict.items()))
-        raise Refused(f"{field.capitalize()}: {fault}") from None
-
-
 def require_manager_of(actor: User, job: Job) -> None:
     actor.require(Role.MANAGER)
     if not Job.objects.visible_to(actor).contains(job):
@@ -148,7 +139,7 @@ def resume_job(actor: User, job: Job) -> None:
 def steer_job(actor: User, job: Job, *, priority: int, budget: Decimal | None) -> None:
     require_manager_of(actor, job)
     job.priority, job.budget = priority, budget
-    validate(job)
+    require_valid(job, "priority", "budget")
     job.save(update_fields=["priority", "budget"])
     job.alerts.filter(kind=Alert.Kind.BUDGET, closed_at=None).update(closed_at=timezone.now())
     record(

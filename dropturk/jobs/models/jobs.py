@@ -4,6 +4,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, User
+from dropturk.base.validators import between
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.models.templates import Template
 
@@ -35,11 +36,11 @@ class Job(models.Model):
     pool = models.ForeignKey(Pool, models.PROTECT, null=True, blank=True, related_name="jobs")
     # A fixed number of answers a task. Without one, each is asked until `target` is met.
     overlap = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_OVERLAP)]
+        null=True, blank=True, validators=between(1, MOST_OVERLAP)
     )
     target = models.FloatField(
         default=0.99,
-        validators=[MinValueValidator(LOWEST_TARGET), MaxValueValidator(HIGHEST_TARGET)],
+        validators=between(LOWEST_TARGET, HIGHEST_TARGET),
     )
     # Words the model has proved it reads to the target become labels with no person asked.
     lets_model_pass = models.BooleanField(default=False)
@@ -50,9 +51,7 @@ class Job(models.Model):
     budget = models.DecimalField(
         max_digits=12, decimal_places=2, null=True, blank=True, validators=[MinValueValidator(0)]
     )
-    priority = models.SmallIntegerField(
-        default=0, validators=[MinValueValidator(-100), MaxValueValidator(100)]
-    )
+    priority = models.SmallIntegerField(default=0, validators=between(-100, 100))
     is_paused = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
