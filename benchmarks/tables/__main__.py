@@ -56,7 +56,9 @@ def ours(files: list[Path]) -> tuple[list[Tables], float]:
         list(batch.read(files[:1]))
         start = time.perf_counter()
         pages = [result.outcome for result in batch.read(files)]
-        found = [page_record(p).get("tables", []) if isinstance(p, Page) else [] for p in pages]
+        found: list[Tables] = [
+            page_record(p).get("tables", []) if isinstance(p, Page) else [] for p in pages
+        ]
         return found, time.perf_counter() - start
 
 

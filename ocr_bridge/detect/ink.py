@@ -54,7 +54,8 @@ class LooseInk:
 
     def cover(self, words: Sequence[Word], *, read: bool = True) -> None:
         """Count the ink under these words as read, or as unread after all."""
-        for quad in np.int32(np.reshape([word.quad for word in words], (-1, 4, 2)) * self._scale):
+        quads = np.reshape([word.quad for word in words], (-1, 4, 2)) * self._scale
+        for quad in quads.astype(np.int32):
             cv2.fillConvexPoly(self._read, quad, (255 * read,))
 
     def is_read(self, mark: Mark) -> bool:
@@ -70,12 +71,13 @@ class LooseInk:
         boxes = np.array([cv2.boundingRect(outlines[i]) for i in outer])
         sizes = boxes[:, 2:].max(1) / self._text_height
         on_paper = self._paper[boxes[:, 1], boxes[:, 0]] > 0.7 * self._paper_level
-        read_ink, marks = self._ink & self._read, []
+        read_ink, marks = cv2.bitwise_and(self._ink, self._read), []
         for x, y, width, height in boxes[(sizes > 0.14) & (sizes < 40) & on_paper].tolist():
             around = np.s_[max(y - 1, 0) : y + height + 1, max(x - 1, 0) : x + width + 1]
             if not cv2.countNonZero(read_ink[around]):  # Else it is the tail of a letter.
-                box = (v / self._scale for v in (x + width / 2, y + height / 2, width, height))
-                marks.append(Mark(*box, cv2.minMaxLoc(self._darkness[around])[1] / self._contrast))
+                box = np.divide((x + width / 2, y + height / 2, width, height), self._scale)
+                strength = cv2.minMaxLoc(self._darkness[around])[1] / self._contrast
+                marks.append(Mark._make([*box.tolist(), strength]))
         return marks if len(marks) <= MOST_MARKS else []
 
     def is_dash(self, mark: Mark, text_height: float) -> bool:
@@ -111,7 +113,7 @@ class LooseInk:
         for step in ((1, 0), (0, 1)):
             edges = cv2.absdiff(self._ink, np.roll(self._ink, step, (0, 1)))
             inky &= per_cell(edges) > 0.035 * 255
-        inky = cv2.morphologyEx(inky, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
+        inky[:] = cv2.morphologyEx(inky, cv2.MORPH_OPEN, np.ones((1, 3), np.uint8))
         _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(inky, np.ones((5, 5))))
         cells = np.bincount(labels.ravel(), inky.ravel())
         cell = np.array([width / size[0], height / size[1]] * 2)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ocr_bridge.detect import maps, scales
-from ocr_bridge.detect.lines import Line
+from ocr_bridge.detect.lines import Line, mended
 from ocr_bridge.imaging import rescale
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.page import Box, Point
@@ -38,7 +38,7 @@ class LearnedDetector:
             [[scores]] = self._session.run(None, {"pixels": inked})[:1]
             scores = scores[:, : rows - above // maps.STRIDE, : columns - before // maps.STRIDE]
             corner = left + before / scale, top + above / scale
-            return lines_in(scores, maps.STRIDE / scale, corner, smallest)
+            return mended(lines_in(scores, maps.STRIDE / scale, corner, smallest))
 
         return look
 

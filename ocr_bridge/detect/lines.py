@@ -9,6 +9,7 @@ import numpy as np
 
 from ocr_bridge.page import Point, Quad
 
+BREAK = 0.8  # text heights: pieces of a line that are nearer than this are one run
 LONGEST = 150  # text heights that are read at once
 _REMAP_LIMIT = 32_000  # OpenCV remaps only images with sides shorter than 2 ** 15
 
@@ -103,6 +104,15 @@ class Line:
         gaps = tuple((start + before, end + before) for start, end in self.gaps)
         return replace(line, gaps=gaps, sureness=self.sureness, scale=self.scale)
 
+    def followed_by(self, other: "Line") -> "Line":
+        longer = max(self, other, key=lambda line: line.length)
+        places = [np.linspace(0, n.length, 2 + int(n.length / n.height)) for n in (self, other)]
+        points = np.hstack([self.at(places[0]), other.at(places[1])]).T
+        line = Line.through(points, longer.axis, longer.height)
+        shift = line.length - other.length
+        gaps = (*self.gaps, *((start + shift, end + shift) for start, end in other.gaps))
+        return replace(line, gaps=gaps, sureness=longer.sureness, scale=longer.scale)
+
     def parts(self) -> list["Line"]:
         """The line cut at its widest spaces into lengths that the recogniser can take."""
         longest, start, parts = LONGEST * self.height, 0.0, []
@@ -130,6 +140,27 @@ class Line:
             xs, ys = xs - left, ys - top
         strip = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def mended(lines: list[Line]) -> list[Line]:
+    """With each line that the detector broke in two made one again, lest a word be split."""
+    if len(lines) < 2:
+        return lines
+    starts, ends = (np.array([n.at(share * n.length) for n in lines]) for share in (0, 1))
+    heights, axes = np.array([n.height for n in lines]), np.array([n.axis for n in lines])
+    across, down = (np.abs(ends[:, None, axis] - starts[:, axis]) / heights for axis in (0, 1))
+    following: dict[int, int] = {}
+    for i, j in np.argwhere((across < BREAK) & (down < 0.2)).tolist():
+        is_alike = 0.8 < heights[j] / heights[i] < 1.25 and min(axes[[i, j], 0]) > 0.98
+        if is_alike and starts[j, 0] > starts[i, 0] and j not in following.values():
+            following[i] = j
+    whole = []
+    for i in sorted(set(range(len(lines))) - set(following.values())):
+        line = lines[i]
+        while i in following:
+            line = line.followed_by(lines[i := following[i]])
+        whole.append(line)
+    return whole
 
 
 @lru_cache(512)

@@ -19,13 +19,14 @@ from ocr_bridge.detect.lines import Line
 # In text heights: the widest gap within a run, and the narrowest that is a space.
 WIDEST_GAP, SPACE = 1.4, 0.22
 SHORT = 6  # text heights
-STRONG = 0.6  # of the text's contrast
+# The least share of the text's contrast that a letter has, and that a dash keeps once reduced.
+STRONG, THIN = 0.6, 0.4
 MOST_GUESSES = 100
 
 
 def guessed_lines(marks: Sequence[Mark], lines: Sequence[Line], text_height: float) -> list[Line]:
     """Lines that were read, lengthened over the marks at their ends, and new ones."""
-    marks = [mark for mark in marks if mark.strength > STRONG]
+    marks = [m for m in marks if m.strength > (THIN if _is_dash(m, text_height) else STRONG)]
     taken: set[Mark] = set()
     guesses = list(_lengthened(lines, marks, taken)) if marks else []
     rest = [mark for mark in marks if mark not in taken]
@@ -55,7 +56,7 @@ def lone_dashes(ink: LooseInk, marks: Sequence[Mark], lines: Sequence[Line]) -> 
     places, widths = _places(marks), np.array([mark.width for mark in marks])
     tallest = heights.max()
     for mark, place in zip(marks, places, strict=True):
-        if mark.strength < 0.4 or not _is_dash(mark, min(tallest, mark.width / 0.15)):
+        if mark.strength < THIN or not _is_dash(mark, min(tallest, mark.width / 0.15)):
             continue
         along, below = (place - ends) @ axis, (place - ends) @ (-axis[1], axis[0]) / heights
         in_row = np.flatnonzero((below > -0.2) & (below < 0.3))
@@ -127,12 +128,12 @@ def _lengthened(lines: Sequence[Line], marks: Sequence[Mark], taken: set[Mark]) 
         (gap_before, before), (gap_after, after) = (
             _reach(side, line.height, taken) for side in (backward, forward)
         )
-        # What follows a long line after a space is read by itself, which is quicker.
+        # A sign that follows a long line after a space is read by itself, which is quicker.
         space = 2 * SPACE * line.height if line.length > SHORT * line.height else math.inf
-        if gap_before > space:
+        if gap_before > max(space, before - line.height):
             yield line.lengthened(before, -gap_before - line.length)
             before = 0
-        if gap_after > space:
+        if gap_after > max(space, after - line.height):
             yield line.lengthened(-gap_after - line.length, after)
             after = 0
         if before or after:

@@ -6,13 +6,13 @@ or the ink is too fine to make out, and stand back for headlines and poster lett
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import cv2
 import numpy as np
 
 from ocr_bridge.detect.lines import Line
-from ocr_bridge.imaging import rescale
+from ocr_bridge.imaging import Pixels, rescale
 from ocr_bridge.page import Box
 
 # The lines in an area of the page, when the network is shown it at a scale.
@@ -101,8 +101,8 @@ def _fine_ink(grey: np.ndarray, lines: Sequence[Line], scale: float) -> np.ndarr
     """For each cell, how much of it and of the cells beside it is edges that belong to no line."""
     shrink = 2.0 ** min(round(math.log2(scale)), 0)
     image = rescale(grey, shrink)
-    edges = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    edges = cv2.threshold(edges, 30, 255, cv2.THRESH_BINARY)[1]
+    edges = cast(Pixels, cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    cv2.threshold(edges, 30, 255, cv2.THRESH_BINARY, dst=edges)
     for line in lines:
         path = np.stack(line.at(np.linspace(0, line.length, 5)), 1) * shrink
         thickness = min(math.ceil(1.3 * line.height * shrink), 1000)

@@ -100,7 +100,8 @@ class LineReader:
 def _is_hopeless(chances: np.ndarray) -> bool:
     """Most guessed lines are dirt, and searching the lexicon for what dirt says is slow."""
     likeliest = chances.max(1)
-    return np.count_nonzero(likeliest < 0.6) > 1 + 0.3 * np.count_nonzero(chances[:, 0] < likeliest)
+    doubts, letters = np.count_nonzero([likeliest < 0.6, chances[:, 0] < likeliest], axis=1)
+    return bool(doubts > 1 + 0.3 * letters)
 
 
 def _words_in(text: str, start: float, end: float) -> list[tuple[str, Span]]:

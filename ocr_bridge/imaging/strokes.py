@@ -32,7 +32,9 @@ def draw_strokes(strokes: Sequence[ArrayLike], pen_width: float = PEN_WIDTH) -> 
     paper = np.full((height * OVERSAMPLING, width * OVERSAMPLING), 255, np.uint8)
     # The last point is repeated so that a stroke of one point, such as the dot of an i, is drawn.
     placed = [(np.vstack([path, path[-1:]]) - corner) * scale + MARGIN for path in paths]
-    fixed_point = [np.int32(np.round(path * OVERSAMPLING * 2**SUBPIXEL_BITS)) for path in placed]
+    fixed_point = [
+        np.round(path * OVERSAMPLING * 2**SUBPIXEL_BITS).astype(np.int32) for path in placed
+    ]
     thickness = max(1, round(pen_width * OVERSAMPLING) - 1)  # OpenCV draws one pixel more.
     cv2.polylines(paper, fixed_point, False, (0,), thickness, cv2.LINE_8, SUBPIXEL_BITS)
     return np.asarray(cv2.resize(paper, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

@@ -54,7 +54,7 @@ def _connected(touching: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The connected components of a bipartite graph, as masks of the matrix's rows and columns."""
     waiting = touching.any(1)
     while waiting.any():
-        rows, count = np.arange(len(waiting)) == waiting.argmax(), 0
+        rows, count = np.arange(len(touching)) == waiting.argmax(), 0
         while rows.sum() > count:
             count, columns = rows.sum(), touching[rows].any(0)
             rows = touching[:, columns].any(1)

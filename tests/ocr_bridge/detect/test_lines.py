@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ocr_bridge.detect.lines import Line
+from ocr_bridge.detect.lines import Line, mended
 
 
 def run(left, top, length):
@@ -26,3 +26,15 @@ def test_a_line_follows_a_curve_at_any_angle_from_either_end(angle, sag):
 def test_cutting_a_level_line_gives_its_own_pixels():
     grey = np.random.default_rng(0).integers(0, 256, (60, 90), np.uint8)
     assert np.array_equal(run(10, 30, 64).cut(grey, 0, 64, 32, 32), grey[14:46, 10:74])
+
+
+def test_a_line_broken_in_two_is_mended_and_its_neighbours_are_not():
+    first, second, far, below = (
+        run(0, 50, 100),
+        run(104, 50, 60),
+        run(200, 50, 40),
+        run(165, 62, 20),
+    )
+    whole, *others = mended([second, first, far, below])
+    assert (whole.origin, whole.length) == (pytest.approx((0, 50)), pytest.approx(164))
+    assert others == [far, below]
