@@ -1,6 +1,7 @@
 """A run of text on a page: where it lies, how it bends, and its pixels laid straight."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -144,16 +145,16 @@ class Line:
 
 def mended(lines: list[Line]) -> list[Line]:
     """With each line that the detector broke in two made one again, lest a word be split."""
-    if len(lines) < 2:
-        return lines
-    starts, ends = (np.array([n.at(share * n.length) for n in lines]) for share in (0, 1))
-    heights, axes = np.array([n.height for n in lines]), np.array([n.axis for n in lines])
-    across, down = (np.abs(ends[:, None, axis] - starts[:, axis]) / heights for axis in (0, 1))
+    level = sorted((*n.at(0.0)[::-1], i) for i, n in enumerate(lines) if n.axis[0] > 0.98)
+    ys = [y for y, _, _ in level]
     following: dict[int, int] = {}
-    for i, j in np.argwhere((across < BREAK) & (down < 0.2)).tolist():
-        is_alike = 0.8 < heights[j] / heights[i] < 1.25 and min(axes[[i, j], 0]) > 0.98
-        if is_alike and starts[j, 0] > starts[i, 0] and j not in following.values():
-            following[i] = j
+    for _, start, i in level:
+        (x, y), height = lines[i].at(lines[i].length), lines[i].height
+        first, last = (bisect(ys, y + side * height) for side in (-0.2, 0.2))
+        for _, left, j in level[first:last]:
+            is_next = left > start and abs(left - x) < BREAK * height
+            if is_next and 0.8 < lines[j].height / height < 1.25 and j not in following.values():
+                following[i] = j
     whole = []
     for i in sorted(set(range(len(lines))) - set(following.values())):
         line = lines[i]

@@ -125,12 +125,15 @@ def _table_number(line: _Line, tables: Sequence[Table]) -> int | None:
 
 
 def _filled(table: Table, words: list[Word]) -> Block:
+    import numpy as np  # Slow to import, and most pages have no table.
+
     rows = [list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row)]
+    boxes = np.array([cell.box for cell in table.cells])
     held = defaultdict(list)
     for word in words:
-        y = (word.quad[0][1] + word.quad[2][1]) / 2
-        level = [cell for cell in table.cells if cell.box[1] <= y <= cell.box[3]] or table.cells
-        held[min(level, key=lambda cell: _distance(word, cell.box))].append(word)
+        centre = np.add(word.quad[0], word.quad[2]) / 2
+        outside = np.maximum(boxes[:, :2] - centre, centre - boxes[:, 2:]).clip(0).sum(1)
+        held[table.cells[outside.argmin()]].append(word)
     filled = [
         [FilledCell(c.row, c.column, c.row_span, c.column_span, c.box, tuple(held[c])) for c in row]
         for row in rows

@@ -36,12 +36,12 @@ def column_edges(lines: Sequence[Row], rules: Sequence[Rule], height: float) -> 
 def _gutters(lines: Sequence[Row], phrases: Sequence[Phrase]) -> set[float]:
     """In each gap, the place that fewest phrases cross, if more lines break there than run on."""
     gaps = np.array(
-        [(a.right, b.left) for line in lines for a, b in pairwise(line) if a.right < b.left]
+        [(a.right, b.left) for line in lines for a, b in pairwise(line) if a.right + 2 < b.left]
     )
     if not len(gaps):
         return set()
     lefts, rights = np.sort([p.left for p in phrases]), np.sort([p.right for p in phrases])
-    places = np.unique([lefts, rights])
+    places = np.unique(np.round([lefts, rights]))
     middles, widths = (places[:-1] + places[1:]) / 2, np.diff(places)
     crossing = np.searchsorted(lefts, middles) - np.searchsorted(rights, middles)
     in_gap = (gaps[:, :1] < middles) & (middles < gaps[:, 1:])
