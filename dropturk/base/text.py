@@ -4,6 +4,8 @@ import unicodedata
 from dropturk.base.errors import Refused
 
 MAX_TRANSCRIPTION = 1000
+# What a model writes for a character outside its alphabet. It is never what the page says.
+UNREAD_CHARACTER = "\ufffd"
 # Control characters and lone surrogates: databases and XML cannot hold them, and nobody means one.
 UNSTORABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -15,6 +17,16 @@ def transcription(typed: str) -> str:
         raise Refused(f"A transcription may have at most {MAX_TRANSCRIPTION:,} characters.")
     if UNSTORABLE.search(text):
         raise Refused("A transcription may not contain control characters.")
+    return text
+
+
+def persons_transcription(typed: str) -> str:
+    """The same for what a person types, which becomes ground truth."""
+    if UNREAD_CHARACTER in (text := transcription(typed)):
+        raise Refused(
+            f"“{UNREAD_CHARACTER}” stands for a character that could not be read. "
+            "Type the real one, or choose a flag."
+        )
     return text
 
 

@@ -10,6 +10,8 @@ DELETED_JOB = Action("deleted")
 CHANGED_WORKFORCE = Action("changed the workforce of")
 GAVE_BACK_WORDS = Action("gave back words of")
 RELEASED_WORDS = Action("released", safe_to_undo=True)
+REVISED_GUIDELINES = Action("revised the guidelines of", safe_to_undo=True)
+ADJUSTED_PAY = Action("adjusted the pay of")
 DISMISSED_ALERT = Action("dismissed", safe_to_undo=True)
 
 # These two pairs are said of jobs, and also of workers or templates.

@@ -23,6 +23,8 @@ class NavItem:
     roles: Collection[Role]
     order: int
     icon: str = "document"
+    # The route of a count to show beside the label.
+    count_url_name: str = ""
 
     @property
     def url(self) -> str:

@@ -4,6 +4,7 @@ import io
 import zipfile
 from base64 import b64encode
 from datetime import timedelta
+from decimal import Decimal
 
 import msgspec
 from django.core.files.base import ContentFile
@@ -15,12 +16,13 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
 from dropturk.datasets.models import Document, Origin
 from dropturk.exports.actions import freeze
-from dropturk.jobs.actions import add_new_words
+from dropturk.jobs.actions import add_new_words, adjust_pay
 from dropturk.jobs.actions.review import decide
 from dropturk.jobs.models import Alert, Hold, Task
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Report, Sample
 from dropturk.marketplaces.visits import admit
+from dropturk.payroll.actions import close_period
 from dropturk.predictions.models import Endpoint, Prereading
 from dropturk.registry.models import OcrModel
 from dropturk.scans.models import Scan, ScanBatch, ScanPage
@@ -65,6 +67,7 @@ class World:
         add_new_words(owner, self.job)
         self.gold = self.job.gold.get()
         self.job.gold.update(is_suspect=True)
+        self.add_question_and_pay()
 
         self.export = freeze(owner, [dataset], "jsonl")
         report = msgspec.to_builtins(Report(samples=[Sample("", SECRET)]))
@@ -106,6 +109,16 @@ class World:
         add_new_words(self.owner, self.job)
         [lease] = answer(self.worker, self.job, f"{SECRET}1", milliseconds=2000)
         decide(self.owner, lease.task, SECRET)
+        self.mistake = lease.answers.get()
+
+    def add_question_and_pay(self):
+        about = {"task": self.dispute, "crop": self.dispute.crop, "worker": self.worker}
+        self.question = self.job.questions.create(**about, text=SECRET)
+        self.job_example = self.job.examples.create(crop=about["crop"], caption=SECRET, version=1)
+        self.adjustment = adjust_pay(self.owner, self.standing, "bonus", Decimal(1), "Well done")
+        self.pay_period = close_period(self.owner, timezone.localdate())
+        self.statement = self.pay_period.statements.get(worker=self.worker)
+        self.notification = self.owner.notifications.create(topic="pay", key=self.statement.pk)
 
     def add_outside_model(self):
         """Its endpoint is off and reads nothing, so its address is never called."""

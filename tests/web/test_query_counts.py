@@ -18,7 +18,14 @@ from tests.access.world import World
 
 PINS = Path(__file__).with_name("query_counts.json")
 # These ask about each running job, pool, training rule or kind of subject that they list.
-ASK_ABOUT_EACH = {"workbench:list", "jobs:new", "training:list", "audit:log"}
+ASK_ABOUT_EACH = {
+    "home:home",
+    "notifications:list",
+    "workbench:list",
+    "jobs:new",
+    "training:list",
+    "audit:log",
+}
 
 
 @pytest.fixture

@@ -137,7 +137,8 @@ def test_the_browser_learns_no_name_or_id_and_cannot_tell_gold(client, manager, 
     shapes = {tuple(item) for item in response.json()["items"]}
     if kind == "page":
         assert shapes == {("lease", "image", "width", "height", "words")}
-        assert {tuple(word) for word in response.json()["items"][0]["words"]} == {("quad", "text")}
+        keys = {key for word in response.json()["items"][0]["words"] for key in word}
+        assert keys == {"quad", "text", "reviewed"}
     else:
         assert shapes == {("lease", "image", "suggestion")}
         assert annotator.leases.filter(task__state=Task.State.GOLD).exists()

@@ -72,6 +72,7 @@ class AnswerSerializer(ModelOutput):
             "detail",
             "milliseconds",
             "answered_at",
+            "guidelines",
             "credit",
             "suggestion",
             "is_counted",

@@ -7,14 +7,15 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import Privacy
-from dropturk.api.fields import Input, choices, text
+from dropturk.api.fields import Input, Row, choices, text
 from dropturk.api.output import ModelOutput
 from dropturk.api.paging import Paged
-from dropturk.api.resource import Resource, creates, post
+from dropturk.api.resource import Resource, creates, get, post
 from dropturk.datasets.crops import data_url
-from dropturk.datasets.models import Flag
+from dropturk.datasets.models import Dataset, Flag
 from dropturk.jobs.actions import templating
 from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.palettes import propose_palette
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Example, Template
 
@@ -46,6 +47,9 @@ class TemplateSerializer(ModelOutput):
             "pattern",
             "shows_suggestion",
             "shows_context",
+            "shows_page",
+            "palette",
+            "non_english_label",
             "is_archived",
             "created_at",
             "examples",
@@ -71,6 +75,9 @@ class Design(Input):
     pattern = text(200)
     shows_suggestion = serializers.BooleanField(required=False)
     shows_context = serializers.BooleanField(required=False)
+    shows_page = serializers.BooleanField(required=False)
+    palette = text(200, help_text="Characters that get a key in the workbench.")
+    non_english_label = text(60, help_text="What the workbench calls the non-English flag.")
     examples = serializers.ListField(
         child=NewExample(), max_length=templating.MAX_EXAMPLES, required=False
     )
@@ -79,6 +86,14 @@ class Design(Input):
 class NewTemplate(Design):
     name = serializers.CharField()
     kind = serializers.ChoiceField(list(KINDS))
+
+
+class PaletteQuery(Input):
+    dataset = Row(Dataset.objects.given_to, required=False, help_text="All yours, unless given.")
+
+
+class PaletteSerializer(serializers.Serializer):
+    palette = serializers.CharField(source="*", allow_blank=True)
 
 
 class TemplateQuery(Paged):
@@ -127,6 +142,11 @@ class Templates(Resource):
         design = design_from(self.user, template, changes)
         saved = templating.revise_template(self.user, template, **design)
         return self.get_queryset().get(pk=saved.pk)
+
+    @get(PaletteSerializer, PaletteQuery, detail=False)
+    def palette(self, dataset: Dataset | None = None) -> str:
+        """Propose a palette: the commonest characters beyond ASCII in a data set."""
+        return propose_palette(self.user, dataset)
 
     @post()
     def archive(self, template: Template) -> None:

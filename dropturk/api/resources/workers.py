@@ -181,3 +181,8 @@ class Standings(Resource):
     def resume(self, standing: WorkerRecord) -> None:
         """Undo a pause."""
         actions.resume_worker(self.user, standing)
+
+    @post()
+    def allow_new_practice(self, standing: WorkerRecord) -> None:
+        """Let a worker who failed the practice round take another."""
+        actions.allow_new_practice(self.user, standing)

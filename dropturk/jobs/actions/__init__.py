@@ -1,4 +1,4 @@
-"""What managers do. `review` and `templating` are imported as modules."""
+"""What managers do. `guidelines`, `review` and `templating` are imported as modules."""
 
 from dropturk.jobs.actions.crowds import give_back, release_holds
 from dropturk.jobs.actions.ending import archive_job, delete_job, end_job, why_not_deletable
@@ -13,10 +13,17 @@ from dropturk.jobs.actions.jobs import (
     resume_job,
     steer_job,
 )
-from dropturk.jobs.actions.workers import pause_worker, resume_worker
+from dropturk.jobs.actions.workers import (
+    adjust_pay,
+    allow_new_practice,
+    pause_worker,
+    resume_worker,
+)
 
 __all__ = [
     "add_new_words",
+    "adjust_pay",
+    "allow_new_practice",
     "archive_job",
     "change_workforce",
     "count_new_words",

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
-from dropturk.base.text import transcription
+from dropturk.base.text import persons_transcription
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Document, Flag, Label, Origin
 from dropturk.jobs import audited
 from dropturk.jobs.actions.jobs import require_manager_of, require_running
@@ -169,7 +169,7 @@ def _visible_crop(actor: User, crop: Crop) -> Crop:
 
 
 def _reading(text: str, flag: str, *, may_be_empty: bool = False) -> Reading:
-    text = transcription(text)
+    text = persons_transcription(text)
     if flag and flag not in Flag.values:
         raise Refused("There is no such flag.")
     if (text and flag) or not (text or flag or may_be_empty):

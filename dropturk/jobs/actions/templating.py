@@ -18,6 +18,7 @@ from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
 from dropturk.jobs import audited
 from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.palettes import clean_palette
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.kinds.stock import STOCK, stock_template
 from dropturk.jobs.models import Example, Job, Template
@@ -84,6 +85,8 @@ def save_version(
         setattr(template, setting, design[setting])
     template.pattern = unicodedata.normalize("NFC", template.pattern)
     template.allowed_characters = spell_out(template.allowed_characters)
+    template.palette = clean_palette(template.palette, template.allowed_characters)
+    template.non_english_label = " ".join(design.get("non_english_label", "").split())
     compile_pattern(template.pattern)  # Refuses what it cannot compile.
     if not kind.gives_text and not template.flags:
         raise Refused("This kind of task needs at least one flag.")

@@ -1,34 +1,20 @@
 """Storing a worker's replies as answers. Sending the same one again changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
 from dropturk.jobs import queries
+from dropturk.jobs.answers.receipts import Receipt, receipt_for
 from dropturk.jobs.answers.timing import on_our_clock
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Answer, Job, Lease
-from dropturk.jobs.outcomes.crop_state import credit_against, standing_decision
 from dropturk.jobs.outcomes.ledger import open_job
 from dropturk.jobs.outcomes.pauses import watch
 from dropturk.jobs.outcomes.settlement import Settlement
-from dropturk.jobs.workers.eligibility import job_barrier
 from dropturk.jobs.workers.pay import affordable, paid_work, pay_for
-
-
-@dataclass(frozen=True, slots=True)
-class Receipt:
-    """The browser may forget a reply once it has a receipt. With no refusal, it is stored."""
-
-    lease: UUID
-    revision: int
-    refusal: str = ""
-    # In the qualification round: whether the answer was right, and if not, what is.
-    feedback: str = ""
 
 
 def submit(
@@ -51,16 +37,16 @@ def submit(
             try:
                 if reply.lease not in leases:
                     raise Refused("This task has been withdrawn.")
-                answer = _take(settlement, leases[reply.lease], kind.clean(job.template, reply))
+                cleaned = kind.clean(job.template, reply)
+                answer = _take(settlement, leases[reply.lease], cleaned)
             except Refused as reason:
                 receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
             else:
-                feedback = _feedback(settlement, worker, answer) if answer.lease.is_practice else ""
-                receipts.append(Receipt(reply.lease, reply.revision, feedback=feedback))
+                receipts.append(receipt_for(settlement, worker, cleaned, answer))
         if arrived := settlement.new_answers:
             settlement.settle(recount=[answer.task_id for answer in arrived if answer.slot_id])
             if kind.is_voted:
-                watch(ledger, ledger.record(job.pk, worker.pk), len(arrived))
+                watch(ledger, ledger.record(job.pk, worker.pk))
     return receipts
 
 
@@ -81,6 +67,7 @@ def _take(settlement: Settlement, lease: Lease, reply: Reply) -> Answer:
         flag=reply.flag,
         detail=reply.detail,
         milliseconds=reply.milliseconds,
+        guidelines=min(reply.guidelines or job.guidelines_version, job.guidelines_version),
         answered_at=settlement.ledger.now,
     )
     *_, work = paid_work(job, [*earlier, answer])
@@ -112,16 +99,3 @@ def _find_slot(settlement: Settlement, answer: Answer) -> int | None:
     is_paused = settlement.ledger.record(answer.job_id, lease.worker_id).is_paused
     is_wanted = lease.slot_id in settlement.wanted_slots(lease.task)
     return lease.slot_id if is_wanted and not is_paused else None
-
-
-def _feedback(settlement: Settlement, worker: User, answer: Answer) -> str:
-    task = answer.task
-    decision = standing_decision(settlement.decisions[task.crop_id or 0])
-    credit = credit_against(decision, task, answer)
-    if decision is None or credit is None or job_barrier(worker, task.job):
-        return ""
-    if credit:
-        return "Right."
-    if decision.flag:
-        return f"This one is to be flagged: {decision.get_flag_display().lower()}."
-    return f"It says “{decision.text}”."

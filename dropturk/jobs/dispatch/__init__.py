@@ -1,7 +1,7 @@
 """Who gets which task: the queue, leases, the pace limit and screening."""
 
 from dropturk.jobs.dispatch.leasing import LEASE_TIME, lease, outlook
-from dropturk.jobs.dispatch.renewing import release, renew
+from dropturk.jobs.dispatch.renewing import reclaim, release, renew, retake
 from dropturk.jobs.dispatch.screening import holds_in
 from dropturk.jobs.dispatch.supply import Batch, Supply, access_to
 
@@ -13,6 +13,8 @@ __all__ = [
     "holds_in",
     "lease",
     "outlook",
+    "reclaim",
     "release",
     "renew",
+    "retake",
 ]

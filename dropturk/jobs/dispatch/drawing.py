@@ -19,6 +19,8 @@ def draw(queue: Queue, count: int) -> list[Lease]:
     golden = _gold_slots(queue, tests)
     slots = slots[: count - len(golden)] + golden
     gold.chance.shuffle(slots)
+    if job.shows_page:
+        slots.sort(key=_place_on_page)
 
     leases = [_lease_on(slot, queue) for slot in slots]
     # A second opinion or an audit is worth most when it is typed blind.
@@ -26,7 +28,7 @@ def draw(queue: Queue, count: int) -> list[Lease]:
     kind.suggest(job, list(first))
     # Suggestions may be scarce later, so a strong suspicion is settled with those at hand.
     is_suspected = is_tested and queue.record.failed_lately >= gold.SUSPECTED
-    gold.plant(job, leases, len(leases) if is_suspected else tests)
+    gold.plant(job, leases, len(leases) if is_suspected else tests, kind.screen)
     return leases
 
 
@@ -34,7 +36,7 @@ def draw_practice(queue: Queue, count: int) -> list[Lease]:
     """Unsaved leases for what is left of a person's qualification round."""
     if queue.barred_because or not queue.has_any():  # With no work to follow, no gold is shown.
         return []
-    due = queue.job.qualification - queue.record.answers - practice_in_hand(queue).count()
+    due = queue.job.qualification - queue.record.practice_answers - practice_in_hand(queue).count()
     leases = [_lease_on(slot, queue) for slot in _gold_slots(queue, min(count, due))]
     for lease in leases:
         lease.is_practice = True
@@ -53,6 +55,11 @@ def _gold_slots(queue: Queue, count: int) -> list[AnswerSlot]:
     job = queue.job
     chosen = queries.unmet_gold(queue.worker, job, queue.now, most=count, is_outside=job.is_outside)
     return [AnswerSlot(job=job, task=task, lane=AnswerSlot.Lane.GOLD) for task in chosen]
+
+
+def _place_on_page(slot: AnswerSlot) -> tuple[int, int, int]:
+    crop = slot.task.crop
+    return (crop.page_id or 0, crop.line, crop.position) if crop else (0, 0, 0)
 
 
 def _lease_on(slot: AnswerSlot, queue: Queue) -> Lease:

@@ -42,6 +42,9 @@ def outlook(worker: User, job: Job) -> Batch:
     if refusal := access.refusal or pause_notice(record):
         return refusal
     queue = Queue(record, access, timezone.now())
+    # What they hold themselves comes back to them when they open the job.
+    if not access.barred_because and AnswerSlot.objects.held_by(worker.pk, job, queue.now).exists():
+        return Batch([], Supply.MORE)
     if not _affordable(job, 1, queue.now):
         return OUT_OF_BUDGET
     if queue.free(1, lock=False) or queue.stranded().exists():

@@ -50,6 +50,20 @@ def release(worker: User, job: Job, leases: Sequence[UUID], *, skip: bool = Fals
     Lease.objects.filter(pk__in=leases, worker=worker).update(is_released=True, **skipped)
 
 
+def reclaim(worker: User, job: Job, keeping: Sequence[UUID]) -> None:
+    """Give back what this person holds in a browser that quit without saying so."""
+    held = AnswerSlot.objects.held_by(worker.pk, job, timezone.now()).exclude(holder__in=keeping)
+    release(worker, job, _holders(list(held)))
+
+
+def retake(worker: User, job: Job, leases: Sequence[UUID]) -> None:
+    """Hold begun tasks under their old leases again, if whoever had them since has left them."""
+    theirs = Lease.objects.filter(pk__in=leases, worker=worker, task__job=job, is_skipped=False)
+    for lease in theirs.exclude(task__answers__worker=worker):
+        free = AnswerSlot.objects.filter(is_wanted=True, free_at__lte=timezone.now())
+        free.filter(pk=lease.slot_id).update(holder=lease.pk)
+
+
 def _held_slots(
     worker: User, job: Job, leases: Sequence[UUID], *, lock: bool = True
 ) -> list[AnswerSlot]:

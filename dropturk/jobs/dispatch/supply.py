@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dropturk.accounts.models import User
 from dropturk.jobs import queries
 from dropturk.jobs.kinds.protocol import Item
-from dropturk.jobs.models import Alert, Job, WorkerRecord
+from dropturk.jobs.models import Job, WorkerRecord
 from dropturk.jobs.workers.eligibility import job_barrier
 
 
@@ -30,6 +30,12 @@ class Batch:
 
 OUT_OF_BUDGET = Batch([], Supply.PAUSED, "This job has reached its budget.")
 WORKER_PAUSED = Batch([], Supply.PAUSED, "Your work is paused until a manager looks.")
+FAILED_PRACTICE = Batch(
+    [],
+    Supply.PAUSED,
+    "You did not pass this job's practice round. Your mistakes are under My work, and a manager "
+    "can let you take it again.",
+)
 TOO_FAST = Batch(
     [], Supply.PAUSED, "Confidential work comes at a limited pace. More is on its way."
 )
@@ -63,6 +69,6 @@ def access_to(job: Job, worker: User) -> Access:
 
 
 def pause_notice(record: WorkerRecord) -> Batch | None:
-    if record.pause_reason == Alert.Kind.QUALIFICATION:
-        return Batch([], Supply.PAUSED, "You did not pass this job's qualification round.")
+    if record.failed_practice:
+        return FAILED_PRACTICE
     return WORKER_PAUSED if record.is_paused else None

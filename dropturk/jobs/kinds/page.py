@@ -9,12 +9,12 @@ import msgspec
 from dropturk.base.errors import Refused
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Crop, Flag, Origin, Page
-from dropturk.datasets.page_edits import EditedWord, check_boxes
+from dropturk.datasets.page_edits import EditedWord, check_boxes, outline
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import SCRIPTS, Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
 from dropturk.jobs.kinds.transcribe import readings_to_show
-from dropturk.jobs.models import Job, Lease, Template
+from dropturk.jobs.models import Answer, Decision, Job, Lease, Template
 
 MAX_WORDS = 5000
 # A page has many readings, so its lease records only that they were shown.
@@ -32,7 +32,7 @@ class WholePage(Kind):
     hand = 2
     # A box that is blank, badly cut or misoriented is simply put right.
     flags = (Flag.NON_ENGLISH, Flag.UNREADABLE)
-    settings = ("allowed_characters", "pattern", "shows_suggestion")
+    settings = ("allowed_characters", "pattern", "shows_suggestion", "palette")
     is_voted = False
     most_milliseconds = 3_600_000
 
@@ -83,6 +83,20 @@ class WholePage(Kind):
             check_boxes(words, *size[0])
         return replace(reply, detail={"words": msgspec.to_builtins(words)})
 
+    def unused_part(self, answer: Answer) -> str:
+        crops = Crop.objects.current().filter(
+            page=answer.task.page_id, label__origin__in=Decision.TRUSTED_ORIGINS
+        )
+        settled = {outline(crop.quad): crop.label for crop in crops.select_related("label")}
+        retyped = sum(
+            (word.text, word.flag) != (label.text, label.flag)
+            for word in words_in(answer.detail)
+            if (label := settled.get(outline(word.quad)))
+        )
+        if not retyped:
+            return ""
+        return f"The page is saved, but for {retyped:,} of its words that a reviewer has settled."
+
 
 def page_of(lease: Lease) -> Page:
     assert lease.task.page
@@ -94,10 +108,11 @@ def word_of(crop: Crop, reading: str, template: Template) -> Item:
     label = getattr(crop, "label", None)
     if label is None or label.origin == Origin.MODEL:
         return {"quad": crop.quad, "text": reading}
+    word: Item = {"quad": crop.quad, "text": label.text}
     if label.flag in template.flags:
-        script = crop.script if crop.script in SCRIPTS else ""
-        return {"quad": crop.quad, "text": "", "flag": label.flag, "script": script}
-    return {"quad": crop.quad, "text": label.text}
+        word |= {"flag": label.flag, "script": crop.script if crop.script in SCRIPTS else ""}
+    # Typing over it would change nothing, which the typist is told beforehand.
+    return word | {"reviewed": True} if label.origin in Decision.TRUSTED_ORIGINS else word
 
 
 def words_in(detail: object) -> list[EditedWord]:

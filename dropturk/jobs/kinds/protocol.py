@@ -1,12 +1,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
+import msgspec
+
 from dropturk.accounts.models import Script
-from dropturk.datasets.models import Flag
-from dropturk.jobs.models import Job, Lease, Template
+from dropturk.datasets.models import Dataset, Flag
+from dropturk.jobs.models import Answer, Job, Lease, Template
 
 # What the browser is given for one lease. It names no file, crop or document.
 Item = dict[str, Any]
@@ -24,6 +26,8 @@ class Reply:
     detail: dict[str, Any] | None = None
     milliseconds: int = 0
     revision: int = 0
+    # The version of the guidelines that was on screen. 0 stands for the current one.
+    guidelines: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 class Kind(ABC):
@@ -43,6 +47,13 @@ class Kind(ABC):
     is_voted = True
     # Time on one task beyond this is taken for a break, and is not paid.
     most_milliseconds = 60_000
+
+    def unit_in(self, dataset: Dataset) -> str:
+        return dataset.noun if self.unit == "word" else self.unit
+
+    def unused_part(self, answer: Answer) -> str:
+        """What to tell the worker, if some of an answer that counts will have no effect."""
+        return ""
 
     def suggests(self, template: Template) -> bool:
         """Whether a word comes with the model's reading, which a test may make wrong."""

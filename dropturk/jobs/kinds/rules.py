@@ -4,7 +4,7 @@ from typing import Any
 
 from dropturk.accounts.models import Script
 from dropturk.base.errors import Refused
-from dropturk.base.text import MAX_TRANSCRIPTION, transcription
+from dropturk.base.text import MAX_TRANSCRIPTION, persons_transcription
 from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds.patterns import compile_pattern, in_re2_syntax
 from dropturk.jobs.models import Template
@@ -14,7 +14,7 @@ TURNS = (90, 180, 270)
 
 def clean_word(template: Template, typed: str, flag: str) -> str:
     """The text to store for a word that is either typed or flagged."""
-    text = transcription(typed)
+    text = persons_transcription(typed)
     if flag:
         require_offered(template, flag)
         if text:

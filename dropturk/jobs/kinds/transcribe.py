@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from dropturk.accounts.privacy import barrier
+from dropturk.base.text import UNREAD_CHARACTER
 from dropturk.datasets.crops import data_url
-from dropturk.datasets.models import Crop
+from dropturk.datasets.models import Crop, Page
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.protocol import Item, Kind, Reply
 from dropturk.jobs.kinds.rules import clean_detail, clean_word
@@ -24,7 +25,14 @@ T = TypeVar("T")
 class Transcribe(Kind):
     label = "Transcribe"
     summary = "Type one word or line at a time, or flag it."
-    settings: Sequence[str] = ("allowed_characters", "pattern", "shows_suggestion", "shows_context")
+    settings: Sequence[str] = (
+        "allowed_characters",
+        "pattern",
+        "palette",
+        "shows_suggestion",
+        "shows_context",
+        "shows_page",
+    )
 
     def suggests(self, template: Template) -> bool:
         return template.shows_suggestion
@@ -46,6 +54,8 @@ class Transcribe(Kind):
             for side, pks in zip(("before", "after"), beside.get(crop.pk, ()), strict=False):
                 item[side] = [images[pk] for pk in pks]
             items.append(item)
+        if job.shows_page:
+            add_pages(items, crops)
         return items
 
     def samples(self, template: Template) -> list[Item]:
@@ -57,6 +67,11 @@ class Transcribe(Kind):
             if template.shows_context:
                 line = [other.image for other in words if other.word.line == sample.word.line]
                 item["before"], item["after"] = sides(line, sample.image)
+            if template.shows_page:
+                width, height = samples.PAGE_SIZE
+                image = samples.drawing([each.word for each in words], 0, 0, width, height)
+                size = {"width": width, "height": height, "quad": sample.word.quad}
+                item["page"] = {"key": "sample", "image": image, **size}
             items.append(item)
         return items
 
@@ -71,8 +86,12 @@ def crop_of(lease: Lease) -> Crop:
 
 
 def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
-    """Test samples get no suggestion, and a private model makes none to an outside crowd."""
+    """Test samples get no suggestion, and a private model makes none to an outside crowd.
+
+    Nor is a reading shown that has a gap in it, where the model did not know a character.
+    """
     read = [crop for crop in crops if crop.reading and not crop.is_blind]
+    read = [crop for crop in read if UNREAD_CHARACTER not in crop.reading]
     if job.is_outside:
         models = OcrModel.objects.filter(
             pk__in={crop.read_by_id for crop in read if crop.read_by_id}
@@ -80,6 +99,19 @@ def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
         cleared = {model.pk for model in models if not barrier(model.privacy, pool=job.pool)}
         read = [crop for crop in read if crop.read_by_id in cleared]
     return {crop.pk: crop.reading for crop in read}
+
+
+def add_pages(items: Sequence[Item], crops: Sequence[Crop]) -> None:
+    """Add each crop's page. Its picture comes once, under a key that the other items share."""
+    pages = Page.objects.in_bulk({crop.page_id for crop in crops if crop.page_id})
+    keys: dict[int, object] = {}
+    for item, crop in zip(items, crops, strict=True):
+        if page := pages.get(crop.page_id):
+            item["page"] = {"width": page.width, "height": page.height, "quad": crop.quad}
+            if page.pk not in keys:
+                with page.image.open("rb") as image:
+                    item["page"]["image"] = data_url(image.read())
+            item["page"]["key"] = keys.setdefault(page.pk, item["lease"])
 
 
 def neighbours(job: Job, crops: Sequence[Crop]) -> dict[int, tuple[list[int], list[int]]]:

@@ -30,7 +30,7 @@ class Verify(Transcribe):
     summary = "Look over a screen of the model's readings and fix only the wrong ones."
     screen = 12
     hand = 36
-    settings = ("allowed_characters", "pattern")
+    settings = ("allowed_characters", "pattern", "palette")
 
     def suggests(self, template: Template) -> bool:
         return True

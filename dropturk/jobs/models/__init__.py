@@ -1,6 +1,7 @@
 from dropturk.jobs.models.answers import Answer, AnswerSlot, Lease
 from dropturk.jobs.models.decisions import Decision, OriginalCrop
 from dropturk.jobs.models.exposure import Allowance, Hold
+from dropturk.jobs.models.guidelines import Guidelines, JobExample
 from dropturk.jobs.models.jobs import Job
 from dropturk.jobs.models.quality import Alert, Gold
 from dropturk.jobs.models.tasks import Task
@@ -15,9 +16,11 @@ __all__ = [
     "Decision",
     "Example",
     "Gold",
+    "Guidelines",
     "Hold",
     "HourlyWork",
     "Job",
+    "JobExample",
     "JobTotals",
     "Lease",
     "OriginalCrop",

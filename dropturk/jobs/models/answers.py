@@ -98,7 +98,8 @@ class Lease(models.Model):
         return f"Lease {self.pk}"
 
 
-IS_MISTAKE = Q(credit__lt=0.1)
+MISTAKE_BELOW = 0.1
+IS_MISTAKE = Q(credit__lt=MISTAKE_BELOW)
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
@@ -128,6 +129,8 @@ class Answer(models.Model):
     # What else the kind of task asks for: a turn, a script, a page's words.
     detail = models.JSONField(null=True)
     milliseconds = models.PositiveIntegerField(default=0)
+    # The version of the job's guidelines that was on screen.
+    guidelines = models.PositiveIntegerField(default=1)
     answered_at = models.DateTimeField(default=timezone.now)
     # What it earned, at the pool's rates of that moment.
     pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
@@ -166,6 +169,10 @@ class Answer(models.Model):
     @property
     def script(self) -> str:
         return (self.detail or {}).get("script") or ""
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.credit is not None and self.credit < MISTAKE_BELOW
 
     @property
     def fell_for_plant(self) -> bool:

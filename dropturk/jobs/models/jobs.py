@@ -4,6 +4,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, User
+from dropturk.accounts.privacy import Privacy
 from dropturk.base.validators import between
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.models.templates import Template
@@ -52,6 +53,8 @@ class Job(models.Model):
         max_digits=12, decimal_places=2, null=True, blank=True, validators=[MinValueValidator(0)]
     )
     priority = models.SmallIntegerField(default=0, validators=between(-100, 100))
+    # Kept here, so that the workbench learns of a revision without a query of its own.
+    guidelines_version = models.PositiveIntegerField(default=1)
     is_paused = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -72,3 +75,19 @@ class Job(models.Model):
     @property
     def is_outside(self) -> bool:
         return bool(self.pool and self.pool.is_outside)
+
+    @property
+    def shows_page(self) -> bool:
+        """Whether its crops come in reading order, each beside its whole page.
+
+        That shows whole documents, so it is never done for a crowd, nor for confidential data
+        that goes to a pool.
+        """
+        is_guarded = self.pool_id is not None and self.dataset.privacy == Privacy.CONFIDENTIAL
+        return self.template.shows_page and not (self.is_outside or is_guarded)
+
+    def instructions(self, version: int | None = None) -> str:
+        """The current ones, or those of an earlier version."""
+        version = self.guidelines_version if version is None else version
+        revision = self.revisions.filter(version=version).first() if version > 1 else None
+        return (revision or self.template).instructions

@@ -31,7 +31,7 @@ class Alert(models.Model):
         FLAGGING = "flagging", "Flagging everything"
         RUBBER_STAMPING = "rubber_stamping", "Accepting wrong suggestions"
         SPEED = "speed", "Impossible speed"
-        QUALIFICATION = "qualification", "Failed the qualification"
+        QUALIFICATION = "qualification", "Failed the practice round"
         BY_HAND = "by_hand", "Paused by a manager"
         SUSPECT_GOLD = "suspect_gold", "Suspect gold"
         BUDGET = "budget", "Budget reached"

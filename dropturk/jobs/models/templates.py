@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy, cleared_classes
+from dropturk.datasets.models import Flag
 
 
 class TemplateQuerySet(models.QuerySet["Template"]):
@@ -19,12 +20,19 @@ class Template(models.Model):
     version = models.PositiveIntegerField(default=1)
     # A key of `jobs.kinds.KINDS`.
     kind = models.CharField(max_length=20, default="transcribe")
+    # In Markdown.
     instructions = models.TextField(blank=True)
     flags = models.JSONField(default=list, blank=True)
     allowed_characters = models.CharField(max_length=500, blank=True)
     pattern = models.CharField(max_length=200, blank=True)
     shows_suggestion = models.BooleanField(default=False)
     shows_context = models.BooleanField(default=False)
+    # The crops come in reading order, each beside its whole page. See `Job.shows_page`.
+    shows_page = models.BooleanField(default=False)
+    # Characters that get a key in the workbench, with spaces between them.
+    palette = models.CharField(max_length=200, blank=True)
+    # What the workbench calls the non-English flag, in a job whose language is not English.
+    non_english_label = models.CharField(max_length=60, blank=True)
     # No longer offered for new jobs.
     is_archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -38,6 +46,11 @@ class Template(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def flag_labels(self) -> dict[str, str]:
+        labels = dict(Flag.choices)
+        return labels | {Flag.NON_ENGLISH.value: self.non_english_label or Flag.NON_ENGLISH.label}
 
 
 class ExampleQuerySet(models.QuerySet["Example"]):

@@ -1,5 +1,6 @@
 """Running totals, so that no page or request counts rows. Only `jobs.outcomes` adds to them."""
 
+from datetime import timedelta
 from decimal import Decimal
 
 from django.db import models
@@ -85,6 +86,10 @@ class Counters(models.Model):
         return Tally(self.right, self.judged)
 
     @property
+    def time_worked(self) -> timedelta:
+        return timedelta(milliseconds=self.milliseconds)
+
+    @property
     def accuracy(self) -> float | None:
         return self.tally.share
 
@@ -111,8 +116,8 @@ class WorkerRecord(Counters):
     is_qualified = models.BooleanField(default=True)
     # Of their latest answers. Set beside `accuracy`, it shows drift.
     recent_accuracy = models.FloatField(null=True)
-    # What they are shown. It moves only now and then, so it cannot tell them which task was gold.
-    shown_accuracy = models.FloatField(null=True)
+    # How many answers they had given when a manager let them take the practice round again.
+    practice_from = models.IntegerField(default=0)
     failed_lately = models.PositiveSmallIntegerField(default=0)
     paused_at = models.DateTimeField(null=True)
     pause_reason = models.CharField(max_length=16, choices=Alert.Kind, blank=True)
@@ -145,6 +150,15 @@ class WorkerRecord(Counters):
     def is_paused(self) -> bool:
         return self.paused_at is not None
 
+    @property
+    def practice_answers(self) -> int:
+        """How far they have got in their current practice round."""
+        return self.answers - self.practice_from
+
+    @property
+    def failed_practice(self) -> bool:
+        return self.pause_reason == Alert.Kind.QUALIFICATION
+
 
 class HourlyWork(Counters):
     """The same counters for the answers of one hour."""
@@ -171,6 +185,11 @@ class PayEntry(models.Model):
         WITHDRAWN = "withdrawn"
         # A crowd's reward for a batch, with its fee. A rejection adds the same amount negated.
         BATCH = "batch"
+        # A manager's, on top of what the answers earned. A correction may be negative.
+        BONUS = "bonus"
+        CORRECTION = "correction"
+
+    ADJUSTMENTS = (Reason.BONUS, Reason.CORRECTION)
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="pay_entries")
     worker = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
@@ -179,6 +198,8 @@ class PayEntry(models.Model):
     answers = models.IntegerField(default=0)
     milliseconds = models.BigIntegerField(default=0)
     pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
+    # What an adjustment is for. The worker reads it.
+    note = models.CharField(max_length=200, blank=True)
 
     def __str__(self) -> str:
         return f"Pay entry {self.pk}"

@@ -44,8 +44,11 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
 def fill(ledger: Ledger, job: Job, limit: int | None = None) -> int:
     """Add a task for each thing still unasked, and say how many."""
     source = unasked(job)
-    # Shuffled across documents, so that nobody can read one by labelling it.
-    if job.doubtful_first and source.model is Crop:
+    # Unless whole pages are shown anyway, the words are shuffled across documents, so that nobody
+    # can read one by labelling it.
+    if job.shows_page and source.model is Crop:
+        source = source.order_by("document", "page", "line", "position", "pk")
+    elif job.doubtful_first and source.model is Crop:
         repeat = Window(RowNumber(), partition_by="reading", order_by="confidence")
         source = source.order_by(F("confidence") + REPEAT_PENALTY * repeat, Random())
     else:

@@ -24,7 +24,6 @@ COUNTER_FIELDS = [field.name for field in Counters._meta.fields]
 RECORD_FIELDS = [
     *COUNTER_FIELDS,
     "recent_accuracy",
-    "shown_accuracy",
     "failed_lately",
     "clocked_to",
 ]

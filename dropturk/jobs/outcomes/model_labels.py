@@ -6,6 +6,7 @@ from math import ceil
 
 from django.db.models import Exists, OuterRef, Q
 
+from dropturk.base.text import UNREAD_CHARACTER
 from dropturk.datasets.models import Origin, Split
 from dropturk.jobs.models import Alert, Job, JobTotals, Lease, Task
 from dropturk.jobs.outcomes.ledger import open_job
@@ -27,7 +28,7 @@ def let_some_pass(job: Job) -> bool:
         crop__split=Split.TRAIN,
         crop__is_drift_sample=False,
         crop__label=None,
-    ).exclude(crop__reading="")
+    ).exclude(Q(crop__reading="") | Q(crop__reading__contains=UNREAD_CHARACTER))
     if not (found := list(ready.values_list("pk", flat=True)[:AT_A_TIME])):
         return False
     with open_job(job) as ledger:

@@ -10,31 +10,28 @@ from dropturk.jobs.outcomes.settlement import recount
 from dropturk.jobs.workers import monitoring
 
 PASS_MARK = 0.8
-SHOW_ACCURACY_EVERY = 25
 REWEIGH_AT_A_TIME = 300
 REASONS = {
     Alert.Kind.JUNK: "most of their latest answers are wrong",
     Alert.Kind.FLAGGING: "they flag nearly everything",
     Alert.Kind.RUBBER_STAMPING: "they accept suggestions that were made wrong on purpose",
     Alert.Kind.SPEED: "they answer faster than anyone can read",
-    Alert.Kind.QUALIFICATION: "they did not pass the qualification round",
+    Alert.Kind.QUALIFICATION: "they did not pass the practice round",
 }
 
 
-def watch(ledger: Ledger, record: WorkerRecord, arrived: int) -> None:
-    """Look over a worker's latest answers, now that some more have `arrived`."""
+def watch(ledger: Ledger, record: WorkerRecord) -> None:
+    """Look over a worker's latest answers, now that some more have come."""
     job, totals = ledger.job(record.job_id), ledger.totals(record.job_id)
     if record.is_paused:
         return
     if not record.is_qualified:
-        if record.answers >= job.qualification:
+        if record.practice_answers >= job.qualification:
             end_qualification(ledger, record)
         return
     latest = monitoring.observe(record, totals)
     record.recent_accuracy = monitoring.recent_accuracy(latest)
     record.failed_lately = monitoring.recent_failures(latest)
-    if record.answers % SHOW_ACCURACY_EVERY < arrived:
-        record.shown_accuracy = record.accuracy
     if job.pool_id and (reason := monitoring.cause_for_pause(latest, record, totals)):
         if job.pauses_workers and record.worker_id != job.owner_id:
             pause(ledger, record, reason, User.objects.operator())
@@ -44,7 +41,10 @@ def watch(ledger: Ledger, record: WorkerRecord, arrived: int) -> None:
 
 
 def end_qualification(ledger: Ledger, record: WorkerRecord) -> None:
-    if record.gold_right < PASS_MARK * record.gold_asked:
+    answers = Answer.objects.newest_first(record.worker_id, record.job_id)
+    this_round = answers.filter(order__gt=record.excused_to, credit__isnull=False)
+    marks = list(this_round.values_list("credit", flat=True))
+    if sum(marks) < PASS_MARK * len(marks):
         pause(ledger, record, Alert.Kind.QUALIFICATION, User.objects.operator())
     else:
         record.is_qualified = True
@@ -76,6 +76,13 @@ def resume(ledger: Ledger, record: WorkerRecord, actor: User) -> None:
     alerts.update(closed_at=ledger.now)
     audit(actor, audited.RESUMED, record.worker, job=record.job_id)
     _reweigh(ledger, record, below=record.excused_to + 1)
+
+
+def restart_practice(ledger: Ledger, record: WorkerRecord, actor: User) -> None:
+    """Undo the pause, but have them pass a new practice round before any real work."""
+    resume(ledger, record, actor)
+    record.is_qualified, record.practice_from = False, record.answers
+    record.save(update_fields=["is_qualified", "practice_from"])
 
 
 def finish_reweighing(job: Job) -> None:

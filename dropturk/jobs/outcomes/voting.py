@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dropturk.base.text import UNREAD_CHARACTER
 from dropturk.datasets.models import Crop, Flag, Origin
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, JobTotals, Task, WorkerRecord
@@ -58,6 +59,8 @@ def model_record(totals: JobTotals, crop: Crop) -> Tally:
 def model_vote(totals: JobTotals, task: Task, crop: Crop) -> Vote | None:
     has_read = crop.read_by_id and crop.reading and crop.rotation == task.rotation
     if crop.is_blind or not (has_read and KINDS[task.job.template.kind].gives_text):
+        return None
+    if UNREAD_CHARACTER in crop.reading:
         return None
     return Vote(Reading(crop.reading), model_accuracy(crop.confidence, model_record(totals, crop)))
 

@@ -13,6 +13,9 @@ PLANTED_SHARE = 0.7
 SURE_ENOUGH_TO_SPOIL = 0.8
 # From this many recent failures on, every suggestion that a worker gets may be a planted one.
 SUSPECTED = 6
+# A sheet is answered all at once, so at least this many true readings come between planted ones.
+# That leaves a sheet of twelve with too few to pause anyone.
+GAP_ON_A_SHEET = 2
 
 chance = random.Random()
 
@@ -23,11 +26,15 @@ def tests_among(count: int, record: WorkerRecord) -> int:
     return int(rate * count + chance.random())
 
 
-def plant(job: Job, leases: Sequence[Lease], tests: int) -> None:
+def plant(job: Job, leases: Sequence[Lease], tests: int, screen: int) -> None:
     """Spoil up to `tests` suggestions: on gold, and on ordinary tasks where gold falls short."""
-    for lease in sorted(leases, key=lambda lease: lease.task.state != Task.State.GOLD):
+    gap = GAP_ON_A_SHEET if screen > 1 else 0
+    planted = [-1]  # The batch before this one may have ended with one.
+    places = chance.sample(range(len(leases)), len(leases))
+    for at in sorted(places, key=lambda at: leases[at].task.state != Task.State.GOLD):
+        lease = leases[at]
         crop, is_gold = lease.task.crop, lease.task.state == Task.State.GOLD
-        if not (tests and crop and lease.suggestion):
+        if not (tests and crop and lease.suggestion) or any(abs(at - p) <= gap for p in planted):
             continue
         if is_gold:
             right, is_chosen = crop.label.text, chance.random() < PLANTED_SHARE
@@ -35,4 +42,5 @@ def plant(job: Job, leases: Sequence[Lease], tests: int) -> None:
             right, is_chosen = lease.suggestion, crop.confidence >= SURE_ENOUGH_TO_SPOIL
         if is_chosen and (wrong := spoil(right, job.template.allowed_characters)) != right:
             lease.suggestion, lease.is_planted = wrong, True
+            planted.append(at)
             tests -= 1

@@ -11,11 +11,19 @@ from dropturk.jobs.models import Alert, Job, JobTotals, WorkerRecord
 from dropturk.quality.tallies import MODEL_PROVEN, Tally
 from dropturk.quality.workers import WINDOW, Observation, concern, is_rushed, is_unlike
 
+# With fewer answers checked, each change in a worker's accuracy would show which task was gold.
+FEWEST_FOR_ACCURACY = 10
+
+
+def shown_accuracy(checked: Tally) -> float | None:
+    """A worker's own view of their accuracy: current, but only to the whole per cent."""
+    return round(checked.share or 0, 2) if checked.judged >= FEWEST_FOR_ACCURACY else None
+
 
 def own_figures(worker: User, job: Job) -> tuple[int, float | None]:
     """The count and accuracy that a worker is shown."""
     (record,) = queries.worker_records(job.pk, [worker.pk]) or [WorkerRecord()]
-    return record.answers, record.shown_accuracy
+    return record.answers, shown_accuracy(record.tally)
 
 
 def observe(record: WorkerRecord, totals: JobTotals) -> list[Observation]:

@@ -10,11 +10,18 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, AnswerSlot, Job
 
 MILLISECONDS_AN_HOUR = 3_600_000
+# How much longer a line may take than a word.
+LINE_TO_WORD = 5
 
 
 class PaidWork(NamedTuple):
     answers: int
     milliseconds: int
+
+
+def longest_paid(job: Job, is_line: bool) -> int:
+    """The most milliseconds that are paid for one task."""
+    return KINDS[job.template.kind].most_milliseconds * (LINE_TO_WORD if is_line else 1)
 
 
 def paid_work(job: Job, answers: Sequence[Answer]) -> Iterator[PaidWork]:
@@ -23,7 +30,8 @@ def paid_work(job: Job, answers: Sequence[Answer]) -> Iterator[PaidWork]:
     A person is paid for a task once. Their corrections are paid for their time alone, and
     answers on any further lease of the same task are not paid at all.
     """
-    most = KINDS[job.template.kind].most_milliseconds
+    crop = answers[0].task.crop if answers else None
+    most = longest_paid(job, bool(crop and crop.is_line))
     paid_leases: dict[int, UUID] = {}
     for answer in answers:
         is_first = answer.worker_id not in paid_leases
@@ -40,7 +48,8 @@ def pay_for(job: Job, work: PaidWork) -> Decimal:
 
 def highest_pay(job: Job) -> Decimal:
     """The most that one answer can earn."""
-    return pay_for(job, PaidWork(1, KINDS[job.template.kind].most_milliseconds))
+    is_line = KINDS[job.template.kind].unit_in(job.dataset) == "line"
+    return pay_for(job, PaidWork(1, longest_paid(job, is_line)))
 
 
 def is_budgeted_by_answer(job: Job) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from dropturk.accounts.models import Nda, Pool, Role, User
 from dropturk.accounts.privacy import Privacy, needs_mfa, second_factors
 from dropturk.datasets.models import Dataset, Document, Label
 from dropturk.exports.models import Export
 from dropturk.jobs.models import Job, Task
+from dropturk.jobs.reports.offers import jobs_with_work_for
 from dropturk.scans.models import Scan
 from dropturk.training import drift
 from dropturk.training.models import Run
@@ -30,14 +31,13 @@ class GuideStep:
     url_name: str
     title: str
     text: str
-    # What the person has there, and its name in the singular.
-    rows: Callable[[User], QuerySet] | None = None
+    # How many things the person has there, and their name in the singular.
+    count: Callable[[User], int] | None = None
     noun: str = ""
 
 
-def open_jobs(user: User) -> QuerySet[Job]:
-    has_work = Exists(Task.objects.filter(job=OuterRef("pk"), state=Task.State.OPEN))
-    return Job.objects.offered_to(user).filter(has_work, is_paused=False)
+def counting(rows: Callable[[User], QuerySet]) -> Callable[[User], int]:
+    return lambda user: rows(user).count()
 
 
 def disputes(user: User) -> QuerySet[Task]:
@@ -50,28 +50,28 @@ SECTIONS = {
             "datasets:list",
             "Add documents",
             "Upload scans, photos or PDFs. Each page is cut into words.",
-            Dataset.objects.visible_to,
+            counting(Dataset.objects.visible_to),
             "data set",
         ),
         GuideStep(
             "jobs:list",
             "Start a job",
             "Send the words to a pool, or keep them for yourself.",
-            Job.objects.visible_to,
+            counting(Job.objects.visible_to),
             "job",
         ),
         GuideStep(
             "workbench:list",
             "Type the words",
             "Read a word, type it, press Enter.",
-            open_jobs,
+            lambda user: len(jobs_with_work_for(user)),
             "open job",
         ),
         GuideStep(
             "review:list",
             "Settle disputes",
             "Decide the words that people disagreed on.",
-            disputes,
+            counting(disputes),
             "dispute",
         ),
     ],
@@ -80,14 +80,14 @@ SECTIONS = {
             "exports:list",
             "Export labels",
             "Take crops and labels in your trainer's format.",
-            Export.objects.visible_to,
+            counting(Export.objects.visible_to),
             "export",
         ),
         GuideStep(
             "training:list",
             "Retrain",
             "Teach the model your labels, and score it on held-out documents.",
-            Run.objects.visible_to,
+            counting(Run.objects.visible_to),
             "run",
         ),
         GuideStep("models:list", "Roll out", "Let a better model read, in stages or at once."),
@@ -97,7 +97,7 @@ SECTIONS = {
             "scans:list",
             "Make searchable PDFs",
             "Upload a scan and get it back with text to copy.",
-            Scan.objects.visible_to,
+            counting(Scan.objects.visible_to),
             "scan",
         ),
         GuideStep("scans:search", "Search", "Find a word in everything you have uploaded."),
@@ -121,7 +121,7 @@ def tiles_for(user: User) -> dict[str, list[Tile]]:
     menu = {item.url_name: item for item in items_for(user)}
     sections = {
         title: [
-            Tile(step, menu[step.url_name], step.rows(user).count() if step.rows else None)
+            Tile(step, menu[step.url_name], step.count(user) if step.count else None)
             for step in steps
             if step.url_name in menu
         ]
@@ -167,7 +167,7 @@ def next_step(user: User) -> Prompt | None:
     """The first thing round the loop that this person can do and has not done."""
     is_manager = user.has_role(Role.MANAGER)
     datasets = Dataset.objects.given_to(user)
-    if user.has_role(Role.ANNOTATOR, Role.MANAGER) and open_jobs(user).exists():
+    if user.has_role(Role.ANNOTATOR, Role.MANAGER) and jobs_with_work_for(user):
         return Prompt("Words are waiting to be typed.", "Start working", "workbench:list")
     if is_manager and not datasets.exists():
         text = "Start with the documents that the model should learn to read."

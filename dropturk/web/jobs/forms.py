@@ -92,7 +92,7 @@ class NewJobForm(SteeringForm):
     qualification = number_field(
         Job,
         "qualification",
-        label="Qualification questions",
+        label="Practice questions",
         required=False,
         help_text="Each worker first answers this many gold words, with feedback.",
     )

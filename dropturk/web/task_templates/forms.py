@@ -9,11 +9,12 @@ from dropturk.datasets.models import Flag
 from dropturk.jobs.actions.templating import MAX_CAPTION, MAX_EXAMPLES, example_from
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
+from dropturk.jobs.kinds.transcribe import Transcribe
 from dropturk.jobs.models import Example, Template
 from dropturk.web.forms import FilesField, offer
 
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}
-SETTINGS = ("allowed_characters", "pattern", "shows_suggestion", "shows_context")
+SETTINGS = Transcribe.settings
 
 
 class TemplateForm(forms.Form):
@@ -21,10 +22,19 @@ class TemplateForm(forms.Form):
 
     name = forms.CharField(max_length=100)
     instructions = forms.CharField(
-        required=False, max_length=10_000, widget=forms.Textarea({"rows": 6, "dir": "auto"})
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea({"rows": 6, "dir": "auto"}),
+        help_text="In Markdown: **bold**, `code`, lists, headings and links.",
     )
     flags = forms.MultipleChoiceField(
         label="Flags on offer", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    non_english_label = forms.CharField(
+        label="Wording of the non-English flag",
+        required=False,
+        max_length=60,
+        help_text="For a job in another language, such as: I can't type this script.",
     )
     allowed_characters = forms.CharField(
         required=False,
@@ -38,6 +48,13 @@ class TemplateForm(forms.Form):
         widget=forms.TextInput(CODE),
         help_text=r"A regular expression for the whole answer, such as \d{2}/\d{2}/\d{4}",
     )
+    palette = forms.CharField(
+        label="Palette of characters",
+        required=False,
+        max_length=200,
+        widget=forms.TextInput(CODE),
+        help_text="Up to 20 that a keyboard may lack, such as ß ä ӧ. Each gets a button and a key.",
+    )
     shows_suggestion = forms.BooleanField(
         label="Show the model's reading",
         required=False,
@@ -48,9 +65,16 @@ class TemplateForm(forms.Form):
         required=False,
         help_text="Helps with hard words, but shows more of a confidential document.",
     )
+    shows_page = forms.BooleanField(
+        label="Work in reading order, beside the whole page",
+        required=False,
+        help_text="For typing line by line. It does not apply to outside crowds, nor to "
+        "confidential data that goes to a pool: those stay shuffled, without the page.",
+    )
 
     def __init__(self, source: Template, *, asks_name: bool, **options: Any) -> None:
-        initial = {name: getattr(source, name) for name in ("instructions", "flags", *SETTINGS)}
+        copied = ("instructions", "flags", "non_english_label", *SETTINGS)
+        initial = {name: getattr(source, name) for name in copied}
         super().__init__(initial=initial | options.pop("initial", {}), **options)
         kind = KINDS[source.kind]
         for name in {*SETTINGS} - {*kind.settings} | (set() if asks_name else {"name"}):

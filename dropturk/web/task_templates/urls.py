@@ -14,5 +14,6 @@ urlpatterns = [
     path("templates/<int:pk>/archive/", views.archive, name="archive"),
     path("templates/<int:pk>/preview/", views.preview, name="preview"),
     path("templates/<int:pk>/preview/sync", views.preview_sync, name="preview_sync"),
+    path("templates/palette/<int:dataset>/", views.palette, name="palette"),
 ]
 NAV = [NavItem("Templates", "task_templates:list", [Role.MANAGER], 40, "template")]

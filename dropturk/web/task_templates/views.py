@@ -8,11 +8,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dropturk.accounts.models import Role
-from dropturk.datasets.models import Flag
+from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import templating
 from dropturk.jobs.answers import Receipt
 from dropturk.jobs.dispatch import Supply
 from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.palettes import propose_palette
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Job, Template
 from dropturk.web.access import Request, requires
@@ -38,7 +39,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "template": template,
         "kind": KINDS[template.kind],
         "examples": template.examples.visible_to(request.user),
-        "flags": [Flag(flag).label for flag in template.flags],
+        "flags": [template.flag_labels[flag] for flag in template.flags],
         "versions": Template.objects.filter(name=template.name).order_by("-version"),
         "jobs": jobs.select_related("template").order_by("-pk"),
     }
@@ -82,7 +83,17 @@ def design(request: Request, source: Template, title: str, name: str | None) -> 
             messages.success(request, f"Saved version {saved.version}.")
             return redirect("task_templates:detail", saved.pk)
     context = {"title": title, "kind": KINDS[source.kind], "form": form, "pictures": pictures}
+    context["datasets"] = Dataset.objects.given_to(request.user).order_by("name")
     return render(request, "task_templates/form.html", context)
+
+
+@requires(Role.MANAGER)
+def palette(request: Request, dataset: int) -> HttpResponse:
+    """The form's palette field, filled with a proposal from one data set."""
+    found = get_object_or_404(Dataset.objects.given_to(request.user), pk=dataset)
+    proposal = propose_palette(request.user, found)
+    form = TemplateForm(Template(palette=proposal), asks_name=False)
+    return render(request, "task_templates/_palette.html", {"form": form, "dataset": found})
 
 
 @requires(Role.MANAGER)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
+from django.template.loader import render_to_string
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
@@ -17,13 +18,22 @@ from dropturk.jobs.answers import submit
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Item, Reply
 from dropturk.jobs.models import Job, Lease
+from dropturk.jobs.reports.guidelines import briefing_for
 from dropturk.jobs.workers import own_figures
+from ocr_bridge.page import Quad
 
 LIMIT = msgspec.Meta(max_length=100)
 MAX_REVISION = 10_000
 MAX_MILLISECONDS = 24 * 3_600_000
 
 Leases = Annotated[list[UUID], LIMIT]
+
+
+class Question(msgspec.Struct):
+    lease: UUID
+    text: str
+    # On a whole page, the corners of the word that it is about.
+    quad: Quad | None = None
 
 
 class Sync(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,6 +46,11 @@ class Sync(msgspec.Struct, forbid_unknown_fields=True):
     # Leases with a half-typed answer, which a reloaded page wants shown again.
     resume: Leases = []
     want: Annotated[int, msgspec.Meta(ge=0)] = 0
+    # No other tab is open, so any other lease of theirs was left by a browser that quit.
+    reclaim: bool = False
+    # The version of the guidelines on screen, or 0 for the template's own on a new page.
+    guidelines: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)] | None = None
+    questions: Annotated[list[Question], LIMIT] = []
 
 
 def parse(body: bytes) -> Sync:
@@ -61,6 +76,10 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
         dispatch.release(worker, job, asked.release)
     in_hand = asked.renew + asked.resume
     access = dispatch.access_to(job, worker) if in_hand or asked.want else None
+    if asked.reclaim:
+        dispatch.reclaim(worker, job, keeping=in_hand)
+    if asked.resume:
+        dispatch.retake(worker, job, asked.resume)
     held = dispatch.renew(worker, job, in_hand, access) if in_hand else []
     answers, accuracy = own_figures(worker, job)
     answer: dict[str, Any] = {
@@ -74,7 +93,17 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
         batch = dispatch.lease(worker, job, wanted, access=access)
         answer["items"] += batch.items
         answer |= {"supply": batch.supply, "message": batch.message}
+    is_outdated = asked.guidelines is not None and (asked.guidelines or 1) != job.guidelines_version
+    if is_outdated and access and not (access.refusal or access.barred_because):
+        answer["guidelines"] = revised_guidelines(worker, job, asked.guidelines or 0)
     return answer
+
+
+def revised_guidelines(worker: User, job: Job, on_screen: int) -> dict[str, Any]:
+    briefing = briefing_for(worker, job, on_screen)
+    record_seen(worker, (example.crop.document_id for example in briefing.examples))
+    html = render_to_string("workbench/guidelines.html", {"briefing": briefing})
+    return {"version": job.guidelines_version, "html": html, "has_changed": briefing.has_news}
 
 
 def shown_again(worker: User, job: Job, held: set[UUID]) -> list[Item]:

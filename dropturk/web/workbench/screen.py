@@ -6,9 +6,11 @@ from dataclasses import asdict, dataclass, field
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds import KINDS, rules
+from dropturk.jobs.kinds.palettes import PALETTE_KEYS
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.models import Example, Template
 from dropturk.quality.workers import WINDOW
@@ -17,6 +19,8 @@ from dropturk.quality.workers import WINDOW
 # It sends them sooner after this long without an answer, or this long since its last request.
 # A newcomer's go at once, so that one who does harm is paused within the detectors' window.
 LULL_SECONDS, HEARTBEAT_SECONDS = 5, 30
+# While confidential work is on screen, it asks this often whether the person may still see it.
+CONFIDENTIAL_HEARTBEAT_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Wiring:
     # Opened once nothing is left and every answer is saved.
     finished_url: str = ""
     sign_in_url: str = ""
+    # Whether there is a manager to put a question to, and a page on which to read the answer.
+    takes_questions: bool = False
 
 
 def render_workbench(
@@ -43,13 +49,16 @@ def render_workbench(
     title: str,
     badge: str = "",
     examples: Iterable[Example] | None = None,
+    unit: str = "",
 ) -> HttpResponse:
     """Unless told which `examples` the viewer may see, it shows only the public ones."""
     examples = template.examples.public() if examples is None else examples
-    kind = KINDS[template.kind]
+    kind, labels = KINDS[template.kind], template.flag_labels
+    unit = unit or kind.unit
+    watch = CONFIDENTIAL_HEARTBEAT_SECONDS if badge == Privacy.CONFIDENTIAL else HEARTBEAT_SECONDS
     # A flag has the same key in every job.
     flags = [
-        {"value": flag.value, "label": flag.label, "keys": f"Control+{number}"}
+        {"value": flag.value, "label": labels[flag], "keys": f"Control+{number}"}
         for number, flag in enumerate(Flag, 1)
         if flag in template.flags
     ]
@@ -59,19 +68,22 @@ def render_workbench(
         "template": template,
         "kind": kind,
         "flags": flags,
+        "unit": unit,
+        "palette": list(zip(template.palette.split(), PALETTE_KEYS, strict=False)),
         "scripts": SCRIPTS,
         "examples": [(data_url(row.image), row.caption) for row in examples],
         "wiring": wiring,
         "setup": {
             "wiring": asdict(wiring),
             "rules": rules.for_browser(template),
-            "flags": dict(Flag.choices),
+            "flags": labels,
             "screen": kind.screen,
             "hand": kind.hand,
             "newcomer": WINDOW,
             "lull": LULL_SECONDS,
             "heartbeat": HEARTBEAT_SECONDS,
-            "unit": kind.unit,
+            "watch": watch,
+            "unit": unit,
         },
     }
     return render(request, f"workbench/kinds/{template.kind}.html", context)

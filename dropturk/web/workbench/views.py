@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import Any
 
 from django.http import Http404, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
@@ -9,50 +10,41 @@ from django.views.decorators.http import require_http_methods
 from dropturk.accounts.models import Role, User
 from dropturk.accounts.privacy import barrier, needs_mfa
 from dropturk.jobs.actions.templating import examples_in
-from dropturk.jobs.dispatch import Batch, Supply, outlook
+from dropturk.jobs.dispatch import Supply
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
+from dropturk.jobs.reports.offers import Offer, offers_to
 from dropturk.jobs.workers import job_for_exchange
+from dropturk.questions.actions import ask
 from dropturk.web.access import Request, requires
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
 
 # A manager may start a job with no pool and label it alone.
 WORKING_ROLES = (Role.ANNOTATOR, Role.MANAGER)
-WITH_A_JOB = ("dataset", "template", "pool", "progress")
 
 
 @requires(*WORKING_ROLES)
 def job_list(request: Request) -> HttpResponse:
-    jobs = Job.objects.offered_to(request.user).listed().select_related(*WITH_A_JOB)
-    answers = dict(request.user.worker_records.values_list("job", "answers"))
-    offers = [
-        offer(request.user, job) | {"answers": answers.get(job.pk, 0)}
-        for job in jobs.order_by("-priority", "pk")
+    worker = request.user
+    answers = dict(worker.worker_records.values_list("job", "answers"))
+    rows: list[dict[str, Any]] = [
+        {"offer": offer, "answers": answers.get(offer.job.pk, 0), "remedy": remedy(worker, offer)}
+        for offer in offers_to(worker)
     ]
-    offers.sort(key=lambda offer: offer["supply"] not in (Supply.MORE, Supply.HELD))
     context = {
-        "offers": [offer for offer in offers if offer["supply"] != Supply.FINISHED],
-        "finished": [offer for offer in offers if offer["supply"] == Supply.FINISHED],
-        "wiring": {"worker": str(request.user.pk), "headers": credentials(request)},
+        "rows": [row for row in rows if row["offer"].supply != Supply.FINISHED],
+        "finished": [row for row in rows if row["offer"].supply == Supply.FINISHED],
+        "wiring": {"worker": str(worker.pk), "headers": credentials(request)},
     }
     return render(request, "workbench/list.html", context)
 
 
-def offer(worker: User, job: Job) -> dict[str, object]:
-    is_done = job.progress.done == job.progress.tasks
-    found = Batch([], Supply.FINISHED) if is_done else outlook(worker, job)
-    return {
-        "job": job,
-        "kind": KINDS[job.template.kind],
-        "supply": found.supply,
-        "reason": found.message,
-        "remedy": remedy(worker, job) if found.supply == Supply.BARRED else None,
-    }
-
-
-def remedy(worker: User, job: Job) -> tuple[str, str] | None:
+def remedy(worker: User, offer: Offer) -> tuple[str, str] | None:
     """A link to what a barred person can do about it themselves."""
+    job = offer.job
+    if offer.supply != Supply.BARRED or job.dataset.has_expired:
+        return None
     if barrier(job.dataset.privacy, user=worker):
         return reverse("people:nda"), "Read and sign the NDA"
     if job.pool and needs_mfa(job.pool, job.dataset.privacy):
@@ -68,8 +60,10 @@ def work(request: Request, pk: int) -> HttpResponse:
     )
     if job.pool_id is None and request.user.has_role(Role.MANAGER):
         wiring = replace(wiring, next_url=reverse("jobs:detail", args=[pk]))
-    examples = examples_in(job, request.user)
-    return render_workbench(request, job.template, wiring, job.name, job.dataset.privacy, examples)
+    wiring = replace(wiring, takes_questions=job.pool_id is not None)
+    examples, unit = examples_in(job, request.user), KINDS[job.template.kind].unit_in(job.dataset)
+    privacy = job.dataset.privacy
+    return render_workbench(request, job.template, wiring, job.name, privacy, examples, unit)
 
 
 def signed_in_wiring(request: Request, sync_url: str, leave_url: str) -> Wiring:
@@ -96,6 +90,8 @@ def sync(request: Request, pk: int) -> HttpResponse:
     asked = protocol.parse(request.body)
     if asked.worker not in ("", str(request.user.pk)):
         return JsonResponse({"error": "Sign in again with the account you were using."}, status=401)
+    for question in asked.questions:
+        ask(request.user, job, question.lease, question.text, question.quad)
     answer = protocol.exchange(request.user, job, asked)
     answer["standing"]["left"] = job.progress.open
     return JsonResponse(answer)

@@ -25,12 +25,12 @@ class Column(NamedTuple):
 COLUMNS = {
     "name": Column("Worker", lambda record: str(record.worker).casefold()),
     "answers": Column("Answers", lambda record: record.counts.answers),
-    "pace": Column("Time each", lambda record: record.pace),
+    "pace": Column("Time per answer", lambda record: record.pace),
     "accuracy": Column("Accuracy", lambda record: record.counts.accuracy),
     "agreement": Column("Agreement", lambda record: record.counts.agreement),
     "flags": Column("Flagged", lambda record: record.flag_rate),
     "hours": Column("Hours", lambda record: record.hours),
-    "pay": Column("Pay", lambda record: record.counts.pay),
+    "pay": Column("Earned", lambda record: record.counts.pay),
 }
 ORDERS = [sign + name for name in COLUMNS for sign in ("", "-")]
 
@@ -68,7 +68,7 @@ def speed_against_accuracy(records: Sequence[WorkerSummary]) -> dict[str, Any]:
     return {
         "type": "scatter",
         "series": series,
-        "x": {"label": "Answers an hour", "min": 0},
+        "x": {"label": "Answers per hour", "min": 0},
         "y": {"format": "percent", "max": 1},
     }
 

@@ -10,5 +10,6 @@ urlpatterns = [
     path("workers/<int:worker>/", views.detail, name="detail"),
     path("workers/<int:worker>/jobs/<int:job>/pause/", views.pause, name="pause"),
     path("workers/<int:worker>/jobs/<int:job>/resume/", views.resume, name="resume"),
+    path("workers/<int:worker>/jobs/<int:job>/practice/", views.practice, name="practice"),
 ]
 NAV = [NavItem("Workers", "workers:list", [Role.MANAGER], 35, "people")]

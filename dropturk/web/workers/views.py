@@ -137,3 +137,12 @@ def resume(request: Request, worker: int, job: int) -> HttpResponse:
     actions.resume_worker(request.user, record)
     messages.success(request, f"{record.worker} can work in {record.job} again.")
     return go_back(request, "workers:detail", worker)
+
+
+@require_POST
+@requires(Role.MANAGER)
+def practice(request: Request, worker: int, job: int) -> HttpResponse:
+    record = record_or_404(request, worker, job)
+    actions.allow_new_practice(request.user, record)
+    messages.success(request, f"{record.worker} can take the practice round of {record.job} again.")
+    return go_back(request, "workers:detail", worker)

@@ -1,54 +1,51 @@
-// The frame round every kind of task: what is on show, what is saved, and the shared commands.
+// The frame round every kind of task: what is on show, and the shared commands.
 //
 // A view has `show(tasks)`, `focus()` and `commands`, and calls `answer` and `keepDraft` here.
-import { $, $$, element, frame, picture, write } from "./dom.js";
+// It may also have `zoomed()`, `subjectOfQuestion()` and, for its drafts, `shelve` and `unshelve`.
+import { $, $$, frame, picture } from "./dom.js";
 import { ask, bindKeys } from "./keys.js";
+import { Notes } from "./notes.js";
 import { faultIn } from "./rules.js";
 import { Session } from "./session.js";
 import { isDurable } from "./shelf.js";
+import { showFigures, showSaved, showState, stateOf } from "./status.js";
 
 export const setup = JSON.parse($("#setup").textContent);
 
-const PACE_SAMPLES = 30;
-// How many notes are kept, and for how many more screens.
-const NOTES = 3;
-const NOTE_LIFE = setup.screen > 1 ? 1 : 5;
-const BREAK = setup.unit === "page" ? 3_600_000 : 60_000 * setup.screen;
-// Holding one of these down must not run through the tasks.
-const ONCE = /^(answer|flag|skip|save)$/;
-const REST = {
-  held: ["The rest is held by others", "What is left is open on other screens, or in another of your tabs. It comes here by itself if they leave it."],
-  finished: ["Finished", "There is nothing left for you in this job, and everything is saved."],
-  paused: ["Paused", "This page carries on by itself when the job does."],
-  barred: ["Not open to you", ""],
-  cut: ["Waiting for the server", "You have answered everything that was loaded."],
-};
-const TROUBLE = {
-  0: "The server is not answering. Keep working: your answers wait in this browser and are sent when it is back.",
-  401: "You are signed out. Your answers wait in this browser and are sent when you sign in again.",
-  403: "The server no longer lets this account do this work. Reload to see why: your answers wait in this browser.",
-  404: "This job is no longer there.",
-};
+const IS_PAGE = setup.unit === "page";
+const BREAK = { word: 60_000, line: 300_000, page: 3_600_000 }[setup.unit];
+// A held key or a double click must not answer the next task too.
+const ONCE = /^(answer|flag|skip|save|fine|question)$/;
+// Nobody has read a sheet or a page this soon after saving the one before it.
+const UNREAD = setup.screen > 1 || IS_PAGE ? 500 : 0;
+const LOST = `This ${setup.screen > 1 ? "sheet" : setup.unit} is no longer reserved for you: someone else has it or has finished it, or the work is paused. You can still send it, but it may not be used.`;
 
-let view, session, shownAt;
-let shown = [];
-let zoom = 0;
-let noteLife = 0;
+const notes = new Notes(setup);
 const practised = new Map();
 const durations = [];
+// Whole pages that are shown beside their lines. The server sends each once in a batch.
+const pages = new Map();
+let view, session;
+let drawn = [];
+let zoom = 0;
+let answeredAt = -Infinity;
 
 export const history = () => session.history;
 export const keepDraft = (task, draft) => session.keepDraft(task, draft);
 
 export function start(kind) {
   view = kind;
-  session = new Session(setup, { onChange: refresh, onReceipt });
-  bindKeys(run, () => shown.length && view.focus());
-  addEventListener("beforeunload", (event) => isDurable() || !session.outbox.replies.keys().length || event.preventDefault());
+  session = new Session(setup, view, { onChange: refresh, onReceipt, onGuidelines, onDraftLost, onShutOut });
+  bindKeys(run, () => drawn.length && view.focus());
+  addEventListener("beforeunload", (event) => isDurable() || !session.outbox.unsent || event.preventDefault());
 }
 
 const shared = {
-  skip: () => skip(shown[0]),
+  skip() {
+    const [task] = drawn;
+    if (IS_PAGE && task.draft && !task.revision) ask($("#discard"), () => skip(task));
+    else skip(task);
+  },
   back: () => takeBack(session.history.at(-1)),
   contrast: () => void $("#bench").classList.toggle("contrast"),
   zoom(step) {
@@ -57,37 +54,57 @@ const shared = {
     view.zoomed?.();
   },
   help: () => $("#keys").showModal(),
+  // Unlike setting the field's value, this can be undone and tells the field's listeners.
+  letter(text) {
+    if (!document.activeElement.matches("input")) view.focus();
+    document.execCommand("insertText", false, text);
+  },
+  // A word is passed over once it is asked about. A page is not, since the rest can be typed.
+  question() {
+    const [task] = drawn;
+    const subject = view.subjectOfQuestion?.() ?? { task, moveOn: () => IS_PAGE || skip(task) };
+    const field = $("#question input");
+    field.value = "";
+    ask($("#question"), () => {
+      session.ask(subject.task, { text: field.value.toWellFormed(), quad: subject.quad });
+      subject.moveOn();
+      notes.add("Your question goes to the job's managers. Their answer will be under My work.");
+      refresh();
+    });
+  },
 };
 
 function run(command, value, event) {
-  if (event.repeat && ONCE.test(command)) return;
-  if (shown.length) return (view.commands[command] ?? shared[command])(value, event);
+  const isRepeat = event.repeat || event.detail > 1;
+  if (isRepeat && ONCE.test(command)) return;
+  if (command === "save" && performance.now() - answeredAt < UNREAD) return;
+  if (drawn.length) return (view.commands[command] ?? shared[command])(value, event);
   if (command === "help") return shared.help();
   if (command === "undo" || command === "back") return shared.back();
   // Between two tasks, a flag's key must not reach the browser, which would switch tabs.
-  return Boolean(event.ctrlKey);
+  return Boolean(event.ctrlKey || event.altKey);
 }
 
 export function answer(replies) {
-  const milliseconds = performance.now() - shownAt;
-  if (!shown[0].revision && milliseconds < BREAK) durations.push(...shown.map(() => milliseconds / shown.length));
-  for (const task of shown) if (task.practice) practised.set(task.lease, task);
-  if (--noteLife === 0) $("#notes").replaceChildren();
-  session.answer(shown, replies, milliseconds);
-  advance();
+  const times = drawn.map((task) => session.timeOn(task));
+  if (!drawn[0].revision && times[0] < BREAK) durations.push(...times);
+  for (const task of drawn) if (task.practice) practised.set(task.lease, task);
+  answeredAt = performance.now();
+  notes.nextScreen();
+  session.answer(replies);
+  refresh();
 }
 
 export function skip(task) {
   session.skip(task);
-  shown = shown.filter((other) => other !== task);
-  if (!shown.length) return advance();
-  view.show(shown);
+  refresh();
 }
 
 export function takeBack(tasks) {
   if (!tasks) return remark("There is nothing to undo.");
   session.takeBack(tasks);
-  advance(tasks);
+  session.show(tasks);
+  refresh();
 }
 
 // Ctrl+Z undoes typing while there is any to undo, and answers after that.
@@ -131,85 +148,61 @@ export function flagged(flag, { image, turn }, then) {
   ask($("#turn"), (chosen) => then({ flag, detail: { turn: Number(chosen) } }));
 }
 
-// Feedback and refusals arrive when the next task is already up, so each comes with its picture.
-function onReceipt({ lease, refusal, feedback, reply }) {
-  if (!refusal && !feedback) return;
-  const task = session.history.flat().find((earlier) => earlier.lease === lease) ?? practised.get(lease);
-  const said = reply?.text ? `You typed “${reply.text}”. ` : "";
-  const text = refusal ? `${said}An answer was not accepted: ${refusal}` : said + feedback;
-  const shownPicture = task && setup.unit !== "page" ? picture(task.image) : "";
-  $("#notes").prepend(element("p", { className: `notice${refusal ? " error" : ""}`, onclick: ({ currentTarget }) => currentTarget.remove() }, shownPicture, text));
-  noteLife = NOTE_LIFE;
-  while ($("#notes").children.length > Math.max(NOTES, setup.screen)) $("#notes").lastChild.remove();
+function onReceipt(receipt) {
+  const task = session.history.flat().find(({ lease }) => lease === receipt.lease) ?? practised.get(receipt.lease);
+  notes.addReceipt(receipt, task && !IS_PAGE ? task.image : "");
 }
 
-function advance(tasks) {
-  shown = [];
-  remark("");
-  refresh(tasks);
+function onDraftLost() {
+  notes.add(`The ${setup.unit} that you had begun has gone to someone else while you were away.`, "warning");
 }
 
-function refresh(next) {
-  const before = shown;
+// The server has escaped everything in this HTML but its own tags.
+function onGuidelines({ html, has_changed }) {
+  $("#guidelines").innerHTML = html;
+  $("#instructions").hidden = false;
+  if (!has_changed) return;
+  $("#instructions").open = true;
+  notes.add("The instructions have changed. Read what is new before you go on.", "warning");
+}
+
+function onShutOut() {
+  $("dialog[open]:not(#keys)")?.close();
+  for (const part of $$("#turn img, #guidelines .revised, #instructions figure")) part.remove();
+  notes.clear();
+  practised.clear();
+  pages.clear();
+  draw([]);
+}
+
+function refresh() {
   session.hand.forEach(preload);
-  if (session.supply === "barred") {
-    shown = [];
-    $("dialog.choices[open]")?.close();
-    $("#notes").replaceChildren();
-  }
-  const unsaved = session.outbox.replies.values();
-  const isBlocked = session.trouble !== null;
-  const waiting = isBlocked ? "cut" : session.supply === "more" || unsaved.length ? "loading" : session.supply;
-  if (!shown.length) shown = next ?? session.hand.slice(0, setup.screen);
-  const state = shown.length ? "working" : waiting;
-  showState(state);
-  $("#practice").hidden = !shown[0]?.practice;
-  if (shown !== before) {
-    for (const task of shown) task.isShown = true;
-    view.show(shown);
-    shownAt = performance.now();
-    if (shown.length) view.focus();
-    if (shown[0]?.revision) remark("Your earlier answer stands until you send another.", "info");
-  }
-  showStanding(unsaved);
+  if (!session.shown.length && session.hand.length) session.show(session.hand.slice(0, setup.screen));
+  const { shown } = session;
+  const state = stateOf(session);
+  showState(state, session);
+  if (shown !== drawn && (shown.length || drawn.length)) draw(shown);
+  $("#practice").hidden = $("#practising").hidden = !shown[0]?.practice;
+  $("#lost").textContent = shown.some((task) => task.isLost) ? LOST : "";
+  showFigures(session, durations, setup);
+  showSaved(session, notes.unused);
   if (state === "finished" && setup.wiring.finished_url) location.replace(setup.wiring.finished_url);
+}
+
+function draw(tasks) {
+  drawn = tasks;
+  remark(tasks[0]?.revision ? "Your earlier answer stands until you send another." : "", "info");
+  view.show(tasks);
+  if (tasks.length) view.focus();
+  for (const key of pages.keys()) if (!session.hand.some(({ page }) => page?.key === key)) pages.delete(key);
 }
 
 // Decoded ahead, so that showing a task costs no more than a paint.
 function preload(task) {
   task.picture ??= picture(task.image, `The ${setup.unit} to read`);
   task.decoded ??= task.picture.decode().catch(() => {});
-}
-
-function showState(state) {
-  const rests = state !== "working" && state !== "loading";
-  const [title, text] = REST[state] ?? ["One moment", ""];
-  $("#bench").dataset.state = state;
-  $("#task").hidden = rests;
-  $("#rest").hidden = !rests;
-  write($("#rest h2"), title);
-  write($("#rest p"), (state !== "cut" && session.message) || text);
-}
-
-function showFigure(figure, value, suffix = "") {
-  figure.parentElement.hidden = !Number.isFinite(value);
-  write(figure, Math.round(value).toLocaleString() + suffix);
-}
-
-function showStanding(unsaved) {
-  const { standing, trouble } = session;
-  const recent = durations.slice(-PACE_SAMPLES * setup.screen);
-  const period = setup.unit === "page" ? 3_600_000 : 60_000;
-  const pace = (period * recent.length) / recent.reduce((sum, one) => sum + one, 0);
-  const count = standing?.answers + unsaved.filter((reply) => !reply.revision).length;
-  showFigure($("#count"), count);
-  showFigure($("#left"), standing?.left);
-  showFigure($("#pace"), pace);
-  showFigure($("#accuracy"), 100 * (standing?.accuracy ?? NaN), "%");
-  write($("#count").previousElementSibling, setup.unit + (count === 1 ? "" : "s"));
-  write($("#saved"), unsaved.length ? `${unsaved.length} ${trouble === null ? "to send" : "not yet saved"}` : "All saved");
-  $("#saved").dataset.tone = !unsaved.length ? "good" : trouble === null ? "" : "warn";
-  $("#trouble").hidden = trouble === null;
-  write($("#trouble span"), trouble === null ? "" : (TROUBLE[trouble] ?? TROUBLE[0]));
-  $("#trouble a")?.toggleAttribute("hidden", trouble !== 401);
+  if (!task.page || task.page.picture) return;
+  if (!pages.has(task.page.key)) pages.set(task.page.key, picture(task.page.image, "The whole page"));
+  task.page = { ...task.page, image: null, picture: pages.get(task.page.key) };
+  task.page.picture.decode().catch(() => {});
 }

@@ -25,3 +25,6 @@ export function frame(holder, image, turn = 0) {
   if (image.complete) measure();
   else image.onload = measure;
 }
+
+// The stylesheet shrinks the letters of a long line until all of it fits in its field.
+export const fitText = (field) => field.style.setProperty("--letters", Math.max(1, field.value.length));

@@ -69,5 +69,9 @@ export function ask(dialog, then) {
     dialog.close();
     if (event.submitter.value) then(event.submitter.value);
   };
+  // The second half of a double click on the button that opened it must choose nothing.
+  dialog.onclick = (event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
   dialog.showModal();
 }

@@ -15,12 +15,14 @@ export async function sendLeftovers(person) {
     const outbox = new Outbox(wiring);
     try {
       const { receipts } = await outbox.send();
-      for (const { refusal } of receipts) if (refusal) notes.add(`An earlier answer was not accepted: ${refusal}`);
+      for (const { refusal, unused } of receipts) {
+        if (refusal || unused) notes.add(`About an earlier answer: ${refusal || unused}`);
+      }
     } catch (error) {
       const jobIsGone = error.status === 404;
       if (jobIsGone) outbox.clear();
     }
-    unsaved += outbox.replies.keys().length;
+    unsaved += outbox.unsent;
   }
   if (unsaved) notes.add(`Earlier answers not yet saved: ${unsaved}. This browser keeps them and tries again when you come back.`);
   return [...notes].join(" ");

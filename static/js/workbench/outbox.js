@@ -19,6 +19,11 @@ export class Outbox {
     // Leases that are given back: for good, or for anyone to take again.
     this.skips = new Shelf("skip", wiring);
     this.releases = new Shelf("release", wiring);
+    this.questions = new Shelf("question", wiring);
+  }
+
+  get unsent() {
+    return this.replies.keys().length + this.questions.keys().length;
   }
 
   add(reply) {
@@ -26,14 +31,15 @@ export class Outbox {
   }
 
   clear() {
-    for (const shelf of [this.replies, this.skips, this.releases]) shelf.clear();
+    for (const shelf of [this.replies, this.skips, this.releases, this.questions]) shelf.clear();
   }
 
   // Sends what waits, along with the rest of a request. If it throws, everything still waits.
   async send(request = {}, options = {}) {
     const replies = this.replies.values().sort((a, b) => a.revision - b.revision).slice(0, MOST_AT_ONCE);
-    const [skip, release] = [this.skips, this.releases].map((shelf) => shelf.keys().slice(0, MOST_AT_ONCE));
-    const body = JSON.stringify({ worker: this.wiring.worker, replies, skip, release, ...request });
+    const [skip, release, asked] = [this.skips, this.releases, this.questions].map((shelf) => shelf.keys().slice(0, MOST_AT_ONCE));
+    const questions = asked.map((key) => this.questions.get(key));
+    const body = JSON.stringify({ worker: this.wiring.worker, replies, skip, release, questions, ...request });
     const post = () => this.fetch({ method: "POST", body, ...options });
     const answer = await post().catch(async (error) => {
       if (error.status !== 403) throw error;
@@ -46,6 +52,7 @@ export class Outbox {
     }
     for (const lease of skip) this.skips.remove(lease);
     for (const lease of release) this.releases.remove(lease);
+    for (const key of asked) this.questions.remove(key);
     return answer;
   }
 

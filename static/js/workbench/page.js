@@ -1,21 +1,43 @@
 // A whole page. Every edit makes a new list of words, which is all that undo needs.
 import * as bench from "./bench.js";
 import * as boxes from "./boxes.js";
-import { $, write } from "./dom.js";
+import { $, fitText, write } from "./dom.js";
 import { draw, paperFocus, reveal, showPage, watchPointer } from "./paper.js";
 import { faultIn, tidy } from "./rules.js";
 
 const UNDO_DEPTH = 500;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const REVIEWED = "A reviewer has settled this word, so it cannot be retyped. If its box is wrong, change the box.";
 const field = $("#answer");
 
 let task, words, at, past, future;
 // Typing in one word, or nudging one box, is undone in one go.
 let streak;
 let isWarned;
+// The words as the server sent them, by their corners.
+let original;
+
+const corners = new WeakMap();
+// Remembered, since a page of a thousand words is stored again at every key.
+const cornersOf = ({ quad }) => corners.get(quad) ?? corners.set(quad, boxes.rounded(quad).join()).get(quad);
+const byCorners = ({ words }) => new Map(words.map((word) => [cornersOf(word), word]));
+const isReviewed = (word) => Boolean(word && original.get(cornersOf(word))?.reviewed);
+
+// A stored draft outlives the sign-in, so it holds only the text that this person has typed.
+function shelve(page, { detail, at }) {
+  const sent = page === task ? original : byCorners(page);
+  const ownPart = ({ text, ...word }) => (text === sent.get(cornersOf(word))?.text ? word : { ...word, text });
+  return { detail: { words: detail.words.map(ownPart) }, at };
+}
+
+function unshelve(page, { detail, at }) {
+  const sent = byCorners(page);
+  return { detail: { words: detail.words.map((word) => ({ text: sent.get(cornersOf(word))?.text ?? "", ...word })) }, at };
+}
 
 function show([next]) {
   task = next;
+  original = byCorners(task ?? { words: [] });
   words = task?.draft?.detail.words ?? task?.words ?? [];
   [past, future, isWarned] = [[], [], false];
   showPage(task);
@@ -36,6 +58,9 @@ function select(index, { stay = false } = {}) {
 function render() {
   draw(words, at);
   field.ariaInvalid = null;
+  fitText(field);
+  field.readOnly = isReviewed(words[at]);
+  if (field.readOnly) bench.remark(REVIEWED, "info");
   field.ariaLabel = `What box ${at + 1} of ${words.length} says`;
   field.placeholder = bench.setup.flags[words[at]?.flag] ?? "";
   const done = words.filter((word) => word.isSeen && (word.text || word.flag)).length;
@@ -76,7 +101,7 @@ const onBox = {
     select(at + Number(by));
   },
   flag(flag) {
-    if (bench.refusesFlag(field)) return;
+    if (field.readOnly || bench.refusesFlag(field)) return;
     bench.flagged(flag, {}, ({ detail }) => {
       edit(at, 1, [{ quad: words[at].quad, text: "", flag, script: detail?.script, isSeen: true }]);
       select(at + 1);
@@ -136,4 +161,5 @@ const commands = {
 
 field.addEventListener("input", () => edit(at, 1, [{ quad: words[at].quad, text: field.value, isSeen: true }], { as: "typing" }));
 watchPointer({ select, reshape, add });
-bench.start({ show, commands, focus: paperFocus, zoomed: reveal });
+const subjectOfQuestion = () => ({ task, quad: words[at]?.quad, moveOn: () => commands.step(1) });
+bench.start({ show, commands, shelve, unshelve, subjectOfQuestion, focus: paperFocus, zoomed: reveal });

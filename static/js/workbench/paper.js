@@ -14,6 +14,7 @@ let drawn = [];
 export function showPage(task) {
   page = task;
   $("#scan").replaceChildren(task?.picture ?? "");
+  $("canvas", loupe).getContext("2d").reset();
   $("#paper svg").setAttribute("viewBox", `0 0 ${task?.width ?? 1} ${task?.height ?? 1}`);
   paper.style.aspectRatio = task ? `${task.width} / ${task.height}` : "";
   task?.decoded.then(() => page === task && chosen && magnify(chosen));

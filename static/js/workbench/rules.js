@@ -8,6 +8,7 @@ export function faultIn(text, { longest, allowed, pattern, re2Pattern }) {
   if (!text) return "Type the word or choose a flag.";
   if (letters.length > longest) return `A transcription may have at most ${longest.toLocaleString("en")} characters.`;
   if (/[\0-\x1f\x7f-\x9f\ufffe\uffff]/.test(text)) return "A transcription may not contain control characters.";
+  if (text.includes("\ufffd")) return "“\ufffd” stands for a character that could not be read. Type the real one, or choose a flag.";
   const stray = allowed && letters.find((letter) => letter !== " " && !allowed.includes(letter));
   if (stray) return `“${stray}” is not allowed in this job.`;
   if (pattern && !matches(text, re2Pattern)) return `This does not fit the pattern ${pattern}`;

@@ -1,79 +1,121 @@
 // The tasks in hand, and the talk with the server that keeps the hand full. It draws nothing.
 //
-// A task is an item from the server plus `revision`, which an undo raises, `isShown`, and `draft`,
-// which is its answer so far. Leases belong to one tab, so tabs do not fight over them.
+// A task is an item from the server plus `revision`, which an undo raises, `isShown`, `draft`,
+// which is its answer so far, and `milliseconds`, the time spent on it that is not yet handed in.
+// Leases belong to one tab, so tabs do not fight over them.
+import { Drafts } from "./drafts.js";
 import { Outbox } from "./outbox.js";
-import { Shelf, isDurable } from "./shelf.js";
+import { isDurable } from "./shelf.js";
+import { isOnlyTabOn, onSignOut } from "./tabs.js";
 
 const SECOND = 1000;
 const SOON = 0.6 * SECOND;
 const LONGEST_RETRY = 10 * SECOND;
 // Someone who has walked away stops renewing, so that others can have their tasks.
 const IDLE = 180 * SECOND;
-// A hidden tab's timers run once a minute. A draft untouched for longer has lost its tab.
-const ORPHANED = 90 * SECOND;
+// A screen that was studied for this long is kept through a reload, even with nothing typed.
+const BEGUN = 10 * SECOND;
 const UNDO_DEPTH = 20;
 const SIGNED_OUT = 401;
+// Signed out, without the role, or without the job.
+const SHUT_OUT = [SIGNED_OUT, 403, 404];
 
 export class Session {
   hand = [];
+  // The part of the hand that is on screen.
+  shown = [];
   // Screens that were answered, the latest last.
   history = [];
   supply = "more";
   message = "";
   standing = null;
+  // The version of the job's guidelines that is on screen. 0 until the server has said.
+  guidelines = 0;
   // Why the last request failed: an HTTP status, or 0 when nothing answered.
   trouble = null;
 
   #timer;
   #lull = null;
   #dueAt = Infinity;
-  #isSending = false;
+  #isSending = true;
   #fruitless = 0;
   #activeAt = Date.now();
+  #shownAt = 0;
+  #reclaims = false;
+  // Counts the times that everything was put away, so that an answer from before is not shown.
+  #closings = 0;
 
-  constructor({ wiring, hand, newcomer, lull, heartbeat }, { onChange, onReceipt }) {
-    Object.assign(this, { handSize: hand, newcomer, lull: lull * SECOND, heartbeat: heartbeat * SECOND });
+  // `listener` has onChange, onReceipt, onGuidelines, onDraftLost and onShutOut.
+  constructor({ wiring, hand, newcomer, lull, heartbeat, watch }, view, listener) {
+    Object.assign(this, { handSize: hand, newcomer, lull: lull * SECOND, heartbeat: heartbeat * SECOND, watch: watch * SECOND, listener });
     this.outbox = new Outbox(wiring);
-    this.drafts = new Shelf("draft", wiring);
-    this.onChange = onChange;
-    this.onReceipt = onReceipt;
+    this.drafts = new Drafts(wiring, view);
     for (const type of ["keydown", "pointerdown", "input", "focus"]) addEventListener(type, () => this.#wake(), true);
-    for (const type of ["online", "focus"]) addEventListener(type, () => this.trouble !== null && this.syncIn(0));
-    addEventListener("storage", ({ key }) => key?.startsWith(this.outbox.replies.prefix) && onChange());
-    addEventListener("visibilitychange", () => document.hidden && this.#lull && this.#sync());
+    for (const type of ["online", "focus"]) addEventListener(type, () => this.syncIn(0));
+    addEventListener("storage", ({ key }) => key?.startsWith(this.outbox.replies.prefix) && listener.onChange());
+    addEventListener("visibilitychange", () => (!document.hidden || this.#lull) && this.#sync());
     addEventListener("pagehide", () => this.#leave());
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-    this.syncIn(0);
+    if (wiring.sign_in_url) onSignOut(() => this.#signOut());
+    isOnlyTabOn(wiring).then((isAlone) => {
+      // Then whatever this person holds was left by a browser that quit without giving it back.
+      if (isAlone) this.drafts.orphanAll();
+      this.#reclaims = isAlone;
+      this.#isSending = false;
+      this.#sync();
+    });
   }
 
-  answer(tasks, replies, milliseconds) {
+  show(tasks) {
+    for (const task of this.shown) task.milliseconds = this.timeOn(task);
+    for (const task of tasks) task.isShown = true;
+    this.shown = tasks;
+    this.#shownAt = performance.now();
+  }
+
+  // The tasks on a screen share its time evenly.
+  timeOn(task) {
+    return task.milliseconds + (this.shown.includes(task) ? (performance.now() - this.#shownAt) / this.shown.length : 0);
+  }
+
+  answer(replies) {
+    const tasks = this.shown;
+    this.show([]);
     tasks.forEach((task, at) => {
-      const { lease, revision } = task;
-      this.outbox.add({ ...replies[at], lease, revision, milliseconds: Math.round(milliseconds / tasks.length) });
-      Object.assign(task, { draft: replies[at], revision: revision + 1 });
+      const { lease, revision, milliseconds } = task;
+      this.outbox.add({ ...replies[at], lease, revision, milliseconds: Math.round(milliseconds), guidelines: this.guidelines });
+      Object.assign(task, { draft: replies[at], revision: revision + 1, milliseconds: 0, isLost: false });
     });
     const undoable = tasks.filter((task) => !task.practice);
-    if (undoable.length) this.history = [...this.history, undoable].slice(-UNDO_DEPTH);
+    if (undoable.length) this.#remember(undoable);
     this.#putDown(tasks);
     if (undoable.length < tasks.length) this.syncIn(0);
   }
 
   // Skipping an answer that was taken back leaves it as it was.
   skip(task) {
+    this.show(this.shown.filter((other) => other !== task));
     if (!task.revision) this.outbox.skips.put(task.lease);
+    else if (!this.shown.length) this.#remember([task]);
     this.#putDown([task]);
+  }
+
+  ask(task, question) {
+    const key = `${task.lease}/${Date.now()}`;
+    this.outbox.questions.put(key, { ...question, lease: task.lease });
+    this.syncIn(0);
   }
 
   // The earlier answer stands until the task is answered again.
   takeBack(tasks) {
     this.history = this.history.filter((screen) => screen !== tasks);
     this.hand.unshift(...tasks);
+    this.show([]);
   }
 
   keepDraft(task, draft) {
     task.draft = draft;
-    if (!task.revision) this.#shelve(task, Date.now());
+    if (!task.revision) this.drafts.keep(task, this.timeOn(task), Date.now());
   }
 
   syncIn(delay) {
@@ -93,6 +135,10 @@ export class Session {
 
   get #isIdle() {
     return Date.now() - this.#activeAt > IDLE;
+  }
+
+  #remember(screen) {
+    this.history = [...this.history, screen].slice(-UNDO_DEPTH);
   }
 
   #putDown(tasks) {
@@ -124,74 +170,113 @@ export class Session {
     for (const timer of [this.#timer, this.#lull]) clearTimeout(timer);
     this.#lull = null;
     this.#dueAt = Infinity;
-    this.#markDrafts(Date.now());
-    if (this.#isIdle && !this.outbox.replies.keys().length) return this.syncIn(this.heartbeat);
+    this.#keepBegun(Date.now());
 
-    const own = this.#leased.map((task) => task.lease);
-    const want = this.#isLow && !this.#isIdle ? this.handSize - own.length : 0;
-    const orphans = this.drafts.values().filter(({ lease, seenAt }) => Date.now() - seenAt > ORPHANED && !own.includes(lease));
-    const request = {
-      want,
-      renew: this.#isIdle ? [] : own,
-      resume: want ? orphans.slice(0, this.handSize).map(({ lease }) => lease) : [],
-    };
+    const [request, closings] = [this.#request(), this.#closings];
     this.#isSending = true;
     const answer = await this.outbox.send(request).catch((error) => void (this.trouble = error.status ?? 0));
     this.#isSending = false;
-    if (answer) this.#receive(request, answer);
-    if (this.trouble === SIGNED_OUT) this.drafts.clear();
+    if (answer && closings === this.#closings) this.#receive(request, answer);
+    if (SHUT_OUT.includes(this.trouble) || (answer && this.supply === "barred")) this.#putEverythingAway();
     this.#fruitless = answer && (this.hand.length || answer.receipts.length) ? 0 : this.#fruitless + 1;
 
     const asked = this.#dueAt - Date.now();
     this.#dueAt = Infinity;
     this.syncIn(answer ? Math.min(asked, this.#pause(request)) : this.#backoff(LONGEST_RETRY));
-    this.onChange();
+    this.listener.onChange();
+  }
+
+  // Someone who is waiting for work presses no keys, so an empty hand is filled even when idle.
+  #request() {
+    const own = this.#leased.map((task) => task.lease);
+    const want = this.#isLow && !(this.#isIdle && this.hand.length) ? this.handSize - own.length : 0;
+    const orphans = want ? this.drafts.orphans().filter((lease) => !own.includes(lease)) : [];
+    return {
+      want,
+      renew: this.#isIdle ? [] : own,
+      resume: orphans.slice(0, this.handSize),
+      reclaim: this.#reclaims,
+      guidelines: this.guidelines,
+    };
   }
 
   #pause({ want }) {
-    if (!want && this.#isLow && this.supply === "more") return 0;
-    if (this.outbox.replies.keys().length && !this.#lull) return SOON;
-    return this.hand.length ? this.heartbeat : this.#backoff(this.heartbeat);
+    if (!want && this.#isLow && this.supply === "more" && !this.#isIdle) return 0;
+    if (this.outbox.unsent && !this.#lull) return SOON;
+    if (!this.hand.length) return this.#backoff(this.heartbeat);
+    return this.#isIdle || document.hidden ? this.heartbeat : this.watch;
   }
 
   #backoff(longest) {
     return Math.min(longest, (SECOND / 2) * 2 ** this.#fruitless);
   }
 
-  #receive({ renew, resume }, { receipts, held, items, supply, message, standing }) {
+  #receive({ renew, resume }, { receipts, held, items, supply, message, standing, guidelines }) {
     Object.assign(this, { trouble: null, standing }, supply && { supply, message });
+    this.#reclaims = false;
 
     // A task on show stays: the server keeps a late answer, and a swap would get the rest of its text.
-    const lost = this.#leased.filter(({ lease, isShown }) => !isShown && renew.includes(lease) && !held.includes(lease));
-    this.hand = this.hand.filter((task) => !lost.includes(task));
-    for (const { lease } of lost) this.outbox.releases.put(lease);
-    if (lost.length && !supply) this.supply = "more";
-    if (supply === "barred") Object.assign(this, { hand: [], history: [] });
+    const lost = this.#leased.filter(({ lease }) => renew.includes(lease) && !held.includes(lease));
+    for (const task of this.#leased) if (renew.includes(task.lease)) task.isLost = lost.includes(task);
+    const unseen = lost.filter((task) => !task.isShown);
+    this.hand = this.hand.filter((task) => !unseen.includes(task));
+    for (const { lease } of unseen) this.outbox.releases.put(lease);
+    if (unseen.length && !supply) this.supply = "more";
 
     const mayReturn = supply === "barred" || supply === "paused";
-    for (const lease of resume) if (!held.includes(lease) && !mayReturn) this.drafts.remove(lease);
+    for (const lease of mayReturn ? [] : resume.filter((lease) => !held.includes(lease))) {
+      if (this.drafts.get(lease)?.draft) this.listener.onDraftLost();
+      this.drafts.remove(lease);
+    }
     for (const item of items) {
-      const task = { ...item, revision: 0 };
-      const kept = resume.includes(item.lease) && this.drafts.get(item.lease);
-      if (kept) this.keepDraft(Object.assign(task, { isShown: true }), kept.draft);
+      const task = { ...item, revision: 0, milliseconds: 0 };
+      if (resume.includes(task.lease)) {
+        this.drafts.restore(task);
+        this.drafts.keep(task, task.milliseconds, Date.now());
+      }
       this.hand.push(task);
     }
-    receipts.forEach(this.onReceipt);
+    if (guidelines) this.listener.onGuidelines(guidelines);
+    if (guidelines || items.length) this.guidelines = guidelines?.version ?? (this.guidelines || 1);
+    receipts.forEach(this.listener.onReceipt);
   }
 
-  #markDrafts(seenAt) {
-    for (const task of this.#leased) if (task.draft) this.#shelve(task, seenAt);
+  // Stores what has been begun, and returns it. One draft on a sheet keeps the whole sheet.
+  #keepBegun(seenAt) {
+    const time = this.shown.reduce((sum, task) => sum + this.timeOn(task), 0);
+    const isBegun = this.shown.some((task) => task.draft) || (time > BEGUN && !this.#isIdle);
+    const begun = this.#leased.filter((task) => task.draft || task.milliseconds > BEGUN || (isBegun && this.shown.includes(task)));
+    for (const task of begun) this.drafts.keep(task, this.timeOn(task), seenAt);
+    return begun;
   }
 
-  // Once its owner has signed out, half-typed text lasts only as long as this page.
-  #shelve({ lease, draft }, seenAt) {
-    if (this.trouble !== SIGNED_OUT) this.drafts.put(lease, { lease, draft, seenAt });
+  // What has been begun stays leased, for the next page that this person opens.
+  #giveBack() {
+    const begun = this.#keepBegun(0);
+    for (const task of this.#leased.filter((task) => !begun.includes(task))) {
+      this.outbox.releases.put(task.lease);
+      this.drafts.remove(task.lease);
+    }
   }
 
-  // Tasks with a draft stay leased, for the page that comes after a reload.
+  // Nothing of a document stays on screen or in memory for someone who may no longer see it.
+  #putEverythingAway() {
+    this.#giveBack();
+    Object.assign(this, { hand: [], shown: [], history: [], guidelines: 0 });
+    this.#closings += 1;
+    this.listener.onShutOut();
+  }
+
+  // Whoever uses this browser next must find no half-typed text in it.
+  #signOut() {
+    this.trouble = SIGNED_OUT;
+    this.#putEverythingAway();
+    this.drafts.clear();
+    this.listener.onChange();
+  }
+
   #leave() {
-    this.#markDrafts(0);
-    for (const { lease, draft } of this.#leased) if (!draft) this.outbox.releases.put(lease);
+    this.#giveBack();
     this.outbox.send({}, { keepalive: true, signal: null }).catch(() => {});
   }
 }

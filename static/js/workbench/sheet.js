@@ -1,7 +1,11 @@
 // A screen of crops with their readings. Each cell's draft is its reply so far.
 import * as bench from "./bench.js";
-import { $, frame } from "./dom.js";
+import { $, fitText, frame } from "./dom.js";
 import { tidy } from "./rules.js";
+
+// A cell of the usual size fits this many letters, and a picture this many times as wide as high.
+const LETTERS = 20;
+const WIDEST = 8;
 
 let cells = [];
 let current;
@@ -13,7 +17,7 @@ class Cell {
     this.field = $("input", this.row);
     this.field.ariaLabel = `What picture ${at + 1} says`;
     task.picture.alt = `Picture ${at + 1}`;
-    this.reply = task.draft ?? { text: task.suggestion };
+    this.reply = task.draft?.flag ? task.draft : { text: task.suggestion, ...task.draft };
     this.turn = this.reply.detail?.turn ?? 0;
     this.field.defaultValue = task.revision ? (this.reply.text ?? "") : task.suggestion;
     this.field.addEventListener("input", () => this.change({ text: this.field.value }));
@@ -26,13 +30,21 @@ class Cell {
     this.reply = reply;
     this.field.ariaInvalid = null;
     bench.remark("");
-    bench.keepDraft(this.task, reply);
+    this.keepDraft();
     this.draw();
+  }
+
+  // A reading that has not been touched is not the person's own, and is left out.
+  keepDraft() {
+    const { text, flag } = this.reply;
+    const own = text === this.task.suggestion ? {} : { text };
+    bench.keepDraft(this.task, flag ? this.reply : { ...own, detail: { turn: this.turn } });
   }
 
   draw() {
     const { text = "", flag } = this.reply;
     if (this.field.value !== text) this.field.value = text;
+    fitText(this.field);
     this.field.placeholder = bench.setup.flags[flag] ?? "Type it";
     this.row.className = text !== this.task.suggestion || flag ? "changed" : text ? "" : "wanting";
     frame($(".picture", this.row), this.task.picture, this.turn);
@@ -52,6 +64,14 @@ function show(tasks) {
   cells = tasks.map((task, at) => new Cell(task, at));
   current = cells[0];
   $("#sheet").replaceChildren(...cells.map((cell) => cell.row));
+  fitLines();
+  Promise.all(tasks.map((task) => task.decoded)).then(fitLines);
+}
+
+// A sheet that holds a whole line gives each crop a row of its own.
+function fitLines() {
+  const isLine = ({ task: { suggestion, picture } }) => suggestion.length > LETTERS || picture.naturalWidth > WIDEST * picture.naturalHeight;
+  $("#sheet").classList.toggle("lines", bench.setup.unit === "line" || cells.some(isLine));
 }
 
 function go(steps) {
@@ -88,6 +108,7 @@ const commands = {
   clear: () => current.change({ text: "" }),
   turn() {
     current.turn = bench.nextTurn(current.turn);
+    current.keepDraft();
     current.draw();
   },
   undo(_, event) {
@@ -96,4 +117,4 @@ const commands = {
   },
 };
 
-bench.start({ show, commands, focus: () => current.select() });
+bench.start({ show, commands, subjectOfQuestion: () => ({ task: current.task, moveOn: commands.skip }), focus: () => current.select() });

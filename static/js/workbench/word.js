@@ -1,6 +1,6 @@
 // One crop at a time: typed in a field, or, where the page has none, only flagged.
 import * as bench from "./bench.js";
-import { $, element, frame, picture } from "./dom.js";
+import { $, $$, element, fitText, frame, picture, write } from "./dom.js";
 import { tidy } from "./rules.js";
 
 const RECENT = 6;
@@ -14,12 +14,40 @@ function show([next]) {
   if (task) frame($("#stage"), task.picture, turn);
   else $("#stage").replaceChildren();
   $("#context")?.replaceChildren(...(task ? line(task) : []));
+  if ($("#page")) showPage(task?.page);
   listRecent();
+  showEarlierFlag();
   if (!field) return;
   field.defaultValue = task?.revision ? (task.draft.text ?? "") : (task?.suggestion ?? "");
   field.value = task?.draft?.text ?? field.defaultValue;
   field.ariaInvalid = null;
+  fitText(field);
   if (field.value === field.defaultValue) field.select();
+}
+
+// An answer without text would look like no answer at all, so it is named, and Enter keeps it.
+const isKeptByEnter = () => task?.revision && (!field || (task.draft.flag && !field.value));
+
+function showEarlierFlag() {
+  const earlier = task?.revision ? (task.draft.flag ?? "") : null;
+  for (const button of $$("[data-command=flag], [data-command=fine]")) button.ariaPressed = earlier === null ? null : button.value === earlier;
+  const name = bench.setup.flags[earlier] ?? "Nothing wrong";
+  if (earlier || (earlier === "" && !field)) bench.remark(`You answered “${name}”. Enter keeps that.`, "info");
+  if (field) return void (field.placeholder = earlier ? name : "");
+  write($("#entry .primary").firstChild, earlier === null ? name : `Keep “${name}”`);
+  $("[data-command=fine]").hidden = earlier === null;
+}
+
+// The whole page, scrolled so that the line that is being typed is in view and outlined.
+function showPage(page) {
+  $("#page").hidden = !page;
+  if ($("#page .scan").firstChild !== page?.picture) $("#page .scan").replaceChildren(page?.picture ?? "");
+  if (!page) return;
+  $("#page .paper").style.aspectRatio = `${page.width} / ${page.height}`;
+  $("#page svg").setAttribute("viewBox", `0 0 ${page.width} ${page.height}`);
+  $("#page polygon").setAttribute("points", page.quad.join(" "));
+  const middle = (page.quad[0][1] + page.quad[2][1]) / 2;
+  $("#page").scrollTop = (middle / page.height) * $("#page .paper").offsetHeight - $("#page").clientHeight / 2;
 }
 
 function line({ before = [], image, after = [] }) {
@@ -53,11 +81,13 @@ function listRecent() {
 
 const commands = {
   answer() {
-    if (!field) return bench.answer([{}]);
+    if (isKeptByEnter()) return bench.skip(task);
+    if (!field) return commands.fine();
     const text = tidy(field.value);
     if (bench.refuses(text)) field.ariaInvalid = "true";
     else bench.answer([{ text, detail: turn ? { turn } : null }]);
   },
+  fine: () => bench.answer([{}]),
   flag(flag) {
     if (field && bench.refusesFlag(field)) return;
     bench.flagged(flag, { image: task.image, turn }, (reply) => bench.answer([reply]));
@@ -69,6 +99,7 @@ const commands = {
   turn() {
     turn = bench.nextTurn(turn);
     frame($("#stage"), task.picture, turn);
+    keepDraft();
   },
   undo: (_, event) => bench.undoUnlessTyping(field, event),
 };
@@ -77,7 +108,14 @@ function typed() {
   if (!task) return;
   if (field.ariaInvalid || !field.value) bench.remark("");
   field.ariaInvalid = null;
-  if (!task.revision) bench.keepDraft(task, { text: field.value });
+  fitText(field);
+  keepDraft();
+}
+
+// A suggestion that has not been touched is not the person's own, and is left out.
+function keepDraft() {
+  const text = field && field.value !== field.defaultValue ? field.value : undefined;
+  if (!task.revision) bench.keepDraft(task, { text, detail: { turn } });
 }
 
 field?.addEventListener("input", typed);

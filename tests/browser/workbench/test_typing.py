@@ -69,6 +69,7 @@ def test_the_browser_and_the_server_accept_the_same_texts(make_bench):
         " a\x85b",
         "ß_",
         "a\x07",
+        "a\ufffd",
         "a" * 1000,
         "a" * 1001,
         "",
@@ -194,7 +195,7 @@ def test_a_practice_round_says_what_was_right(make_bench):
 def test_the_annotator_sees_their_accuracy_once_it_is_known(make_bench):
     bench = make_bench().open()
     expect(bench.page.get_by_text("accuracy")).to_be_hidden()
-    bench.job.worker_records.update(shown_accuracy=0.97)
+    bench.job.worker_records.update(right=97, judged=100)
     bench.answer()
     expect(bench.page.locator("#accuracy")).to_have_text("97%")
 

@@ -3,7 +3,8 @@ import pytest
 from dropturk.accounts import actions
 from dropturk.accounts.models import Pool, Role
 from dropturk.accounts.privacy import Privacy
-from dropturk.jobs.models import Job, Template
+from dropturk.jobs.actions import create_job
+from dropturk.jobs.models import Template
 from dropturk.web.home.guide import SECTIONS, prompts_for, tiles_for
 from tests.factories import make_dataset, make_page, make_pool, make_user
 
@@ -15,11 +16,9 @@ def buttons(user):
 
 
 def make_job(dataset, pool=None):
-    page = make_page(dataset)
+    make_page(dataset)
     template = Template.objects.create(name=dataset.name)
-    owner = dataset.staff.get()
-    job = Job.objects.create(dataset=dataset, template=template, owner=owner, pool=pool)
-    job.tasks.create(crop=page.crops.first())
+    return create_job(dataset.staff.get(), dataset, template, pool, name="Words")
 
 
 def test_one_person_is_led_round_the_loop_and_never_asked_for_an_nda():

@@ -1,0 +1,1 @@
+"""What annotators ask about a word, and the mistakes that they contest."""

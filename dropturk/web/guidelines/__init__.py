@@ -1,0 +1,1 @@
+"""A job's instructions and examples, as its managers revise them."""

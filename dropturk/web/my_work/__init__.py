@@ -1,0 +1,1 @@
+"""A worker's own page: their pay, accuracy, mistakes and questions."""

@@ -1,0 +1,1 @@
+"""A person's notifications, and their count in the menu."""

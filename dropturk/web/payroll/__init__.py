@@ -1,0 +1,1 @@
+"""Closing pay periods, adjusting pay and marking statements as paid."""

@@ -1,0 +1,1 @@
+"""The questions and contested mistakes that wait for a manager."""

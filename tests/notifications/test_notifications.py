@@ -1,0 +1,110 @@
+from datetime import timedelta
+from decimal import Decimal
+from smtplib import SMTPServerDisconnected
+
+import pytest
+from django.utils import timezone
+
+from dropturk.jobs.actions import pause_worker, resume_worker, steer_job
+from dropturk.jobs.actions.review import decide
+from dropturk.notifications import actions, tasks
+from dropturk.notifications.models import Mailbox, Notification
+from dropturk.questions.actions import answer_question, ask
+from dropturk.training.models import Run
+from tests.access.world import SECRET
+from tests.factories import make_page, make_pool
+from tests.jobs.crew import answer, record_of, start, take
+from tests.training.helpers import finished_run
+from tests.web.managing import disputed_job
+
+
+def topics(user):
+    actions.refresh(user)
+    return sorted(user.notifications.values_list("topic", flat=True))
+
+
+@pytest.fixture
+def job(dataset, annotator):
+    make_page(dataset, [SECRET] * 3)
+    return start(dataset, pool=make_pool(annotator, pay_per_answer=Decimal(1)), overlap=1)[0]
+
+
+@pytest.fixture
+def send(settings, mailoutbox):
+    """Lets the grace period pass, and returns the mails that then go."""
+    settings.HAS_MAIL, settings.SITE_URL = True, "https://dropturk.example.com"
+
+    def send_():
+        tasks.gather_waiting_work()
+        Notification.objects.update(created_at=timezone.now() - timedelta(hours=1))
+        mailoutbox.clear()
+        tasks.send_digests()
+        return {mail.to[0]: mail.body for mail in mailoutbox}
+
+    return send_
+
+
+def test_a_notification_lasts_as_long_as_its_cause(manager, annotator, job):
+    assert (topics(annotator), topics(manager)) == (["work"], [])
+    answer(annotator, job)
+    pause_worker(manager, record_of(annotator, job))
+    assert topics(annotator) == ["pause"]
+    resume_worker(manager, record_of(annotator, job))
+    steer_job(manager, job, priority=0, budget=Decimal(1))
+    assert (topics(annotator), topics(manager)) == ([], ["budget"])
+
+
+def test_disputes_and_then_the_end_of_a_job(manager, dataset):
+    job, _ = disputed_job(dataset)
+    assert topics(manager) == ["disputes"]
+    decide(manager, job.tasks.get(), "Total")
+    assert topics(manager) == ["job_finished"]
+
+
+def test_the_end_of_a_training_run(engineer, dataset):
+    finished_run(engineer, dataset)
+    Run.objects.update(finished_at=timezone.now())
+    assert topics(engineer) == ["training_finished"]
+
+
+@pytest.mark.privacy
+def test_a_digest_goes_once_and_holds_no_text_of_a_document(manager, annotator, job, send):
+    for lease in take(annotator, job, 2):
+        ask(annotator, job, lease.pk, SECRET)
+    answer_question(manager, job.questions.first(), SECRET)
+
+    mails = send()
+
+    assert "has 1 question" in mails[manager.email]
+    assert "A manager has replied" in mails[annotator.email]
+    assert f"https://dropturk.example.com/work/{job.pk}/" in mails[annotator.email]
+    assert SECRET not in "".join(mails.values())
+    answer_question(manager, job.questions.last(), SECRET)
+    assert send() == {}
+    Mailbox.objects.update(mailed_at=timezone.now() - timedelta(hours=2))
+    assert list(send()) == [annotator.email]
+
+
+@pytest.mark.parametrize("why_not", ["read", "opted out", "switched off", "no mail server"])
+def test_who_gets_no_mail(client, settings, annotator, job, send, why_not):
+    client.force_login(annotator)
+    actions.refresh(annotator)
+    if why_not == "read":
+        assert "Work is waiting" in client.get("/notifications/").text
+    elif why_not == "opted out":
+        client.post("/notifications/mail/", {"stop": "yes"})
+    annotator.is_active = why_not != "switched off"
+    annotator.save()
+    settings.HAS_MAIL = why_not != "no mail server"
+    assert send() == {}
+
+
+def test_a_digest_waits_for_a_mail_server_that_is_down(annotator, job, send, monkeypatch):
+    def fail(*_):
+        raise SMTPServerDisconnected
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dropturk.notifications.digests.send_mail", fail)
+        with pytest.raises(SMTPServerDisconnected):
+            send()
+    assert list(send()) == [annotator.email]
