@@ -1,23 +1,38 @@
 """Finding labels."""
 
-import re
+from typing import Any
 
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import IContains
+from django.db.models.sql.compiler import SQLCompiler
 
 from dropturk.base.text import transcription
-from dropturk.datasets.models import Label
+from dropturk.datasets.models import Document, Label
 from dropturk.jobs.models import Answer
 
 NARROWINGS = {"gold": "Gold", "disputed": "Someone disagreed", "misread": "The model disagreed"}
 
 
+class Holds(IContains):
+    """`icontains` for every script. SQLite's LIKE ignores case in ASCII only, so GLOB is used."""
+
+    def as_sqlite(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} GLOB %s", [*parameters, f"*{''.join(map(_in_any_case, self.rhs))}*"]
+
+
+def _in_any_case(character: str) -> str:
+    cases = {each for each in (character, character.lower(), character.upper()) if len(each) == 1}
+    return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or character in "*?[" else character
+
+
 def matching(labels: QuerySet[Label], typed: str) -> QuerySet[Label]:
     """Those whose text or file name holds what was typed."""
     wanted = transcription(typed)
-    # SQLite's LIKE ignores case in ASCII only.
-    lookup, term = ("icontains", wanted) if wanted.isascii() else ("iregex", re.escape(wanted))
-    fields = ("text", "crop__name", "crop__document__name")
-    return labels.filter(Q(*[(f"{f}__{lookup}", term) for f in fields], _connector=Q.OR))
+    named = Document.objects.filter(Holds(F("name"), wanted))
+    in_crop = Q(Holds(F("text"), wanted)) | Q(Holds(F("crop__name"), wanted))
+    return labels.filter(in_crop | Q(crop__document__in=named))
 
 
 def narrowed(labels: QuerySet[Label], only: str) -> QuerySet[Label]:
