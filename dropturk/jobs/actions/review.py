@@ -10,6 +10,7 @@ from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.text import persons_transcription
+from dropturk.datasets.actions import require_sees_all
 from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Document, Flag, Label, Origin
 from dropturk.jobs import audited
 from dropturk.jobs.actions.jobs import require_manager_of, require_running
@@ -118,6 +119,8 @@ def ask_again(actor: User, task: Task) -> None:
 def ask_all_again(actor: User, job: Job) -> int:
     """Send back everything in review, as after adding people to the pool. Says how many."""
     require_manager_of(actor, job)
+    if job.pool_id:
+        require_sees_all(actor, job.dataset)
     count = reviewing.reopen(job, job.tasks.all(), forget_skips=True)
     record(actor, audited.REOPENED, job, tasks=count)
     return count
