@@ -5,6 +5,7 @@ from decimal import Decimal
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record as audit
 from dropturk.base.errors import Refused
+from dropturk.base.validators import require_valid
 from dropturk.jobs import audited, queries
 from dropturk.jobs.actions.jobs import require_manager_of, require_running
 from dropturk.jobs.models import Alert, PayEntry, WorkerRecord
@@ -13,7 +14,6 @@ from dropturk.jobs.outcomes.amounts import hour_of
 from dropturk.jobs.outcomes.ledger import open_job
 
 LARGEST_ADJUSTMENT = 1_000_000
-MAX_NOTE = 200
 
 
 def pause_worker(actor: User, record: WorkerRecord) -> None:
@@ -56,8 +56,6 @@ def adjust_pay(
         raise Refused("You cannot adjust your own pay, nor that of someone from a crowd.")
     if reason not in PayEntry.ADJUSTMENTS or not note.strip():
         raise Refused("Say whether it is a bonus or a correction, and what it is for.")
-    if len(note := " ".join(note.split())) > MAX_NOTE:
-        raise Refused(f"A note may have at most {MAX_NOTE} characters.")
     if not 0 < abs(amount) <= LARGEST_ADJUSTMENT or amount != round(amount, 2):
         raise Refused(f"Give an amount in whole cents, other than 0, up to {LARGEST_ADJUSTMENT:,}.")
     if reason == PayEntry.Reason.BONUS and amount < 0:
@@ -67,7 +65,8 @@ def adjust_pay(
         if earned + amount < 0:
             raise Refused(f"They have earned only {earned} in this job.")
         about = {"job": record.job, "worker": record.worker, "hour": hour_of(ledger.now)}
-        entry = PayEntry(**about, reason=reason, pay=amount, note=note)
+        entry = PayEntry(**about, reason=reason, pay=amount, note=" ".join(note.split()))
+        require_valid(entry, "note")
         ledger.add_entry(entry)
         audit(actor, audited.ADJUSTED_PAY, record.worker, job=record.job_id, amount=str(amount))
     return entry
