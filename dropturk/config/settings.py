@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "dropturk.notifications",
     "dropturk.workflows",
     "dropturk.scans",
+    "dropturk.fields",
     "dropturk.training",
     "dropturk.exports",
     "dropturk.label_import",
@@ -55,6 +56,7 @@ INSTALLED_APPS = [
     "dropturk.jobs",
     "dropturk.predictions",
     "dropturk.datasets",
+    "dropturk.field_models",
     "dropturk.registry",
     "dropturk.tokens",
     "dropturk.accounts",
@@ -273,6 +275,8 @@ CELERY_TASK_ROUTES = {
     "dropturk.label_import.tasks.*": {"queue": "ocr"},
     "dropturk.training.tasks.compare": {"queue": "ocr"},
     "dropturk.scans.tasks.*": {"queue": "scans"},
+    "dropturk.fields.tasks.compare": {"queue": "ocr"},
+    "dropturk.fields.tasks.learn": {"queue": "training"},
     "dropturk.training.tasks.train*": {"queue": "training"},
 }
 CELERY_TASK_IGNORE_RESULT = True

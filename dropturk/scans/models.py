@@ -10,7 +10,8 @@ from dropturk.accounts.models import Pool, User
 from dropturk.base.files import generated_name
 from dropturk.base.work import UNFINISHED, Status, Work
 from dropturk.datasets.models import Dataset, Document
-from dropturk.jobs.models import Job
+from dropturk.field_models.models import FieldModel
+from dropturk.jobs.models import Job, Template
 from dropturk.registry.models import OcrModel
 from ocr_bridge.page import Box, Page, Table, Word
 
@@ -102,7 +103,14 @@ class Scan(Work):
     model = models.ForeignKey(OcrModel, models.PROTECT, null=True, blank=True, related_name="+")
     page_count = models.PositiveIntegerField(default=0)
     pdf = models.FileField(upload_to=generated_name, blank=True)
+    # The vendor, date, total and number, as the rules found them.
     fields = models.JSONField(default=dict)
+    # The team's own fields, if it has any. With no model, the rules found their values.
+    field_template = models.ForeignKey(Template, models.PROTECT, null=True, related_name="+")
+    field_model = models.ForeignKey(FieldModel, models.PROTECT, null=True, related_name="+")
+    field_values = models.JSONField(null=True, blank=True)
+    # For each field that the owner has corrected or checked, all of its values.
+    field_corrections = models.JSONField(null=True, blank=True)
     # Sentences on what the PDF lacks that the original has, such as a signature. Null until the
     # PDF is written, and where an earlier version wrote it: see `reading.renew_old_scans`.
     notes = models.JSONField(null=True, blank=True)

@@ -13,6 +13,7 @@ from dropturk.base.files import erase_files, local_copy, storing
 from dropturk.base.work import Status
 from dropturk.registry.actions import record_shadow
 from dropturk.registry.serving import model_for_scan, reader_for, shadow_model
+from dropturk.scans import field_values
 from dropturk.scans.models import PageLayout, Scan, ScanPage
 from dropturk.scans.search import index_terms
 from ocr_bridge import fields
@@ -62,6 +63,7 @@ def write_results(scan: Scan, path: Path) -> None:
     pages = list(scan.pages.order_by("number").defer("terms"))
     readings = [page.reading for page in pages]
     found = msgspec.to_builtins(fields.extract(readings, day_first=settings.DAY_FIRST))
+    own_fields = field_values.find(scan, readings)
     replaced = scan.pdf.name
     with tempfile.TemporaryFile() as out:
         with new_cell() as cell:
@@ -69,11 +71,14 @@ def write_results(scan: Scan, path: Path) -> None:
         with storing(scan.pdf, File(out)):
             # A correction that came meanwhile took the claim away, and brings a newer PDF.
             unchanged = Scan.objects.filter(pk=scan.pk, claim=scan.claim, pdf=replaced)
-            is_current = unchanged.update(pdf=scan.pdf.name, fields=found, notes=report.notes)
+            is_current = unchanged.update(
+                pdf=scan.pdf.name, fields=found, notes=report.notes, **own_fields
+            )
             erase_files([replaced if is_current else scan.pdf.name])
             for page, written in zip(pages, report.pages, strict=False):
                 if list(written.visible) != (page.typeset or []):
                     ScanPage.objects.filter(pk=page.pk).update(typeset=written.visible)
+    field_values.share_with_donation(scan)
 
 
 def renew_old_scans() -> None:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from django.http import FileResponse
 
 from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
 from dropturk.base.work import Status
+from dropturk.scans import field_values
 from dropturk.scans.models import Scan
 from ocr_bridge import pipeline
 from ocr_bridge.errors import BadFile
@@ -45,7 +46,8 @@ def _as_pdfa(scan: Scan) -> IO[bytes]:
 
 
 def _as_json(scan: Scan) -> IO[bytes]:
-    more = {"model": str(scan.model), "fields": scan.fields}
+    more: dict[str, Any] = {"model": str(scan.model), "fields": field_values.usual_fields(scan)}
+    more["record"] = field_values.record_for(scan).plain()
     return io.BytesIO(records.dumps(scan.readings(), scan.name, **more))
 
 

@@ -2,7 +2,7 @@ from celery import shared_task
 
 from dropturk.base.work import perform
 from dropturk.registry.serving import shadow_model
-from dropturk.scans import batches, donating, reading, returning
+from dropturk.scans import batches, donating, field_values, reading, returning
 from dropturk.scans.models import Donation, Scan, ScanZip
 
 
@@ -35,7 +35,11 @@ def shadow_read(scan_id: int) -> None:
 
 @shared_task
 def copy_donation(donation_id: int) -> None:
-    perform(Donation, donation_id, donating.copy)
+    def copy(donation: Donation) -> None:
+        donating.copy(donation)
+        field_values.share_with_donation(donation.scan)
+
+    perform(Donation, donation_id, copy)
 
 
 @shared_task

@@ -6,6 +6,7 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.datasets.actions import require_steward
 from dropturk.datasets.models import Dataset
+from dropturk.fields import provenance as field_provenance
 from dropturk.marketplaces.actions import withdraw_outside_work
 from dropturk.scans.models import DonationProgramme
 from dropturk.training import provenance
@@ -26,6 +27,7 @@ def reclassify(actor: User, dataset: Dataset, privacy: str, reason: str = "") ->
     if old == Privacy.PUBLIC:
         withdraw_outside_work(actor, dataset)
     provenance.tighten(actor, dataset)
+    field_provenance.tighten(actor, dataset)
     record(actor, audited.RECLASSIFIED, dataset, old=old, new=privacy, reason=reason.strip())
 
 

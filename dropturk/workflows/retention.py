@@ -17,6 +17,7 @@ from dropturk.base.work import UNFINISHED, Status, finish
 from dropturk.datasets.actions import require_steward
 from dropturk.datasets.models import Crop, Dataset, Document, Page
 from dropturk.exports.actions import remove_exports_holding
+from dropturk.fields import provenance as field_provenance
 from dropturk.jobs.models import Task
 from dropturk.jobs.outcomes import erase_some_tasks, lock_outcomes
 from dropturk.label_import.actions import remove_imports_about
@@ -60,6 +61,7 @@ def _hide(actor: User, documents: QuerySet[Document]) -> bool:
     lock_outcomes(first.dataset_id)
     chosen = list(left.filter(dataset=first.dataset_id).select_for_update()[:DOCUMENTS_A_STEP])
     provenance.forget_documents(actor, chosen)
+    field_provenance.forget_documents(actor, chosen)
     remove_exports_holding(actor, chosen)
     remove_imports_about(chosen)
     end_donations(chosen)

@@ -74,23 +74,13 @@ def fields(
 
 def _likelier(name: str, by_rule: dict[str, Any] | None, record: "Record") -> dict[str, Any] | None:
     """What the model found for one of the four usual fields, unless the rules are surer."""
-    from ocr_bridge.fields.tokens import box_around
+    from ocr_bridge.fields.schema import USUAL
 
     field, entries = record.schema.get(name), record.entries.get(name, [])
-    usual_type = {"date": "date", "total": "amount"}.get(name, "text")
-    if not field or field.type != usual_type or len(entries) != 1 or not entries[0].value:
+    if field != USUAL.get(name) or len(entries) != 1 or not entries[0].value:
         return by_rule
-    entry = entries[0]
-    if by_rule and by_rule["confidence"] > entry.confidence:
-        return by_rule
-    return {
-        "value": entry.value,
-        "page": entry.lines[0].page,
-        "box": box_around([line.box for line in entry.lines if line.box]),
-        "confidence": entry.confidence,
-        "ambiguous": entry.ambiguous,
-        "text": entry.text,
-    }
+    is_rule_surer = by_rule and by_rule["confidence"] > entries[0].confidence
+    return by_rule if is_rule_surer else entries[0].as_field()
 
 
 @click.command("learn-fields")

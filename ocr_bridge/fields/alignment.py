@@ -47,6 +47,22 @@ def placed(values: Sequence[Value], pages: Sequence[Page]) -> list[Value]:
     return result
 
 
+def with_a_place(value: Value, page: Page, others: Sequence[Value]) -> Value:
+    """A typed value, at the first place that has its text and that none of the others has."""
+    if value.box:
+        return placed([value], [page])[0]
+    taken = {other.box for other in others}
+    lines = _lines_of(value, page.number, tokens_of(page))
+    line = next((line for line in lines if line.box not in taken), None)
+    return replace(value, box=line.box, row=line.row) if line else value
+
+
+def text_under(box: Box, page: Page) -> str:
+    tokens = tokens_of(page)
+    covered, _ = overlaps([token.box for token in tokens], [box])
+    return text_of([token for token, (share,) in zip(tokens, covered, strict=True) if share > 0.5])
+
+
 def _lines_of(value: Value, page: int, tokens: Sequence[Token]) -> Iterator[Value]:
     """A label that lies on one line keeps its own spelling. Otherwise each line is as read."""
     for run in _by_text(value.text, tokens):

@@ -18,7 +18,7 @@ def arithmetic_features(
 ) -> NDArray[np.float64]:
     """A row for each feature and a column for each token. It is 0 for all but decimal figures."""
     features = np.zeros((12, len(tokens)))
-    figures = {int(index): _hundredths(tokens[index].text) for index in np.flatnonzero(is_decimal)}
+    figures = {i: _hundredths(token.text) for i, token in enumerate(tokens) if is_decimal[i]}
     if not figures:
         return features
     ranks = {size: rank for rank, size in enumerate(sorted(set(figures.values()), reverse=True))}

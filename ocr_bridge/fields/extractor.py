@@ -19,8 +19,10 @@ from ocr_bridge.fields import rules
 from ocr_bridge.fields.alignment import placed
 from ocr_bridge.fields.decoding import UNFITTED, confidence_of, spans_of
 from ocr_bridge.fields.features import Features, features_of
+from ocr_bridge.fields.parsing import parse
 from ocr_bridge.fields.rules import LIKELY
-from ocr_bridge.fields.schema import Schema, Value
+from ocr_bridge.fields.rules.dates import read_date
+from ocr_bridge.fields.schema import FieldSpec, Schema, Value
 from ocr_bridge.fields.tokens import box_around, tokens_of
 from ocr_bridge.model_folder import open_session
 from ocr_bridge.page import Page
@@ -46,11 +48,21 @@ class RuleExtractor:
     def values(self, pages: Sequence[Page], minimum: float = LIKELY) -> list[Value]:
         found = rules.extract(pages, minimum=minimum)
         values = [
-            Value(field.name, rule.text, rule.box, rule.page, rule.confidence)
+            value_of_rule(field, rule)
             for field in self.schema.fields
             if (rule := found.get(field.name.casefold()))
         ]
         return placed(values, [page for page in pages if page.number in {v.page for v in values}])
+
+
+def value_of_rule(field: FieldSpec, rule: rules.Field) -> Value:
+    """As it is written, unless those words alone would be read as something else."""
+    if field.type == "date":
+        is_plain = rule.ambiguous or [str(day) for day in set(read_date(rule.text))] == [rule.value]
+    else:
+        is_plain = parse(field.type, rule.text) == rule.value
+    text = rule.text if is_plain and rule.text else rule.value
+    return Value(field.name, text, rule.box, rule.page, rule.confidence)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -102,7 +114,7 @@ class LearnedExtractor:
                 span.text,
                 box_around([tokens[index].box for index in span.tokens]),
                 page.number,
-                round(confidence_of(span, self.manifest.calibration), 4),
+                round(min(confidence_of(span, self.manifest.calibration), 0.999), 4),
                 tokens[span.tokens.start].row,
             )
             for span in spans_of(tokens, chances, self.schema)

@@ -8,6 +8,7 @@ from typing import Any
 from ocr_bridge.fields.parsing import parse
 from ocr_bridge.fields.rules.dates import read_date
 from ocr_bridge.fields.schema import FieldSpec, Schema, Value
+from ocr_bridge.fields.tokens import box_around
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,18 @@ class Entry:
     @property
     def confidence(self) -> float:
         return min(line.confidence for line in self.lines)
+
+    def as_field(self) -> dict[str, Any]:
+        """Laid out as a `rules.Field` is, for JSON."""
+        boxes = [line.box for line in self.lines if line.box]
+        return {
+            "value": self.value or self.text,
+            "page": self.lines[0].page,
+            "box": box_around(boxes) if boxes else None,
+            "confidence": self.confidence,
+            "ambiguous": self.ambiguous,
+            "text": self.text,
+        }
 
 
 @dataclass(frozen=True, slots=True)

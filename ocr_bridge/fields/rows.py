@@ -1,10 +1,11 @@
 """Rows as the eye sees them, so that a label meets its value across any gap."""
 
 import math
+import re
 import statistics
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise, product
 from typing import Self
@@ -19,6 +20,7 @@ CELL_GAP = 2.2
 ROW_TOLERANCE = 0.6
 # The slope at a place is taken from the text within about this many text heights of it.
 SLOPE_REACH = 5
+MOST_SLOPE_SOURCES = 300
 MIN_SPACED_LETTERS = 4
 
 
@@ -76,7 +78,8 @@ def rows_of(page: Page) -> list[Row]:
     The pieces whose levels are closest are joined first. Joining from the top down would let one
     piece that lies between two rows shift every later label onto its neighbour's value.
     """
-    lines = [Row(tuple(sorted(line, key=_centre)), page.number) for line in page.lines]
+    split = ([part for word in line for part in _at_spaces(word)] for line in page.lines)
+    lines = [Row(tuple(sorted(line, key=_centre)), page.number) for line in split if line]
     cells = [_unspaced(cell) for line in lines for cell in line.cells]
     if not cells:
         return []
@@ -96,6 +99,24 @@ def rows_of(page: Page) -> list[Row]:
     return rows
 
 
+def part_of(word: Word, start: int, end: int) -> Word:
+    """Some of a word's letters, which are taken to be equally wide."""
+    if end - start == len(word.text):
+        return word
+    top_left, top_right, bottom_right, bottom_left = word.quad
+    a, b, d, c = (
+        (left[0] + share * (right[0] - left[0]), left[1] + share * (right[1] - left[1]))
+        for left, right in ((top_left, top_right), (bottom_left, bottom_right))
+        for share in (start / len(word.text), end / len(word.text))
+    )
+    return replace(word, text=word.text[start:end], quad=(a, b, c, d))
+
+
+def _at_spaces(word: Word) -> list[Word]:
+    """A corrected word, or a line that was cut whole, may have spaces in it."""
+    return [part_of(word, *piece.span()) for piece in re.finditer(r"\S+", word.text)]
+
+
 def _levels(cells: Sequence[Row]) -> list[float]:
     """How far down each cell would be if it slid along its line to the middle of the page.
 
@@ -106,10 +127,11 @@ def _levels(cells: Sequence[Row]) -> list[float]:
     ends = np.array([cell.words[-1].quad for cell in cells])[:, (1, 2)].mean(1)
     (x, y), (run, rise) = ((starts + ends) / 2).T, (ends - starts).T
     height = statistics.median(cell.height for cell in cells)
-    is_level = run > np.abs(rise)
-    nearness = 1 / (1 + ((y[:, None] - y) / (SLOPE_REACH * height)) ** 2) ** 2
-    weights = nearness * np.where(is_level, run, 0) ** 2
-    slopes = weights @ (rise / run.clip(1)) / weights.sum(1).clip(1e-9)
+    lengths = np.where(run > np.abs(rise), run, 0)
+    longest = np.argsort(-lengths)[:MOST_SLOPE_SOURCES]
+    nearness = 1 / (1 + ((y[:, None] - y[longest]) / (SLOPE_REACH * height)) ** 2) ** 2
+    weights = nearness * lengths[longest] ** 2
+    slopes = weights @ (rise / run.clip(1))[longest] / weights.sum(1).clip(1e-9)
     return (y - slopes * (x - x.mean())).tolist()
 
 

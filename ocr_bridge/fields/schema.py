@@ -68,6 +68,15 @@ def _line_item(*columns: tuple[str, FieldType]) -> list[FieldSpec]:
     return [FieldSpec(name, kind, repeated=True, group="line_item") for name, kind in columns]
 
 
+# The fields that the rules know.
+USUAL = Schema(
+    (
+        FieldSpec("vendor"),
+        FieldSpec("date", "date"),
+        FieldSpec("total", "amount"),
+        FieldSpec("number"),
+    )
+)
 PRESETS = {
     "receipt": Schema(
         (

@@ -36,17 +36,19 @@ class FieldTally:
     # The confidence of each value that was found, and whether it was right.
     marks: list[tuple[float, bool]] = field(default_factory=list)
 
-    def add(self, labels: Sequence[Value], found: Sequence[Value]) -> None:
-        """One document. Labels without boxes are whole values, so lines are joined to match."""
+    def add(self, labels: Sequence[Value], found: Sequence[Value]) -> Matches:
+        """Score one document. Labels without boxes are whole values, so lines are joined."""
         if labels and not any(label.box for label in labels):
             entries = record_of(self.schema, found).all_entries()
             found = [Value(e.lines[0].field, e.text, confidence=e.confidence) for e in entries]
         for label in labels:
             self.by_field[label.field].labelled += 1
-        for value, is_right in zip(found, marks_of(labels, found), strict=True):
+        marks = marks_of(labels, found)
+        for value, is_right in zip(found, marks, strict=True):
             self.by_field[value.field].found += 1
             self.by_field[value.field].hits += is_right
             self.marks.append((value.confidence, is_right))
+        return Matches(sum(marks), len(labels), len(found))
 
     @property
     def overall(self) -> Matches:

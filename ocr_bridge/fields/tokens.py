@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ocr_bridge.fields.rows import rows_of
-from ocr_bridge.page import Box, Page, Word, box_of
+from ocr_bridge.fields.rows import part_of, rows_of
+from ocr_bridge.page import Box, Page
 
 # Where a value may begin or end inside a word, as in "Tel:5550100", "3.49F" and "3@1.49".
 SEAM = re.compile(
@@ -35,8 +35,11 @@ def tokens_of(page: Page) -> list[Token]:
         for word in cell.words:
             seams = [seam.start() for seam in SEAM.finditer(word.text)]
             for start, end in pairwise([0, *seams, len(word.text)]):
-                text, box = word.text[start:end], _box_of_part(word, start, end)
-                tokens.append(Token(text, box, cell.height, word.confidence, row, index, start > 0))
+                part = part_of(word, start, end)
+                glued = start > 0
+                tokens.append(
+                    Token(part.text, part.box, cell.height, word.confidence, row, index, glued)
+                )
     return tokens
 
 
@@ -47,16 +50,3 @@ def text_of(tokens: Sequence[Token]) -> str:
 def box_around(boxes: list[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def _box_of_part(word: Word, start: int, end: int) -> Box:
-    """The letters are taken to be equally wide."""
-    if end - start == len(word.text):
-        return word.box
-    top_left, top_right, bottom_right, bottom_left = word.quad
-    a, b, c, d = (
-        (left[0] + share * (right[0] - left[0]), left[1] + share * (right[1] - left[1]))
-        for left, right in ((top_left, top_right), (bottom_left, bottom_right))
-        for share in (start / len(word.text), end / len(word.text))
-    )
-    return box_of((a, b, d, c))

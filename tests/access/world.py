@@ -17,7 +17,9 @@ from dropturk.base.work import Status
 from dropturk.datasets.models import Document, Origin
 from dropturk.exports.actions import freeze
 from dropturk.jobs.actions import add_new_words, adjust_pay
+from dropturk.jobs.actions.fields import decide as decide_fields
 from dropturk.jobs.actions.review import decide
+from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Alert, Hold, Task
 from dropturk.label_import.models import LabelImport
 from dropturk.label_import.terms import Report, Sample
@@ -30,9 +32,11 @@ from dropturk.scans.search import index_terms
 from dropturk.tokens.actions import create_token
 from dropturk.training.models import Misreading, Rule
 from dropturk.webhooks import actions as webhooks
+from ocr_bridge.fields.schema import Value
 from ocr_bridge.model_folder import BUNDLED, FILES
 from ocr_bridge.page import Word, quad_of
 from tests.factories import give_label, make_dataset, make_page, make_user, picture
+from tests.fields.helpers import finished_field_run
 from tests.jobs.crew import answer
 from tests.marketplaces.helpers import crowd_job, launch
 from tests.training.helpers import finished_run, scored, zipped
@@ -86,6 +90,10 @@ class World:
         )
         self.rule = Rule.objects.create(owner=owner, every_labels=1000, minutes=1)
         self.rule.datasets.add(dataset)
+
+        self.field_template, self.csv = stock_template("fields"), "csv"
+        decide_fields(owner, self.field_template, self.page, [Value("vendor", SECRET)])
+        self.field_run = finished_field_run(owner, self.field_template, dataset, self.document)
 
         self.visit = visit_from_a_crowd(owner, dataset)
         self.campaign = self.visit.campaign

@@ -22,9 +22,12 @@ from dropturk.api.resource import (
     image_response,
     post,
 )
+from dropturk.api.resources.fields import FoundValue, GivenText, as_value
+from dropturk.base.errors import Refused
 from dropturk.base.work import Status
+from dropturk.jobs.models import Template
 from dropturk.registry.models import OcrModel, Stage
-from dropturk.scans import actions, bundles, donating, results, search
+from dropturk.scans import actions, bundles, donating, field_tables, field_values, results, search
 from dropturk.scans.models import DonationProgramme, Scan, ScanPage
 from dropturk.workflows import retention
 from ocr_bridge.page import Word
@@ -68,9 +71,13 @@ class ScanSerializer(ModelOutput):
             "model",
             "page_count",
             "fields",
+            "field_template",
             "is_donated",
             "notes",
         ]
+
+    def to_representation(self, scan: Scan) -> dict[str, Any]:
+        return super().to_representation(scan) | {"fields": field_values.usual_fields(scan)}
 
     def get_is_donated(self, scan: Scan) -> bool:
         return getattr(scan, "is_donated", False)
@@ -176,11 +183,36 @@ class Search(Paged):
     limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
 
 
+class ScanFields(serializers.Serializer):
+    template = serializers.CharField(allow_null=True)
+    record = serializers.JSONField()
+    doubtful = serializers.ListField(child=serializers.CharField())
+    values = FoundValue(many=True)
+
+
+def fields_of(scan: Scan) -> dict[str, Any]:
+    return field_tables.summary(scan) | {"values": field_values.values_of(scan)}
+
+
+class FieldCorrection(Input):
+    field = serializers.CharField()
+    values = serializers.ListField(child=GivenText(), allow_null=True)
+
+
+class FindFields(Input):
+    template = Row(lambda _: field_values.templates(), allow_null=True)
+
+
+class DownloadFields(Input):
+    format = serializers.ChoiceField(list(field_tables.MEDIA_TYPES), default="csv")
+    scan = ids(Row(Scan.objects.visible_to), required=False, help_text="All, if none is given.")
+
+
 class Scans(Resource):
     """Your own scans. `fields` has the vendor, date, total and number, with box and confidence."""
 
     roles = [Role.SCAN_USER]
-    queryset = Scan.objects.with_donated()
+    queryset = Scan.objects.with_donated().select_related("field_template")
     serializer_class = ScanSerializer
     filters = ScanQuery
 
@@ -200,6 +232,31 @@ class Scans(Resource):
         scans = Scan.objects.visible_to(self.user)
         wanted = scans.filter(pk__in=[each.pk for each in scan]) if scan else scans
         return bundles.download_many(wanted, results.RESULTS[chosen["format"]])
+
+    @get(ScanFields)
+    def values(self, scan: Scan) -> dict[str, Any]:
+        """Its fields: each line of each value, and the record that they make up."""
+        return fields_of(scan)
+
+    @post(FieldCorrection, gives=ScanFields)
+    def correct_field(self, scan: Scan, field: str, values: Any) -> dict[str, Any]:
+        """Set all the values of one field. Null in their place takes the correction back."""
+        given = None if values is None else [as_value(each | {"field": field}) for each in values]
+        field_values.correct(self.user, scan, {field: given})
+        return fields_of(scan)
+
+    @post(FindFields)
+    def find_fields(self, scan: Scan, template: Template | None) -> None:
+        """Find a template's fields again, with today's model. Null stands for the usual four."""
+        if not field_values.find_again(self.user, [scan], template):
+            raise Refused("This scan has not been read.")
+
+    @get(FILE, DownloadFields, detail=False)
+    def download_fields(self, scan: Sequence[Scan] = (), **chosen: str) -> StreamingHttpResponse:
+        """The fields of many scans: CSV with a row for each line item, or JSON."""
+        scans = Scan.objects.visible_to(self.user)
+        wanted = scans.filter(pk__in=[each.pk for each in scan]) if scan else scans
+        return field_tables.download(wanted, chosen["format"])
 
     @get(HitSerializer, Search, detail=False, many=True)
     def search(self, limit: int, q: str = "", cursor: int | None = None) -> list[search.Hit]:

@@ -45,6 +45,7 @@ class TemplateSerializer(ModelOutput):
             "flags",
             "allowed_characters",
             "pattern",
+            "schema",
             "shows_suggestion",
             "shows_context",
             "shows_page",
@@ -73,6 +74,11 @@ class Design(Input):
     flags = choices(Flag.values, required=False)
     allowed_characters = text(templating.MAX_CHARACTERS)
     pattern = text(200)
+    schema = serializers.JSONField(
+        required=False,
+        allow_null=True,
+        help_text='For the kind "fields": {"fields": [{"name", "type", "repeated", "group"}]}.',
+    )
     shows_suggestion = serializers.BooleanField(required=False)
     shows_context = serializers.BooleanField(required=False)
     shows_page = serializers.BooleanField(required=False)

@@ -1,4 +1,4 @@
-"""What managers do. `guidelines`, `review` and `templating` are imported as modules."""
+"""What managers do. `fields`, `guidelines`, `review` and `templating` are imported as modules."""
 
 from dropturk.jobs.actions.crowds import give_back, release_holds
 from dropturk.jobs.actions.ending import archive_job, delete_job, end_job, why_not_deletable

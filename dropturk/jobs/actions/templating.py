@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from django.core.files import File
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -16,6 +17,7 @@ from dropturk.accounts.privacy import Privacy, barrier
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
+from dropturk.base.text import transcription
 from dropturk.jobs import audited
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.palettes import clean_palette
@@ -24,6 +26,7 @@ from dropturk.jobs.kinds.stock import STOCK, stock_template
 from dropturk.jobs.models import Example, Job, Template
 from ocr_bridge import pipeline
 from ocr_bridge.errors import BadFile
+from ocr_bridge.fields.schema import Schema
 
 MAX_CHARACTERS = 500
 MAX_EXAMPLES = 8
@@ -88,6 +91,8 @@ def save_version(
     template.palette = clean_palette(template.palette, template.allowed_characters)
     template.non_english_label = " ".join(design.get("non_english_label", "").split())
     compile_pattern(template.pattern)  # Refuses what it cannot compile.
+    if kind.gives_values:
+        template.schema = _checked_schema(template.schema)
     if not kind.gives_text and not template.flags:
         raise Refused("This kind of task needs at least one flag.")
     if len(examples) > MAX_EXAMPLES:
@@ -108,6 +113,17 @@ def save_version(
     classes = [example.privacy for example in examples]
     record(actor, audited.SAVED_TEMPLATE, template, version=template.version, examples=classes)
     return template
+
+
+def _checked_schema(given: object) -> object:
+    try:
+        schema = msgspec.convert(given, Schema)
+    except msgspec.ValidationError as fault:
+        raise Refused(f"These are not a template's fields: {fault}") from None
+    for name in (*schema.names, *schema.groups):
+        if name != transcription(name):
+            raise Refused(f"The name “{name}” has stray spaces.")
+    return msgspec.to_builtins(schema)
 
 
 def spell_out(characters: str) -> str:

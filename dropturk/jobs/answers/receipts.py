@@ -9,6 +9,7 @@ from dropturk.accounts.models import User
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Answer, Task
+from dropturk.jobs.outcomes import field_votes
 from dropturk.jobs.outcomes.crop_state import credit_against, standing_decision
 from dropturk.jobs.outcomes.settlement import Settlement
 from dropturk.jobs.workers.eligibility import job_barrier
@@ -16,7 +17,7 @@ from dropturk.jobs.workers.eligibility import job_barrier
 ANSWERED_ELSEWHERE = "You had answered this in another tab or browser, and that answer stands."
 TOO_LATE = "This was finished by someone else first. Your work on it is paid, but is not used."
 WHILE_PAUSED = "Your work is paused, so this answer is paid but is not used."
-OVERRULED = "A reviewer has settled this word, so your answer does not change its label."
+OVERRULED = "A reviewer has settled this {}, so your answer does not change its label."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,7 @@ def _why_unused(settlement: Settlement, reply: Reply, answer: Answer) -> str:
         return ANSWERED_ELSEWHERE
     if answer.slot_id:
         if task.closed_by == Task.Closer.REVIEWER and not answer.pk:
-            return OVERRULED
+            return OVERRULED.format("page" if task.page_id else "word")
         return KINDS[task.job.template.kind].unused_part(answer)
     if own := [a for a in settlement.counted(task) if a.worker_id == answer.worker_id]:
         # A reply that is sent again may since have been corrected, which is no news.
@@ -68,6 +69,10 @@ def _with_feedback(
     receipt: Receipt, settlement: Settlement, worker: User, answer: Answer
 ) -> Receipt:
     task = answer.task
+    if KINDS[task.job.template.kind].gives_values:
+        feedback, is_right = field_votes.feedback(task, answer)
+        is_barred = job_barrier(worker, task.job)
+        return receipt if is_barred else replace(receipt, feedback=feedback, is_right=is_right)
     decision = standing_decision(settlement.decisions[task.crop_id or 0])
     credit = credit_against(decision, task, answer)
     if decision is None or credit is None or job_barrier(worker, task.job):

@@ -53,7 +53,12 @@ def _gold_slots(queue: Queue, count: int) -> list[AnswerSlot]:
     if count <= 0:
         return []
     job = queue.job
-    chosen = queries.unmet_gold(queue.worker, job, queue.now, most=count, is_outside=job.is_outside)
+    if KINDS[job.template.kind].gives_values:
+        chosen = list(gold.unmet_gold_pages(queue.worker, job, queue.now)[:count])
+    else:
+        chosen = queries.unmet_gold(
+            queue.worker, job, queue.now, most=count, is_outside=job.is_outside
+        )
     return [AnswerSlot(job=job, task=task, lane=AnswerSlot.Lane.GOLD) for task in chosen]
 
 

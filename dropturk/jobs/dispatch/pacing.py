@@ -30,7 +30,8 @@ class Pace:
         may_browse = job.pool_id is None or queue.barred_because
         is_capped = rate > 0 and job.dataset.privacy == Privacy.CONFIDENTIAL
         if is_capped and not (may_browse or self.worker.is_simulated):
-            words = WORDS_ON_A_SHEET if kind.screen > 1 else 1 if kind.is_voted else WORDS_A_PAGE
+            words: float = WORDS_A_PAGE if kind.is_about_pages else 1
+            words = WORDS_ON_A_SHEET if kind.screen > 1 else words
             self.price = min(MINUTE, MINUTE * words / rate)
             self.allowance, _ = Allowance.objects.select_for_update().get_or_create(
                 worker=self.worker, defaults={"full_at": self.now}

@@ -62,7 +62,7 @@ class Queue:
         return list(chosen.values())[:count]
 
     def _free_in(self, lane: AnswerSlot.Lane, most: int, lock: bool) -> list[AnswerSlot]:
-        subject = "task__crop" if KINDS[self.job.template.kind].is_voted else "task__page"
+        subject = "task__page" if KINDS[self.job.template.kind].is_about_pages else "task__crop"
         asked = self.job, self.worker, self._start(lane), self.now
         if self._is_narrowed:
             slots = queries.free_among_unmet(*asked, lane).filter(task__in=self.tasks)

@@ -33,7 +33,7 @@ def screen(job: Job, tasks: QuerySet[Task]) -> None:
     """Hold back those of these tasks that an outside crowd must not see."""
     if not job.is_outside:
         return
-    is_of_words = KINDS[job.template.kind].is_voted
+    is_of_words = not KINDS[job.template.kind].is_about_pages
     pages = tasks.values("crop__page" if is_of_words else "page")
     # A union, since with an OR the database may read every crop that it has.
     wanted = Crop.objects.filter(page__in=pages).values("pk").union(tasks.values("crop"))

@@ -1,6 +1,7 @@
 """The kinds of task. Each is a subclass of `Kind` and a template in `workbench/kinds/`."""
 
 from dropturk.jobs.kinds.classify import Classify
+from dropturk.jobs.kinds.fields import Fields
 from dropturk.jobs.kinds.page import WholePage
 from dropturk.jobs.kinds.protocol import Kind
 from dropturk.jobs.kinds.transcribe import Transcribe
@@ -11,4 +12,5 @@ KINDS: dict[str, Kind] = {
     "verify": Verify(),
     "classify": Classify(),
     "page": WholePage(),
+    "fields": Fields(),
 }

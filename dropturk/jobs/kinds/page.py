@@ -33,6 +33,7 @@ class WholePage(Kind):
     # A box that is blank, badly cut or misoriented is simply put right.
     flags = (Flag.NON_ENGLISH, Flag.UNREADABLE)
     settings = ("allowed_characters", "pattern", "shows_suggestion", "palette")
+    is_about_pages = True
     is_voted = False
     most_milliseconds = 3_600_000
 

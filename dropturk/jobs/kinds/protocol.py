@@ -43,6 +43,10 @@ class Kind(ABC):
     settings: Sequence[str] = ()
     # Without text, an answer is a flag, or empty for "nothing is wrong".
     gives_text = True
+    # A task is about a whole page, not about one crop.
+    is_about_pages = False
+    # An answer is the values of the template's fields, which are agreed one by one.
+    gives_values = False
     # Without a vote, one answer closes the task.
     is_voted = True
     # Time on one task beyond this is taken for a break, and is not paid.

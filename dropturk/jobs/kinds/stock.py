@@ -1,7 +1,16 @@
-"""The templates that every installation starts with, one of each kind."""
+"""The templates that every installation starts with, one of each kind and two of fields."""
+
+import msgspec
 
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Template
+from ocr_bridge.fields.schema import PRESETS
+
+ON_FIELDS = (
+    "Give each field the words that hold its value, without their caption, and mend what was "
+    "misread. A value that takes several lines gets one entry for each.\n\n"
+    "Leave a field empty if the page does not have it."
+)
 
 STOCK = {
     "transcribe": (
@@ -24,16 +33,22 @@ STOCK = {
         "Give every word one tight box and its exact text. Draw the boxes that are missing, and "
         "delete those that hold no text.",
     ),
+    "fields": ("Receipt fields", ON_FIELDS),
+    "invoice": ("Invoice fields", ON_FIELDS),
 }
+SCHEMAS = {"fields": PRESETS["receipt"], "invoice": PRESETS["invoice"]}
 
 
-def stock_template(kind: str) -> Template:
-    name, instructions = STOCK[kind]
+def stock_template(key: str) -> Template:
+    """`key` is a kind, or "invoice"."""
+    name, instructions = STOCK[key]
+    kind = "fields" if key in SCHEMAS else key
     defaults = {
         "kind": kind,
         "flags": list(KINDS[kind].flags),
         "instructions": instructions,
-        "shows_suggestion": kind == "page",
+        "shows_suggestion": KINDS[kind].is_about_pages,
+        "schema": msgspec.to_builtins(SCHEMAS.get(key)),
     }
     return Template.objects.get_or_create(name=name, version=1, defaults=defaults)[0]
 

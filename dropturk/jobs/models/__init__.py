@@ -1,6 +1,7 @@
 from dropturk.jobs.models.answers import Answer, AnswerSlot, Lease
 from dropturk.jobs.models.decisions import Decision, OriginalCrop
 from dropturk.jobs.models.exposure import Allowance, Hold
+from dropturk.jobs.models.fields import FieldDecision
 from dropturk.jobs.models.guidelines import Guidelines, JobExample
 from dropturk.jobs.models.jobs import Job
 from dropturk.jobs.models.quality import Alert, Gold
@@ -15,6 +16,7 @@ __all__ = [
     "AnswerSlot",
     "Decision",
     "Example",
+    "FieldDecision",
     "Gold",
     "Guidelines",
     "Hold",

@@ -55,6 +55,7 @@ class Task(models.Model):
     # so the result is stored, and is worked out again only when the votes change.
     closed_at = models.DateTimeField(null=True)
     closed_by = models.CharField(max_length=8, choices=Closer, blank=True)
+    # For a page of fields, the agreed values as JSON.
     text = models.TextField(blank=True)
     flag = models.CharField(max_length=12, choices=Flag, blank=True)
     turn = models.PositiveSmallIntegerField(default=0)

@@ -1,3 +1,6 @@
+from functools import cached_property
+
+import msgspec
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
@@ -5,6 +8,7 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy, cleared_classes
 from dropturk.datasets.models import Flag
+from ocr_bridge.fields.schema import Schema
 
 
 class TemplateQuerySet(models.QuerySet["Template"]):
@@ -25,6 +29,8 @@ class Template(models.Model):
     flags = models.JSONField(default=list, blank=True)
     allowed_characters = models.CharField(max_length=500, blank=True)
     pattern = models.CharField(max_length=200, blank=True)
+    # For a kind that asks for values: its fields, as `field_schema` reads them.
+    schema = models.JSONField(null=True, blank=True)
     shows_suggestion = models.BooleanField(default=False)
     shows_context = models.BooleanField(default=False)
     # The crops come in reading order, each beside its whole page. See `Job.shows_page`.
@@ -51,6 +57,10 @@ class Template(models.Model):
     def flag_labels(self) -> dict[str, str]:
         labels = dict(Flag.choices)
         return labels | {Flag.NON_ENGLISH.value: self.non_english_label or Flag.NON_ENGLISH.label}
+
+    @cached_property
+    def field_schema(self) -> Schema:
+        return msgspec.convert(self.schema, Schema)
 
 
 class ExampleQuerySet(models.QuerySet["Example"]):

@@ -8,6 +8,7 @@ the rest into line. `checking` works it all out again from nothing, and must agr
 from dropturk.jobs.outcomes.checking import Difference, differences, repair
 from dropturk.jobs.outcomes.decisions import record_decisions
 from dropturk.jobs.outcomes.erasing import erase_some_tasks
+from dropturk.jobs.outcomes.field_decisions import record_field_decisions, take_back_field_decision
 from dropturk.jobs.outcomes.ledger import charge_for_batch, lock_outcomes, raise_alert
 
 __all__ = [
@@ -18,5 +19,7 @@ __all__ = [
     "lock_outcomes",
     "raise_alert",
     "record_decisions",
+    "record_field_decisions",
     "repair",
+    "take_back_field_decision",
 ]

@@ -5,6 +5,7 @@ from django.db.models.functions import Random, RowNumber
 
 from dropturk.base.rows import insert_from
 from dropturk.datasets.models import Crop, Document, Flag, Page
+from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import AnswerSlot, Job, Task
 from dropturk.jobs.outcomes.ledger import Ledger
@@ -24,8 +25,15 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
     """What in the data set still needs this job's question, and is in no other job."""
     kind = KINDS[job.template.kind]
     taken = Q(state__in=Task.UNFINISHED) | (Q(job=job.pk) & ~Q(state=Task.State.GOLD))
-    if not kind.is_voted:
-        pages = Page.objects.filter(document__in=documents_of(job), is_complete=False)
+    if kind.is_about_pages:
+        pages = Page.objects.filter(document__in=documents_of(job))
+        if kind.gives_values:
+            taken &= Q(job__template__name=job.template.name)
+            is_settled = field_labels.is_settled(job.template)
+            pages = pages.filter(~is_settled, field_labels.has_all_its_words())
+        else:
+            taken &= Q(job__template__kind=job.template.kind)
+            pages = pages.filter(is_complete=False)
         return pages.filter(~Exists(Task.objects.filter(taken, page=OuterRef("pk"))))
 
     tasks = Task.objects.filter(crop=OuterRef("pk"))

@@ -5,6 +5,7 @@ from django.db.models.functions import Random
 
 from dropturk.base.rows import insert_from, update_rows
 from dropturk.datasets.models import Crop, Flag, Label
+from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Answer, Decision, Gold, Job, Task
 from dropturk.jobs.outcomes.crop_state import credit_against
@@ -14,6 +15,8 @@ from dropturk.quality.tallies import Tally, worker_accuracy
 from dropturk.quality.workers import GOOD_WORKER, is_suspect_gold
 
 MOST_GOLD = 1000
+# A word is right or wrong. A page of fields is failed with less than this share of it right.
+FAILING = 0.8
 # What these flags mean depends on who is asked, or on how the crop lies.
 NEVER_GOLD = (Flag.NON_ENGLISH, Flag.MISORIENTED)
 
@@ -33,6 +36,9 @@ def stock_gold(job: Job, crops: QuerySet[Crop] | None = None) -> None:
     """Make gold tasks of the data set's gold labels, or only of those on `crops`."""
     if job.pool_id is None or not KINDS[job.template.kind].is_voted:
         return
+    if KINDS[job.template.kind].gives_values:
+        _stock_gold_pages(job)
+        return
     if (room := MOST_GOLD - job.gold.filter(task__crop__label__is_gold=True).count()) <= 0:
         return
     tasks = job.tasks.filter(state=Task.State.GOLD)
@@ -45,18 +51,35 @@ def stock_gold(job: Job, crops: QuerySet[Crop] | None = None) -> None:
         insert_from(tasks.filter(gold=None).order_by("pk"), Gold, job=job.pk, task=F("pk"))
 
 
+def _stock_gold_pages(job: Job) -> None:
+    tasks = job.tasks.filter(state=Task.State.GOLD)
+    decisions = field_labels.standing_decisions(job.template).filter(
+        ~Exists(tasks.filter(page=OuterRef("page"))),
+        is_gold=True,
+        page__document__dataset=job.dataset_id,
+        page__document__is_withdrawn=False,
+    )
+    drawn = decisions.order_by(Random())[: max(0, MOST_GOLD - tasks.count())]
+    for page in drawn.values_list("page", flat=True):
+        task = Task.objects.create(job=job, page_id=page, state=Task.State.GOLD)
+        Gold.objects.create(job=job, task=task)
+
+
 def mark_gold(batch: TaskBatch, task: Task, decision: Decision | None) -> None:
+    marks = [credit_against(decision, task, answer) for answer in batch.counted(task)]
+    apply_marks(batch, task, marks, decision is not None and decision.gold != Decision.Gold.NO)
+
+
+def apply_marks(batch: TaskBatch, task: Task, marks: list[float | None], is_in_use: bool) -> None:
     """Credit a gold task's answers. Gold that good workers keep failing counts against nobody."""
     gold, answers = task.gold, batch.counted(task)
-    marks = [credit_against(decision, task, answer) for answer in answers]
     telling = [
         mark
         for answer, mark in zip(answers, marks, strict=True)
         if mark is not None and _says_something_of(gold, answer, batch)
     ]
-    asked, failed = len(telling), telling.count(0.0)
+    asked, failed = len(telling), sum(mark < FAILING for mark in telling)
     is_suspect = is_suspect_gold(failed, asked)
-    is_in_use = decision is not None and decision.gold != Decision.Gold.NO
     if is_suspect and not gold.is_suspect and is_in_use:
         message = f"{failed} of {asked} good workers disagree with this gold label."
         batch.ledger.alert(task.job_id, Alert.Kind.SUSPECT_GOLD, message, task_id=task.pk)

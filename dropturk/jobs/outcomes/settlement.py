@@ -9,12 +9,13 @@ from itertools import islice
 
 from dropturk.datasets.models import Crop
 from dropturk.jobs import queries
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, Decision, Task
-from dropturk.jobs.outcomes import pages
+from dropturk.jobs.outcomes import field_votes, pages
 from dropturk.jobs.outcomes.crop_changes import CropChanges
 from dropturk.jobs.outcomes.crop_state import credit_against, standing_decision, work_out
 from dropturk.jobs.outcomes.filling import add_task
-from dropturk.jobs.outcomes.gold import mark_gold
+from dropturk.jobs.outcomes.gold import apply_marks, mark_gold
 from dropturk.jobs.outcomes.ledger import Ledger
 from dropturk.jobs.outcomes.task_batch import TaskBatch
 from dropturk.jobs.outcomes.voting import Result, band_name, count_votes, may_vote, model_vote
@@ -83,7 +84,10 @@ class Settlement(TaskBatch):
         retyped_crops: list[int] = []
         follow_ups = []
         for task in self.tasks.values():
-            if task.state == Task.State.GOLD:
+            if KINDS[task.job.template.kind].gives_values:
+                self._settle_fields(task)
+                self.post(task)
+            elif task.state == Task.State.GOLD:
                 mark_gold(self, task, standing_decision(self.decisions[task.crop_id or 0]))
                 self.post(task)
             elif task.page_id:
@@ -194,3 +198,29 @@ class Settlement(TaskBatch):
         else:
             self._seek_answers(task, 1)
         return pages.drop_words(task) if was_typed else []
+
+    def _settle_fields(self, task: Task) -> None:
+        if task.pk not in self._recount:
+            return
+        decision, voters = field_votes.standing_decision(task), self.voters(task)
+        if task.state not in (Task.State.GOLD, Task.State.CANCELLED):
+            self._vote_on_fields(task, voters, is_decided=decision is not None)
+        truth = field_votes.truth_of(task, decision, voters)
+        marks = [field_votes.credit_for(task, answer, truth) for answer in self.counted(task)]
+        if task.state == Task.State.GOLD:
+            apply_marks(self, task, marks, is_in_use=bool(decision and decision.is_gold))
+        else:
+            for answer, mark in zip(self.counted(task), marks, strict=True):
+                self.credit(answer, mark)
+
+    def _vote_on_fields(self, task: Task, voters: Sequence[Answer], is_decided: bool) -> None:
+        if is_decided:
+            self.close(task, Task.Closer.REVIEWER, Result(confidence=1.0))
+        elif task.state != Task.State.HELD:
+            self._next_steps[task.pk], result = field_votes.count_votes(self.ledger, task, voters)
+            if self._next_steps[task.pk] == NextStep.CLOSE:
+                self.close(task, Task.Closer.PEOPLE, result)
+            elif task.job.ended_at:
+                self.move(task, Task.State.CANCELLED)
+            else:
+                self._carry_on(task)

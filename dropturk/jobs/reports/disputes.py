@@ -9,6 +9,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event
 from dropturk.datasets.models import Crop, Document
+from dropturk.jobs import field_labels
 from dropturk.jobs.models import Answer, Gold, Job, Task, WorkerRecord
 from dropturk.quality.align import merge
 from dropturk.quality.tallies import worker_accuracy
@@ -130,3 +131,10 @@ def gold_of(viewer: User, job: Job) -> QuerySet[Gold]:
         task__crop__label__is_gold=True,
     )
     return visible.select_related("task__crop__label").order_by("-is_suspect", "-failed", "pk")
+
+
+def gold_pages_of(viewer: User, job: Job) -> QuerySet[Gold]:
+    """The same for a job of fields."""
+    pages = field_labels.standing_decisions(job.template).filter(is_gold=True).values("page")
+    visible = job.gold.filter(task__in=visible_tasks(viewer), task__page__in=pages)
+    return visible.select_related("task__page__document").order_by("-is_suspect", "-failed", "pk")

@@ -2,9 +2,15 @@
 
 import random
 from collections.abc import Sequence
+from datetime import datetime
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from dropturk.accounts.models import User
+from dropturk.jobs import field_labels
 from dropturk.jobs.kinds.verify import spoil
-from dropturk.jobs.models import Job, Lease, Task, WorkerRecord
+from dropturk.jobs.models import Answer, Job, Lease, Task, WorkerRecord
+from dropturk.jobs.models.tasks import is_held_back
 from dropturk.quality.workers import gold_rate
 
 # In a job that shows suggestions, this share of the gold gets a planted one.
@@ -24,6 +30,23 @@ def tests_among(count: int, record: WorkerRecord) -> int:
     """How many of a worker's next tasks should test them."""
     rate = gold_rate(record.answers, record.tally, record.failed_lately)
     return int(rate * count + chance.random())
+
+
+def unmet_gold_pages(worker: User, job: Job, now: datetime) -> QuerySet[Task]:
+    """Gold tasks whose page this person has answered in no job, and does not hold now."""
+    is_gold = field_labels.standing_decisions(job.template).filter(is_gold=True)
+    leased = Lease.objects.filter(task=OuterRef("pk"), worker=worker)
+    tasks = Task.objects.filter(
+        Exists(is_gold.filter(page=OuterRef("page"))),
+        ~Exists(Answer.objects.filter(task__page=OuterRef("page"), worker=worker)),
+        ~Exists(leased.filter(Q(is_skipped=True) | Q(slot__free_at__gt=now))),
+        gold__job=job,
+        gold__is_suspect=False,
+        page__document__is_withdrawn=False,
+    )
+    if job.is_outside:
+        tasks = tasks.filter(~is_held_back())
+    return tasks.select_related("page").order_by("gold")
 
 
 def plant(job: Job, leases: Sequence[Lease], tests: int, screen: int) -> None:

@@ -33,7 +33,8 @@ def choose_dataset(request: Request) -> HttpResponse:
 @requires(Role.MANAGER)
 def new(request: Request, dataset: int) -> HttpResponse:
     data = given_or_404(request, dataset)
-    form = NewJobForm(request.user, data, **posted(request))
+    chosen = {"template": request.GET["template"]} if "template" in request.GET else {}
+    form = NewJobForm(request.user, data, initial=chosen, **posted(request))
     if form.is_valid():
         with refusals(form):
             job = actions.create_job(request.user, data, **form.settings())

@@ -72,7 +72,7 @@ class NewJobForm(SteeringForm):
         max_value=round(100 * HIGHEST_TARGET, 2),
         initial=99,
         help_text="A word gets another person while in doubt, and then goes to review. "
-        "A whole page always goes to one person.",
+        "A whole page of words always goes to one person.",
     )
     overlap = number_field(Job, "overlap", label="Answers for each word", required=True, initial=3)
     lets_model_pass = forms.BooleanField(
@@ -118,6 +118,7 @@ class NewJobForm(SteeringForm):
         templates = templates_on_offer()
         offer(self, "template", templates)
         self.initial = {"name": dataset.name, "template": templates.first(), "workforce": proposed}
+        self.initial |= options.get("initial", {})
         self.draft = Job(dataset=dataset, owner=manager, pool=everyone[0].pool)
 
     @cached_property

@@ -9,11 +9,17 @@ from django.views.decorators.http import require_POST
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import CropImage, Dataset, Document, Flag
+from dropturk.datasets.models import CropImage, Dataset, Flag
 from dropturk.jobs.actions import review
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.models import Gold, Job
-from dropturk.jobs.reports.disputes import disputes, gold_of, in_review, visible_tasks
+from dropturk.jobs.models import Gold
+from dropturk.jobs.reports.disputes import (
+    disputes,
+    gold_of,
+    gold_pages_of,
+    in_review,
+    visible_tasks,
+)
 from dropturk.jobs.reports.stages import followed_jobs
 from dropturk.web.access import Request, requires
 from dropturk.web.datasets.pages import barred_because
@@ -43,9 +49,10 @@ def queue(request: Request, job: int) -> HttpResponse:
     found = job_or_404(request, job)
     barred = barred_because(request.user, found.dataset)
     waiting = in_review(request.user, found)
-    if not KINDS[found.template.kind].is_voted:
+    if (kind := KINDS[found.template.kind]).is_about_pages:
         page = paginate(request, waiting.select_related("page__document"))
-        return render_tab(request, "review/pages.html", found, page=page, barred_because=barred)
+        name = "fields/disputes.html" if kind.gives_values else "review/pages.html"
+        return render_tab(request, name, found, page=page, barred_because=barred)
     after = request.GET.get("after", "")
     passed = int(after) if after.isdecimal() and len(after) < 19 else 0
     batch = disputes(found, waiting.filter(pk__gt=passed)[:BATCH])
@@ -99,6 +106,10 @@ def accept_majorities(request: Request, job: int) -> HttpResponse:
 @requires(Role.MANAGER)
 def gold(request: Request, job: int) -> HttpResponseBase:
     found = job_or_404(request, job)
+    if KINDS[found.template.kind].gives_values:
+        pages = paginate(request, gold_pages_of(request.user, found))
+        barred = barred_because(request.user, found.dataset)
+        return render_tab(request, "fields/gold.html", found, page=pages, barred_because=barred)
     questions = gold_of(request.user, found)
     if "csv" in request.GET:
         record_seen(
@@ -124,11 +135,7 @@ def gold(request: Request, job: int) -> HttpResponseBase:
 @require_POST
 @requires(Role.MANAGER)
 def trust_gold(request: Request, gold: int) -> HttpResponse:
-    questions = Gold.objects.filter(
-        job__in=Job.objects.visible_to(request.user),
-        task__crop__document__in=Document.objects.visible_to(request.user),
-    )
-    found = get_object_or_404(questions, pk=gold)
+    found = get_object_or_404(Gold.objects.filter(task__in=visible_tasks(request.user)), pk=gold)
     review.trust_gold(request.user, found)
     messages.success(request, "It is used to test workers again.")
     return redirect("review:gold", found.job_id)

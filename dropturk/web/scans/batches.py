@@ -6,14 +6,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.models import Role
-from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.scans import bundles, results
 from dropturk.scans.models import Scan, ScanBatch
 from dropturk.web.access import Request, requires
 from dropturk.web.paging import paginate
-from dropturk.web.scans import questions
-from dropturk.web.scans.forms import DownloadForm
+from dropturk.web.scans import fields, questions
+from dropturk.web.scans.selection import chosen_scans
 from dropturk.workflows.scan_batches import delete_batch
 
 
@@ -24,16 +23,18 @@ def own_batch(request: Request, batch: int) -> ScanBatch:
 @requires(Role.SCAN_USER)
 def detail(request: Request, batch: int) -> HttpResponse:
     found = own_batch(request, batch)
-    scans = Scan.objects.filter(batch=found).with_donated()
+    scans = Scan.objects.filter(batch=found).with_donated().select_related("field_template")
     if only_failed := "failed" in request.GET:
         scans = scans.filter(status=Status.FAILED)
+    page = paginate(request, scans.order_by("pk"))
     context = {
         "batch": found,
         "zips": found.zips.exclude(message="").order_by("pk"),
-        "page": paginate(request, scans.order_by("pk")),
+        "page": page,
         "only_failed": only_failed,
         "question": questions.before_deleting_batch(found),
         "results": results.RESULTS,
+        **fields.table(page),
     }
     return render(request, "scans/batch.html", context)
 
@@ -48,13 +49,5 @@ def delete(request: Request, batch: int) -> HttpResponse:
 
 @requires(Role.SCAN_USER)
 def download_many(request: Request) -> HttpResponseBase:
-    scans = Scan.objects.visible_to(request.user)
-    form = DownloadForm(request.GET, scans=scans)
-    if not form.is_valid():
-        raise Refused("A scan or the format that you chose is no longer there. Choose again.")
-    chosen = form.cleaned_data
-    if chosen["batch"]:
-        scans = scans.filter(batch=own_batch(request, chosen["batch"]))
-    if chosen["scan"]:
-        scans = scans.filter(pk__in=chosen["scan"])
-    return bundles.download_many(scans, results.RESULTS[chosen["format"] or "pdf"])
+    scans = chosen_scans(request, request.GET)
+    return bundles.download_many(scans, results.RESULTS[request.GET.get("format") or "pdf"])

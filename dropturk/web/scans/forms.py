@@ -5,6 +5,7 @@ from django.http import QueryDict
 
 from dropturk.accounts.models import Pool
 from dropturk.registry.models import OcrModel
+from dropturk.scans import field_values
 from dropturk.scans.donating import CONSENT
 from dropturk.scans.models import Scan, ScanQuerySet
 from dropturk.scans.results import RESULTS
@@ -47,6 +48,12 @@ class DownloadForm(forms.Form):
     def __init__(self, data: QueryDict, scans: ScanQuerySet) -> None:
         super().__init__(data)
         offer(self, "scan", scans)
+
+
+class FindAgainForm(forms.Form):
+    """With no template, it stands for the four usual fields."""
+
+    template = forms.ModelChoiceField(field_values.templates(), required=False)
 
 
 class SearchForm(forms.Form):

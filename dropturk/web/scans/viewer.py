@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dropturk.scans import results, search
+from dropturk.scans import field_values, results, search
 from dropturk.scans.models import DOUBTFUL, Scan, ScanPage
 from dropturk.web.page_view import Mark
 from ocr_bridge.page import Word, quad_of
@@ -31,9 +31,7 @@ def _word_marks(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
     words, removed, typeset = page.corrected_words, page.removed_words, set(page.typeset or ())
     positions = list(words)
     hits = {positions[n] for n in search.matching_positions(list(words.values()), wanted)}
-    boxes = [
-        field["box"] for field in scan.fields.values() if field and field["page"] == page.number
-    ]
+    boxes = [v.box for v in field_values.values_of(scan) if v.box and v.page == page.number]
 
     def tone(position: int, word: Word) -> str:
         if position in removed:

@@ -15,7 +15,7 @@ from dropturk.web.access import Request, requires
 from dropturk.web.forms import posted, refusals
 from dropturk.web.page_view import image_response
 from dropturk.web.paging import paginate
-from dropturk.web.scans import questions, viewer
+from dropturk.web.scans import fields, questions, viewer
 from dropturk.web.scans.forms import ConsentForm, CorrectionForm, SearchForm, UploadForm
 from dropturk.workflows.retention import delete_scan
 
@@ -36,7 +36,7 @@ def index(request: Request) -> HttpResponse:
                 return redirect("scans:batch", batches.add_batch(request.user, files, model).pk)
             return redirect("scans:detail", actions.add_scan(request.user, files[0], model).pk)
     scans = Scan.objects.visible_to(request.user).with_donated().select_related("batch")
-    page = paginate(request, scans.order_by("-pk"))
+    page = paginate(request, scans.select_related("field_template").order_by("-pk"))
     own_batches = ScanBatch.objects.visible_to(request.user)
     # A batch with no scans, such as a damaged zip, could not be reached from any row of the list.
     shown = Q(pk__in=own_batches.order_by("-pk")[:BATCHES_SHOWN]) | ~Exists(
@@ -49,6 +49,7 @@ def index(request: Request) -> HttpResponse:
         "batches": latest,
         "is_read": all(each.is_finished for each in (*page, *latest)),
         "results": results.RESULTS,
+        **fields.table(page),
     }
     return render(request, "scans/list.html", context)
 
@@ -67,6 +68,7 @@ def detail(request: Request, scan: int) -> HttpResponse:
     }
     if found.pdf:
         context |= viewer.context_for(pages[0], found, request.GET.get("q", ""))
+        context |= fields.card(found)
         context["consent_form"] = ConsentForm() if open_programme() else None
     return render(request, "scans/detail.html", context)
 

@@ -11,16 +11,18 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.kinds.patterns import compile_pattern
 from dropturk.jobs.kinds.transcribe import Transcribe
 from dropturk.jobs.models import Example, Template
+from dropturk.web.fields.schema_field import schema_field
 from dropturk.web.forms import FilesField, offer
 
 CODE = {"class": "mono", "spellcheck": "false", "autocapitalize": "off"}
-SETTINGS = Transcribe.settings
+SETTINGS = (*Transcribe.settings, "schema")
 
 
 class TemplateForm(forms.Form):
     """The settings of one kind, filled in from `source`: an earlier version or another template."""
 
     name = forms.CharField(max_length=100)
+    schema = schema_field()
     instructions = forms.CharField(
         required=False,
         max_length=10_000,
@@ -80,6 +82,8 @@ class TemplateForm(forms.Form):
         for name in {*SETTINGS} - {*kind.settings} | (set() if asks_name else {"name"}):
             del self.fields[name]
         offer(self, "flags", [(flag, Flag(flag).label) for flag in kind.flags])
+        if not kind.flags:
+            del self.fields["flags"], self.fields["non_english_label"]
 
     def clean_instructions(self) -> str:
         return self.cleaned_data["instructions"].replace("\r\n", "\n")

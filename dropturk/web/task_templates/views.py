@@ -50,7 +50,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
 def new(request: Request) -> HttpResponse:
     if (kind := request.GET.get("kind", "")) not in KINDS:
         return render(request, "task_templates/kinds.html", {"kinds": KINDS})
-    return design(request, stock_template(kind), "New template", name="")
+    source = stock_template(kind)
+    source.schema = None  # Whoever wants a preset's fields copies the preset.
+    return design(request, source, "New template", name="")
 
 
 @requires(Role.MANAGER)

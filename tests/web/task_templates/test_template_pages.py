@@ -24,7 +24,7 @@ def create(client, kind="transcribe", **fields):
 
 
 def test_one_template_of_each_kind_is_there_from_the_start():
-    assert [template.kind for template in templates_on_offer()] == list(KINDS)
+    assert [template.kind for template in templates_on_offer()] == [*KINDS, "fields"]
 
 
 def test_a_manager_makes_a_template_with_an_example(client):

@@ -7,8 +7,12 @@ a stored result is not weighed again. It must be one that the standing answers c
 from collections.abc import Iterator, Sequence
 
 from dropturk.datasets.models import Crop
+from dropturk.jobs.field_labels import values_in
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.kinds.fields import values_of
 from dropturk.jobs.kinds.page import words_in
 from dropturk.jobs.models import Answer, Decision, Task
+from dropturk.jobs.outcomes import field_votes
 from dropturk.jobs.outcomes.checking.finding import Difference
 from dropturk.jobs.outcomes.crop_changes import named_script
 from dropturk.jobs.outcomes.crop_state import (
@@ -59,7 +63,8 @@ def crop_differences(batch: Settlement, crop: Crop, tasks: Sequence[Task]) -> It
 
 
 def page_differences(batch: Settlement, task: Task) -> Iterator[Difference]:
-    return task_differences(batch, task, _page_faults(batch, task))
+    find_faults = _field_faults if KINDS[task.job.template.kind].gives_values else _page_faults
+    return task_differences(batch, task, find_faults(batch, task))
 
 
 def task_differences(batch: Settlement, task: Task, faults: Iterator[str]) -> Iterator[Difference]:
@@ -127,6 +132,25 @@ def _page_faults(batch: Settlement, task: Task) -> Iterator[str]:
     typed = {(word.text, word.flag) for answer in voters for word in words_in(answer.detail)}
     if not set(task.decisions.values_list("text", "flag")) <= typed:
         yield "it labels words that its answer does not have"
+
+
+def _field_faults(batch: Settlement, task: Task) -> Iterator[str]:
+    if _awaits_reweighing(batch, task):
+        return
+    decision, voters = field_votes.standing_decision(task), batch.voters(task)
+    is_asked = task.state not in (Task.State.GOLD, Task.State.CANCELLED)
+    if is_asked and bool(decision) != (task.closed_by == Task.Closer.REVIEWER):
+        yield f"it is {task.state}, but {'a' if decision else 'no'} decision on its page stands"
+    elif task.closed_by == Task.Closer.PEOPLE:
+        given = {value for answer in voters for value in values_of(answer)}
+        if len(voters) < task.job.answers_at_first or not set(values_in(task.text)) <= given:
+            yield "its result does not follow from the answers that stand"
+    elif task.state == Task.State.DONE and not decision:
+        yield "it is done, but nothing has settled it"
+    is_doubted = task.state == Task.State.GOLD and task.gold.is_suspect
+    truth = None if is_doubted else field_votes.truth_of(task, decision, voters)
+    if any(a.credit != field_votes.credit_for(task, a, truth) for a in batch.answers(task)):
+        yield "its answers are not marked against the label"
 
 
 def _awaits_reweighing(batch: Settlement, task: Task) -> bool:

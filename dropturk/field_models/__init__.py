@@ -1,0 +1,1 @@
+"""Models that find fields, their stages, and which one serves a template."""

@@ -1,0 +1,1 @@
+"""Learning a template's fields from its labels, and taking those labels in and out."""

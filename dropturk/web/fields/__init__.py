@@ -1,0 +1,1 @@
+"""A template's field labels, runs and models."""
