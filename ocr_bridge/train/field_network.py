@@ -62,13 +62,17 @@ class FieldNet(nn.Module):
 
 
 class Ensemble(nn.Module):
-    """The mean of its members' probabilities, laid out as their scores are."""
+    """Probabilities from the mean of its members' scores, laid out as those are.
+
+    The confidence is calibrated on single members. A mean of their probabilities would be softer
+    than any one's, and so be taken for less sure than it is.
+    """
 
     def __init__(self, members: list[FieldNet]) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
 
     def forward(self, spellings: Tensor, measures: Tensor, contexts: Tensor) -> Tensor:
-        scores = torch.stack([member(spellings, measures, contexts) for member in self.members])
-        chances = [scores[:, :, :-1].softmax(2), scores[:, :, -1:].sigmoid()]
-        return torch.cat(chances, 2).mean(0)
+        each = [member(spellings, measures, contexts) for member in self.members]
+        scores = torch.stack(each).mean(0)
+        return torch.cat([scores[:, :-1].softmax(1), scores[:, -1:].sigmoid()], 1)
