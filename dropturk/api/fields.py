@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from datetime import date
 from typing import Any
 
 from django.db import models
@@ -10,6 +9,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from dropturk.accounts.models import User
+from dropturk.base.days import USABLE_DAY
 from dropturk.datasets.models import Dataset
 
 MOST_IDS = 1000
@@ -88,9 +88,4 @@ class ModelInput(Input, serializers.ModelSerializer):
 
 
 class Day(serializers.DateField):
-    """Dates at the very ends of the calendar overflow when moved to another time zone."""
-
-    def to_internal_value(self, value: Any) -> date:
-        if not 1970 <= (day := super().to_internal_value(value)).year < 9000:
-            raise serializers.ValidationError("Give a day from 1970 on.")
-        return day
+    default_validators = USABLE_DAY

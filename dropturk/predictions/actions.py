@@ -86,6 +86,8 @@ def choose_models(
         raise Refused(f"{first} reads whole pages. Make it the data set's specialist instead.")
     if first and first == second:
         raise Refused("Choose two different models.")
+    if second and second.has_withdrawn_data:
+        raise Refused(f"{second} learnt from a withdrawn document. Choose another model.")
     # The class is asked again before each request.
     for endpoint in Endpoint.objects.filter(model__in=[first, second]):
         if reason := endpoint.barrier(dataset.privacy):

@@ -33,7 +33,8 @@ def read_some(actor: User, model: OcrModel, crops: QuerySet[Crop]) -> bool:
     """Have the model read, for one slice of time, the crops it has not. Says if that was all."""
     if model.engine == OutsideEngine.IMPORTED:
         return True
-    unread = without_prediction(crops.filter(rotation=0).visible_to(actor), model)
+    visible = crops.filter(rotation=0, document__in=Document.objects.visible_to(actor))
+    unread = without_prediction(visible, model)
     if not model.is_outside:
         return _read_in_batches(unread, CROPS_AT_A_TIME, partial(_read_here, model))
     with Caller(endpoint := Endpoint.objects.get(model=model)) as caller:

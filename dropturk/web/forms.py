@@ -13,6 +13,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 from django.utils.html import format_html
 
+from dropturk.base.days import USABLE_DAY
 from dropturk.base.errors import Refused
 
 
@@ -67,7 +68,8 @@ def number_field(model: type[Model], name: str, **options: Any) -> forms.Field:
 
 def day_field(label: str, **options: Any) -> forms.DateField:
     widget = forms.DateInput({"type": "date"})
-    return forms.DateField(label=label, required=False, widget=widget, **options)
+    usual: dict[str, Any] = {"required": False, "widget": widget, "validators": USABLE_DAY}
+    return forms.DateField(label=label, **usual | options)
 
 
 class FilesInput(forms.FileInput):

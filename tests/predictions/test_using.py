@@ -7,6 +7,7 @@ from dropturk.datasets.models import Crop, Document, Split
 from dropturk.predictions import prereading
 from dropturk.predictions.models import Prediction
 from dropturk.predictions.votes import second_votes
+from dropturk.registry.models import OcrModel
 from dropturk.training import comparing
 from dropturk.training.models import Rereading
 from tests.factories import give_label, make_page
@@ -166,3 +167,9 @@ def test_a_model_that_runs_here_can_vote_second_and_new_documents_are_read(
     with background():
         api.delete(f"documents/{document.pk}")
     assert not Prediction.objects.exists()
+
+
+def test_a_model_that_learnt_from_withdrawn_data_gets_no_vote(api, dataset):
+    model = OcrModel.objects.create(name="Marked", has_withdrawn_data=True)
+    choice = {"dataset": dataset.pk, "first": None, "second": model.pk}
+    assert "withdrawn document" in api.refusal("prereadings", **choice)
