@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dropturk.accounts.privacy import Privacy
+from tests.exports.helpers import labelled_page
 from tests.factories import make_dataset, make_page, picture
 from tests.jobs.crew import start
 from tests.samples import zip_of
@@ -18,6 +19,14 @@ def test_a_job_is_offered_only_once_there_are_documents(client, dataset):
     assert "no word to ask about" in client.get(url("jobs:new", dataset)).text
     make_page(dataset)
     assert "Start a job" in client.get(url("datasets:detail", dataset)).text
+
+
+def test_labels_that_the_nda_hides_are_not_said_to_be_missing(client, manager, engineer):
+    dataset = make_dataset(manager, engineer, privacy=Privacy.CONFIDENTIAL)
+    labelled_page(dataset, "Total", uploader=engineer)
+    page = client.get(url("review:search", dataset)).text
+    assert "No labels that you may see" in page
+    assert "No labels yet" not in page
 
 
 def test_a_data_set_lists_its_jobs(client, dataset):
