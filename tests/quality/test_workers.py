@@ -3,7 +3,7 @@ import random
 import pytest
 
 from dropturk.quality.misreadings import misreading
-from dropturk.quality.stopping import Step, closing_confidence, may_pass_unseen, next_step
+from dropturk.quality.stopping import NextStep, closing_confidence, may_pass_unseen, next_step
 from dropturk.quality.tallies import Tally, model_accuracy
 from dropturk.quality.workers import WINDOW, Concern, Observation, concern, gold_rate, is_rushed
 
@@ -58,7 +58,7 @@ def test_measurement_overrides_the_models_own_confidence():
 
 def test_a_doubtful_task_is_asked_again_and_then_reviewed():
     steps = [next_step(p, 0.99, answers, 3) for p, answers in [(0.995, 1), (0.9, 2), (0.9, 3)]]
-    assert steps == [Step.CLOSE, Step.ASK_AGAIN, Step.REVIEW]
+    assert steps == [NextStep.CLOSE, NextStep.ASK_AGAIN, NextStep.REVIEW]
 
 
 def test_only_a_job_ahead_of_its_target_may_close_a_slightly_doubtful_task():
