@@ -5,11 +5,10 @@ from django.db.models import QuerySet
 
 from dropturk.jobs.models import Job, PayEntry
 from dropturk.web.forms import day_field, offer
-from dropturk.web.workers.forms import IN_RANGE
 
 
 class LastDayForm(forms.Form):
-    last_day = day_field("Work up to and including", validators=IN_RANGE)
+    last_day = day_field("Work up to and including")
 
 
 class AdjustmentForm(forms.Form):

@@ -2,21 +2,17 @@ from datetime import date, timedelta
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import QuerySet
 
 from dropturk.jobs.models import Job
 from dropturk.web.forms import day_field, offer
 from dropturk.web.workers.table import DEFAULT_ORDER, ORDERS
 
-# Dates at the very ends of the calendar overflow when moved to another time zone.
-IN_RANGE = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(9000, 1, 1))]
-
 
 class PeriodForm(forms.Form):
     job: forms.Field = forms.ModelChoiceField(None, required=False, empty_label="All my jobs")
-    first = day_field("From", validators=IN_RANGE)
-    last = day_field("To", validators=IN_RANGE)
+    first = day_field("From")
+    last = day_field("To")
     order = forms.ChoiceField(
         choices=[(order, order) for order in ORDERS], required=False, widget=forms.HiddenInput
     )
