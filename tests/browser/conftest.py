@@ -1,7 +1,6 @@
 """Chromium against a running server. A script error or a breach of the CSP fails the test."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -9,9 +8,9 @@ from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.engines import IN_FIREFOX, launch
 from tests.browser.server import Server
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 30_000
 # Chromium logs every refused or dropped request, and tests provoke those on purpose.
 FAILED_REQUEST = "Failed to load resource"
@@ -25,14 +24,11 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="package")
 def chromium():
-    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if executable is None:
-        pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE_MS)
     # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=executable)
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="package")
@@ -93,6 +89,8 @@ def check_page():
     """`check_page(page)`: axe finds nothing serious, light or dark, and a phone need not pan."""
 
     def check(page, name=""):
+        if IN_FIREFOX:  # It cannot be switched between light and dark.
+            return
         size = page.viewport_size
         for scheme, width in (("dark", 390), ("light", size["width"])):
             page.emulate_media(color_scheme=scheme)

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Label, Page
+from tests.browser.engines import chromium_only
 from tests.factories import make_user, picture
 
 
@@ -89,6 +90,7 @@ def test_boxes_are_drawn_moved_and_resized_with_the_mouse_at_any_zoom(make_bench
     ]
 
 
+@chromium_only
 def test_a_finger_picks_a_box_and_drags_it(make_bench):
     phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
     bench = make_bench(list("abc"), browser=phone, kind="page", shows_suggestion=True).open()

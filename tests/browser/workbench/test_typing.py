@@ -4,6 +4,7 @@ from dropturk.base.errors import Refused
 from dropturk.datasets.models import Label
 from dropturk.jobs.kinds import rules
 from dropturk.jobs.models import Template
+from tests.browser.engines import chromium_only
 from tests.factories import give_label
 
 
@@ -94,6 +95,7 @@ def test_the_browser_and_the_server_accept_the_same_texts(make_bench):
         assert in_browser == [fault_in(template, text) for text in texts], design
 
 
+@chromium_only
 def test_keys_that_type_are_never_shortcuts(make_bench):
     bench = make_bench().open()
     devtools = bench.page.context.new_cdp_session(bench.page)
@@ -113,6 +115,7 @@ def test_keys_that_type_are_never_shortcuts(make_bench):
     assert bench.answers("text", "detail") == [("#óż£\u200c1234?/", None)]
 
 
+@chromium_only
 def test_the_enter_that_ends_a_composition_does_not_answer(make_bench):
     bench = make_bench().open()
     devtools = bench.page.context.new_cdp_session(bench.page)
@@ -187,7 +190,7 @@ def test_a_practice_round_says_what_was_right(make_bench):
         give_label(crop, "Total", origin="reviewed", is_gold=True)
 
     bench = make_bench(prepare=add_gold, job={"qualification": 1}).open()
-    expect(bench.page.get_by_text("Practice round")).to_be_visible()
+    expect(bench.page.get_by_text("Practice round", exact=True)).to_be_visible()
     bench.answer("Tota1")
     expect(bench.page.get_by_role("log")).to_contain_text("You typed “Tota1”. It says “Total”.")
 
@@ -200,6 +203,7 @@ def test_the_annotator_sees_their_accuracy_once_it_is_known(make_bench):
     expect(bench.page.locator("#accuracy")).to_have_text("97%")
 
 
+@chromium_only
 def test_it_works_by_touch_on_a_phone(make_bench):
     phone = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
     bench = make_bench(browser=phone).open()
