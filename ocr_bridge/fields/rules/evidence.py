@@ -28,6 +28,8 @@ class Candidate:
     where: Row
     score: float
     ambiguous: bool = False
+    # The chance that it was read rightly, where that is not just its most doubtful word's.
+    read_well: float | None = None
 
 
 def best(candidates: Iterable[Candidate]) -> Field | None:
@@ -43,8 +45,9 @@ def best(candidates: Iterable[Candidate]) -> Field | None:
         return None
     scores = [0, *(candidate.score for candidate in strongest.values())]
     share = 1 / sum(math.exp(score - winner.score) for score in scores)
-    confidence = round(share * min(word.confidence for word in winner.where.words), 4)
     where = winner.where
+    read_well = winner.read_well or min(word.confidence for word in where.words)
+    confidence = round(share * read_well, 4)
     return Field(winner.value, where.page, where.box, confidence, winner.ambiguous, where.text)
 
 

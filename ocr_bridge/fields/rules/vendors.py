@@ -11,13 +11,14 @@ from rapidfuzz.distance import Hamming
 from ocr_bridge.fields.rows import Row
 from ocr_bridge.fields.rules.dates import date_spans
 from ocr_bridge.fields.rules.evidence import Candidate, Field, best, cues, weigh
+from ocr_bridge.page import Word
 
 HEAD_ROWS = 14
 # The most that a line can score by its place, its size and being repeated.
 TOP_OF_PAGE = 6.2
 SURE = 0.9
 MIN_MENDED = 5
-TWO_WORD_FORMS = (("SDN", "BHD"), ("BHD", "SDN"), ("PTY", "LTD"), ("PTE", "LTD"), ("LTD", "PVT"))
+TWO_WORD_FORMS = ("SDN BHD", "PTY LTD", "PTE LTD", "PVT LTD")
 LEGAL_FORM = re.compile(
     r"""([S5][DO0][NH]\W*[B8][HM][DO0]|\bGMBH(\ &\ CO\.?\ KG)?|\bINC\b(?!\W*(GST|VAT|TAX))
     |\b(SDN|BHD|BERHAD|[S5]/[B8]|PLT|LTD|LIMITED|LLC|LLP|PLC|CORP|CORPORATION)\b
@@ -31,6 +32,7 @@ TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIE
     |CONFECTIONERY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?|SHOP|STORES?|MART|CENTRE|CENTER
     |(SUPER|HYPER)?MARKET|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
 TRADE_WORDS = set(re.findall(r"[A-Z]{7,}?(?=S\?|\b)", TRADE))
+WELL_KNOWN = re.compile(rf"{LEGAL_FORM.pattern}|{TRADE}|^\W*\w?\W*$", re.VERBOSE)
 ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|^\d+[A-Z]?,|STRASS?E|STR\.
     |\b(JALAN|JLN|LORONG|PERSIARAN|ROAD|AVENUE|AVE|BLVD|BOULEVARD|LANE|DRIVE|HWY|HIGHWAY|FLOOR|RUE
         |CALLE|BOX|SUITE)\b|\bSTREET\b(?!\ [A-Z]{3,}$)
@@ -94,20 +96,35 @@ def find_vendor(rows: Sequence[Row], is_sale: bool) -> Field | None:
 
 def _mended(row: Row, known: Sequence[str]) -> Row:
     """A doubtful word gives way to one a letter off that is common in names or clear elsewhere."""
-    words = list(row.words)
+    words = _with_legal_form_mended(list(row.words))
     for index, word in enumerate(words):
         bare = word.text.strip(".,()")
-        beside = {other.text.strip(".,").upper() for other in words[max(0, index - 1) : index + 2]}
-        choices = [*known, *(other for half, other in TWO_WORD_FORMS if half in beside)]
         if word.confidence < SURE and not LEGAL_FORM.fullmatch(bare.upper()):
-            near = process.extractOne(
-                bare.upper(), choices, scorer=Hamming.distance, score_cutoff=1
-            )
+            near = process.extractOne(bare.upper(), known, scorer=Hamming.distance, score_cutoff=1)
             if near and near[1] and len(near[0]) == len(bare):
                 mended = near[0].capitalize() if bare[-1].islower() else near[0]
                 text = word.text.replace(bare, mended)
                 words[index] = replace(word, text=text, confidence=max(word.confidence, 0.7))
     return Row(tuple(words), row.page)
+
+
+def _with_legal_form_mended(words: list[Word]) -> list[Word]:
+    """A name's doubtful last words that are nearly a legal form of two words are taken for it."""
+    for index in range(1, len(words) - 1):
+        pair = words[index : index + 2]
+        read = " ".join(word.text.upper().rstrip(".,") for word in pair)
+        near = process.extractOne(read, TWO_WORD_FORMS, scorer=Hamming.distance, score_cutoff=2)
+        if (
+            near
+            and near[1]
+            and len(read) == len(near[0])
+            and min(w.confidence for w in pair) < SURE
+        ):
+            form = near[0].title() if pair[1].text.rstrip(".,")[-1].islower() else near[0]
+            words[index : index + 2] = [
+                replace(word, text=text) for word, text in zip(pair, form.split(), strict=True)
+            ]
+    return words
 
 
 def _candidates(
@@ -151,7 +168,14 @@ def _candidates(
         line = over.pop()
         name, plain = f"{line.text} {name}", f"{line.plain} {plain}"
         where = Row(line.words + where.words, cell.page)
-    yield Candidate(name, where, sum(weight for holds, weight in evidence if holds))
+    score = sum(weight for holds, weight in evidence if holds)
+    yield Candidate(name, where, score, read_well=_read_well(where))
+
+
+def _read_well(name: Row) -> float:
+    """Doubt about a legal form, a trade or an initial is mostly about its spaces and dots."""
+    unknown = (word for word in name.words if not WELL_KNOWN.search(word.text.upper()))
+    return min((word.confidence for word in unknown), default=SURE)
 
 
 def _may_be_a_name(row: Row) -> bool:

@@ -220,3 +220,10 @@ def test_a_street_is_never_the_vendor(street):
     faded = replace(page, words=(replace(page.words[0], confidence=0.2), *page.words[1:]))
     assert extract([faded]).vendor is None
     assert values(street + sale)[0] is None
+
+
+def test_a_doubtful_legal_form_is_mended_and_does_not_cost_the_name():
+    page = page_of("Contoh Hardware SEN 3HD\nNo 1, Jalan Satu\nTotal      9.90")
+    doubted = (replace(word, confidence=0.2) for word in page.words[2:4])
+    page = replace(page, words=(*page.words[:2], *doubted, *page.words[4:]))
+    assert extract([page]).vendor.value == "Contoh Hardware SDN BHD"
