@@ -12,20 +12,24 @@ from ocr_bridge.layout.rules import Rules
 from ocr_bridge.layout.tables.grid import Grid, GridCell
 
 LONGEST_CELL = 150  # words
-TILL_ROLL = 34  # The widest text on one, in text heights.
+# In text heights: the widest text on a till roll, and the narrowest on a page of prose.
+TILL_ROLL, NARROWEST_PROSE = 34, 20
 
 
 def is_till_roll(rows: Sequence[Row]) -> bool:
     """Narrow, and without sentences that run on. Its columns are read across as plain lines."""
     width = np.quantile([row[-1].right - row[0].left for row in rows], 0.85)
-    is_narrow = width < TILL_ROLL * median(run.height for row in rows for run in row)
-    return bool(is_narrow) and flowing_lines(rows) < max(2, len(rows) / 8)
+    width /= median(run.height for row in rows for run in row)
+    has_prose = width > NARROWEST_PROSE and flowing_lines(rows) >= max(2, len(rows) / 8)
+    return bool(width < TILL_ROLL and not has_prose)
 
 
 def is_whole_page(grid: Grid, line_count: int, page_line_count: int) -> bool:
     """A picture of nothing but a table is as narrow as a receipt, and more regular."""
     body_has_spans = any(len(cell.columns) > 1 for cell in grid.cells if cell.rows.start)
-    is_regular = _share_filled(grid) > 0.8 and not body_has_spans
+    is_regular = (
+        _share_filled(grid) > 0.8 and not body_has_spans and len(grid.ys) > 0.8 * line_count
+    )
     return is_regular and line_count >= max(page_line_count - 3, 0.7 * page_line_count)
 
 
