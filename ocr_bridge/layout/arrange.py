@@ -12,9 +12,6 @@ from ocr_bridge.layout.structure import is_in_table
 from ocr_bridge.layout.tables import Grid, aligned_tables, is_till_roll, ruled_tables
 from ocr_bridge.page import Page, Table, Word
 
-# A till roll with this many lines that have no columns is not searched for tables at all.
-RECEIPT_LINES = 8
-
 
 def arrange(page: Page, image: Pixels) -> Page:
     """`image` is the upright page. Neighbouring words with the same `line` must share a line.
@@ -24,9 +21,8 @@ def arrange(page: Page, image: Pixels) -> Page:
     frame, runs, sideways = level_runs(page.words)
     rules, across = Rules(), in_rows(runs)
     tabbed = [run.height for row in across if len(without_marker(row)) > 1 for run in row]
-    on_till_roll = bool(tabbed) and is_till_roll(across)
-    is_receipt = on_till_roll and sum(len(row) == 1 for row in across) >= RECEIPT_LINES
-    may_have_tables = len(tabbed) >= 4 and not is_receipt
+    may_have_tables = len(tabbed) >= 4
+    on_till_roll = may_have_tables and is_till_roll(across)
     if may_have_tables:
         # Tables are often set smaller than the text around them.
         small = max(sorted(tabbed)[len(tabbed) // 4], 0.6 * median(run.height for run in runs))

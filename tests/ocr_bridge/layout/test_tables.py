@@ -106,6 +106,15 @@ def test_years_that_count_down_are_no_axis(engine):
     assert list(map(rows_of, tables(engine.read(report(rows).pixels)))) == [rows]
 
 
+def test_a_ruled_table_on_a_narrow_page_of_short_lines(engine):
+    sheet = report(COSTS, "grid")
+    for row in range(8):
+        sheet.write(80, 520 + 30 * row, "Checked and signed", SIZE)
+    picture = sheet.pixels[TOP - 10 :, : XS[3] + 4]
+    picture[5 * PITCH + 20 : 330] = 255
+    assert list(map(rows_of, tables(engine.read(picture)))) == [[row[:3] for row in COSTS]]
+
+
 def test_a_picture_of_nothing_but_a_narrow_table(engine):
     picture = report([row[:3] for row in COSTS]).pixels[TOP - 10 : TOP + 5 * PITCH + 10, :720]
     assert list(map(rows_of, tables(engine.read(picture)))) == [[row[:3] for row in COSTS]]
