@@ -2,6 +2,8 @@ import json
 from uuid import UUID, uuid4
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from dropturk.accounts.models import Pool, Role, Signature
 from dropturk.accounts.privacy import Privacy
@@ -176,3 +178,13 @@ def test_a_lease_is_extended_only_once_it_has_aged(client, job):
     job.slots.filter(pk=slot.pk).update(free_at=slot.free_at - 2 * RENEW_EVERY)
     assert sync(client, job, renew=held)["held"] == held
     assert job.slots.get(pk=slot.pk).free_at > slot.free_at
+
+
+def test_guidelines_and_questions_add_no_query_to_an_ordinary_request(client, job):
+    held = leases(sync(client, job, want=1))
+    counts = []
+    for extra in ({}, {"guidelines": 1, "questions": [], "reclaim": False}):
+        with CaptureQueriesContext(connection) as queries:
+            assert "guidelines" not in sync(client, job, renew=held, **extra)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]

@@ -89,7 +89,7 @@ def test_a_period_that_makes_no_sense_shows_no_pay(client, query, message):
     page = client.get(url("workers:list"), query).text
 
     assert message in page
-    assert "Pay owed" not in page
+    assert "paid or not" not in page
 
 
 def test_last_month_reaches_into_last_year():
