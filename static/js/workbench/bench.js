@@ -16,6 +16,7 @@ const IS_PAGE = setup.unit === "page";
 const BREAK = { word: 60_000, line: 300_000, page: 3_600_000 }[setup.unit];
 // A held key or a double click must not answer the next task too.
 const ONCE = /^(answer|flag|skip|save|fine|question)$/;
+const DOUBLE_CLICK = 400;
 // Nobody has read a sheet or a page this soon after saving the one before it.
 const UNREAD = setup.screen > 1 || IS_PAGE ? 500 : 0;
 const LOST = `This ${setup.screen > 1 ? "sheet" : setup.unit} is no longer reserved for you: someone else has it or has finished it, or the work is paused. You can still send it, but it may not be used.`;
@@ -25,7 +26,7 @@ const practised = new Map();
 const durations = [];
 // Whole pages that are shown beside their lines. The server sends each once in a batch.
 const pages = new Map();
-let view, session;
+let view, session, lastClick;
 let drawn = [];
 let zoom = 0;
 let answeredAt = -Infinity;
@@ -74,8 +75,16 @@ const shared = {
   },
 };
 
+// A browser does not always count the clicks, so two in quick succession are taken for one too.
+function isSecondClick(event) {
+  if (event.type !== "click" || !event.detail) return false;
+  const previous = lastClick;
+  lastClick = { button: event.currentTarget, at: event.timeStamp };
+  return event.detail > 1 || (previous?.button === lastClick.button && lastClick.at - previous.at < DOUBLE_CLICK);
+}
+
 function run(command, value, event) {
-  const isRepeat = event.repeat || event.detail > 1;
+  const isRepeat = event.repeat || isSecondClick(event);
   if (isRepeat && ONCE.test(command)) return;
   if (command === "save" && performance.now() - answeredAt < UNREAD) return;
   if (drawn.length) return (view.commands[command] ?? shared[command])(value, event);

@@ -12,6 +12,7 @@ from dropturk.jobs.dispatch import lease
 from dropturk.jobs.models import WorkerRecord
 from dropturk.quality.workers import WINDOW
 from dropturk.web.workbench.screen import LULL_SECONDS
+from tests.browser.engines import chromium_only
 from tests.factories import make_user
 
 SYNC = "**/sync"
@@ -65,6 +66,7 @@ def test_the_list_of_work_sends_what_a_closed_tab_left(make_bench):
     assert bench.job.answers.get().text == typed
 
 
+@chromium_only  # Playwright cannot read the body of a request from Firefox.
 def test_an_answer_whose_receipt_was_lost_is_stored_once(make_bench):
     bench = make_bench().open()
     bench.page.route(SYNC, lambda route: (route.fetch(), route.abort()), times=1)
@@ -206,6 +208,7 @@ def test_a_newcomers_answers_go_at_once(make_bench):
         bench.answer()
 
 
+@chromium_only
 def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidden(make_bench):
     bench, sent = make_bench([f"word{number}" for number in range(60)]), []
     page = bench.page
