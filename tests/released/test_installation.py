@@ -45,6 +45,8 @@ def assert_holds_everything(site, released, django_db_blocker):
     recorded = json.loads((released / "recorded.json").read_text())
     with django_db_blocker.unblock(), site.database():
         found = contents(recorded["token"])
+    # A later version adds stock templates of its own, which come last.
+    del found["templates"][len(recorded["contents"]["templates"]) :]
     assert list(differences(recorded["contents"], found)) == []
     # The release went on charting a label after its worker's pause had reopened it.
     faults = site.run("check").stdout.splitlines()
