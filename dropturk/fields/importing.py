@@ -44,7 +44,8 @@ def import_labels(
 ) -> Report:
     actor.require(*((Role.MANAGER,) if as_gold else BROWSING_ROLES))
     require_given(actor, dataset)
-    report, given = Report(), {}
+    report = Report()
+    given: dict = {}
     index = _index(actor, dataset)
     for name, longer_side, values in _parse(file):
         try:

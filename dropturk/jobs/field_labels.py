@@ -116,7 +116,8 @@ def labels_of(
         return [value for value in values_in(source) if value.field in names]
 
     decisions = FieldDecision.objects.filter(page__in=pages, template__in=versions)
-    by_donors, trusted = {}, {}
+    by_donors: dict[int, FieldLabel] = {}
+    trusted: dict[int, FieldLabel] = {}
     for each in decisions.exclude(origin=Origin.MODEL).defer("words").order_by("pk"):
         label = FieldLabel(own(each.values), each.origin, each.template_id, each)
         (trusted if each.is_trusted else by_donors)[each.page_id] = label

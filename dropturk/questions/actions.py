@@ -1,4 +1,5 @@
 import math
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -25,7 +26,7 @@ def ask(worker: User, job: Job, lease: UUID, text: str, quad: Quad | None = None
     lock_outcomes(job.dataset_id)
     leases = Lease.objects.filter(pk=lease, worker=worker, task__job=job)
     if found := leases.select_related("task__crop").first():
-        about = {"job": job, "task": found.task, "crop": _word_at(found.task, quad)}
+        about: dict[str, Any] = {"job": job, "task": found.task, "crop": _word_at(found.task, quad)}
         text = _one_line(text)[:MAX_TEXT]
         Question.objects.get_or_create(**about, worker=worker, text=text, contested=None)
 
@@ -35,7 +36,11 @@ def _word_at(task: Task, quad: Quad | None) -> Crop | None:
     if task.crop or not quad:
         return task.crop
     words = Crop.objects.current().filter(page=task.page_id).only("quad")
-    return min(words, key=lambda word: sum(map(math.dist, word.quad, quad)), default=None)
+
+    def distance(word: Crop) -> float:
+        return sum(math.dist(a, b) for a, b in zip(word.quad or (), quad, strict=False))
+
+    return min(words, key=distance, default=None)
 
 
 @transaction.atomic

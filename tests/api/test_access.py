@@ -31,6 +31,7 @@ def test_a_stranger_lists_nothing_and_cannot_name_what_is_hidden(world):
     lists.remove("endpoints")  # It is for admins alone.
     assert {path for path in lists if api.list(path)} == {
         "templates",
+        "field-templates",
         "people",
         "pools",
         "models",

@@ -11,7 +11,7 @@ def test_a_job_is_handed_over_ended_and_archived(manager, dataset):
 
     api.patch(path, pool=pool.pk)
     assert api.get(path)["pool"] == pool.pk
-    assert api.post(f"{path}/accept_majorities") == {"count": 0}
+    assert api.post(f"{path}/accept-majorities") == {"count": 0}
     assert api.send("patch", path, {"is_archived": True}).status_code == 400
     assert api.send("delete", path).status_code == 400
     api.post(f"{path}/end")
@@ -35,7 +35,7 @@ def test_a_turn_that_is_sent_twice_is_made_once_and_can_be_taken_back(manager, d
         api.post(f"{path}/correct", flag="misoriented", turn=90, seen_rotation=0)
         turned = api.get(path)
         assert (turned["rotation"], turned["label"]) == (90, None)
-    api.post(f"{path}/take_back")
+    api.post(f"{path}/take-back")
     assert api.get(path)["rotation"] == 0
     assert Label.objects.get().text == "Total"
-    assert "neither reviewed nor imported" in api.refusal(f"{path}/take_back")
+    assert "neither reviewed nor imported" in api.refusal(f"{path}/take-back")

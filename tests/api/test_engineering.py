@@ -23,7 +23,7 @@ def test_an_import_keeps_the_forms_defaults_and_can_be_discarded(api, world):
     table = upload("labels.csv", b"file,text\n")
     started = api.upload("label-imports", dataset=world.dataset.pk, files=table, use="gold")
     options = {"use": "gold", "replace": False, "whole_pages": True, "empty_is_blank": False}
-    assert started["options"] == options
+    assert started["options"] == options | {"model_name": ""}
     api.delete(f"label-imports/{started['id']}")
     assert len(api.list("label-imports")) == 1
 

@@ -1,6 +1,7 @@
 import json
 from uuid import UUID, uuid4
 
+import msgspec
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -12,8 +13,11 @@ from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Task
 from dropturk.web.workbench import protocol
 from dropturk.web.workbench.screen import Wiring, render_workbench
+from ocr_bridge.fields.schema import PRESETS
 from tests.factories import give_label, make_dataset, make_page, make_user, sign_nda
 from tests.jobs.kinds.helpers import start_job
+
+RECEIPT = msgspec.to_builtins(PRESETS["receipt"])
 
 
 @pytest.fixture
@@ -127,7 +131,9 @@ def test_the_browser_learns_no_name_or_id_and_cannot_tell_gold(client, manager, 
     page = make_page(dataset, [f"word{number}" for number in range(30)])
     for crop in page.crops.all()[:10]:
         give_label(crop, crop.reading, origin="reviewed", is_gold=True)
-    job = start_job(dataset, annotator, kind=kind)
+    job = start_job(
+        dataset, annotator, kind=kind, **({"schema": RECEIPT} if kind == "fields" else {})
+    )
     client.force_login(annotator)
 
     response = post(client, job, want=20)
@@ -141,6 +147,8 @@ def test_the_browser_learns_no_name_or_id_and_cannot_tell_gold(client, manager, 
         assert shapes == {("lease", "image", "width", "height", "words")}
         keys = {key for word in response.json()["items"][0]["words"] for key in word}
         assert keys == {"quad", "text", "reviewed"}
+    elif kind == "fields":
+        assert shapes == {("lease", "image", "width", "height", "words", "values")}
     else:
         assert shapes == {("lease", "image", "suggestion")}
         assert annotator.leases.filter(task__state=Task.State.GOLD).exists()

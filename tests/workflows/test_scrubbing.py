@@ -34,6 +34,7 @@ def test_a_withdrawn_word_leaves_the_database_and_its_log(database, manager, dat
 
 
 def test_a_deleted_scan_leaves_the_index_and_the_others_stay(database, monkeypatch):
+    scrubbing.merge_index()  # Or what earlier tests left could set off a merge of SQLite's own.
     monkeypatch.setattr(scrubbing, "MERGE_STEP", 1)
     owner = make_user(Role.SCAN_USER)
     for n in range(10):

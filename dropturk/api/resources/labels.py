@@ -32,7 +32,7 @@ class LabelSerializer(ModelOutput):
 
 
 class CropSerializer(ModelOutput):
-    label = LabelSerializer(allow_null=True)
+    label = LabelSerializer(allow_null=True)  # type: ignore[assignment]
 
     class Meta:
         model = Crop

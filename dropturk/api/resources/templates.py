@@ -110,7 +110,7 @@ class TemplateQuery(Paged):
 
 def design_from(user: User, source: Template, changes: dict[str, Any]) -> dict[str, Any]:
     """Like the form, start from another template's settings."""
-    design = {name: getattr(source, name) for name in Design().fields} | changes
+    design = {name: getattr(source, name) for name in map(str, Design().fields)} | changes
     if "examples" not in changes:
         return design | {"examples": list(source.examples.all())}
     examples = [

@@ -87,7 +87,7 @@ class MistakeSerializer(serializers.Serializer):
     text = serializers.CharField(source="answer.text")
     flag = serializers.CharField(source="answer.flag")
     answered_at = serializers.DateTimeField(source="answer.answered_at")
-    label = LabelSerializer()
+    label = LabelSerializer()  # type: ignore[assignment]
 
 
 class ConfusionSerializer(serializers.Serializer):

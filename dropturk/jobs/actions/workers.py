@@ -37,8 +37,11 @@ def allow_new_practice(actor: User, record: WorkerRecord) -> None:
         require_running(job)
         if not fresh.failed_practice:
             raise Refused("Only someone who has failed the practice round can retake it.")
-        wanted = {"most": job.qualification, "is_outside": job.is_outside}
-        unmet = len(queries.unmet_gold(record.worker, job, ledger.now, **wanted))
+        unmet = len(
+            queries.unmet_gold(
+                record.worker, job, ledger.now, most=job.qualification, is_outside=job.is_outside
+            )
+        )
         if unmet < job.qualification:
             raise Refused(
                 f"A new round needs {job.qualification} gold labels that they have not met, and "

@@ -88,7 +88,7 @@ class WholePage(Kind):
         crops = Crop.objects.current().filter(
             page=answer.task.page_id, label__origin__in=Decision.TRUSTED_ORIGINS
         )
-        settled = {outline(crop.quad): crop.label for crop in crops.select_related("label")}
+        settled = {outline(crop.quad or ()): crop.label for crop in crops.select_related("label")}
         retyped = sum(
             (word.text, word.flag) != (label.text, label.flag)
             for word in words_in(answer.detail)

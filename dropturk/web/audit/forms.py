@@ -27,8 +27,9 @@ class SearchForm(forms.Form):
         max_value=LARGEST_ID,
         widget=forms.TextInput({"size": 5, "inputmode": "numeric"}),
     )
-    since = day_field("From")
-    until = day_field("To")
+    # Any day will do here, since these are only compared and nothing is added to them.
+    since = day_field("From", validators=[])
+    until = day_field("To", validators=[])
 
     def events(self, viewer: User) -> EventQuerySet:
         """The events that match every word and field, newest first."""

@@ -27,6 +27,7 @@ from dropturk.web.fields.views import template_or_404
 from dropturk.web.forms import posted, refusals
 from dropturk.web.paging import paginate
 from ocr_bridge.fields.alignment import with_a_place
+from ocr_bridge.fields.schema import Value
 
 
 @requires(*BROWSING_ROLES)
@@ -84,7 +85,8 @@ def of_page(request: Request, template: int, page: int) -> HttpResponse:
     waiting = found.tasks.filter(job__template__name=design.name, state=Task.State.REVIEW).first()
     is_manager = request.user.has_role(Role.MANAGER)
     if request.method == "POST":
-        read, values = field_labels.read_page(found), []
+        read = field_labels.read_page(found)
+        values: list[Value] = []
         sent = [value for _, value in edited(request.POST) if value.text]
         for value in sent:
             values.append(value if value.box else with_a_place(value, read, [*sent, *values]))

@@ -17,7 +17,7 @@ class SchemaWidget(forms.Widget):
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         fields = (value or {}).get("fields", [])
-        rows = [*fields, *[{}] * max(SPARE_ROWS, LEAST_ROWS - len(fields))]
+        rows: list[Any] = [*fields, *[{}] * max(SPARE_ROWS, LEAST_ROWS - len(fields))]
         return {"name": name, "rows": rows, "types": TYPES, "longest": MAX_NAME}
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def detail(request: Request, template: int) -> HttpResponse:
     by_dataset = {row["document__dataset"]: row for row in counts}
     runs = FieldRun.objects.visible_to(request.user).filter(template__name=found.name)
     runs = runs.defer("curve").select_related("model").prefetch_related("datasets", "comparisons")
-    context = {
+    context: dict[str, object] = {
         "template": found,
         "live": model_at(found.name, Stage.LIVE),
         "is_for_scans": ScanTemplate.objects.filter(template_name=found.name).exists(),

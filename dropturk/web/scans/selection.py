@@ -1,16 +1,15 @@
 """The scans that a list's buttons act on."""
 
-from django.db.models import QuerySet
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 
 from dropturk.base.errors import Refused
-from dropturk.scans.models import Scan, ScanBatch
+from dropturk.scans.models import Scan, ScanBatch, ScanQuerySet
 from dropturk.web.access import Request
 from dropturk.web.scans.forms import DownloadForm
 
 
-def chosen_scans(request: Request, data: QueryDict) -> QuerySet[Scan]:
+def chosen_scans(request: Request, data: QueryDict) -> ScanQuerySet:
     """The ticked ones, or else all of the batch, or else all that the person has."""
     scans = Scan.objects.visible_to(request.user)
     form = DownloadForm(data, scans=scans)
