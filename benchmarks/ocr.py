@@ -96,8 +96,12 @@ def in_float(labels: Labels) -> Figures:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder, model = shutil.copytree(BUNDLED, Path(scratch, "model")), ModelFolder.open()
-        for net in (export.load_recognizer(model), export.load_detector(model)):
-            export.save_network(net, folder, [np.zeros((32, 64), np.uint8)], int8=False)
+        blank = [np.zeros((32, 64), np.uint8)]
+        for name in ("recognizer", "western"):
+            export.save_network(
+                export.load_recognizer(model, name), folder, name, blank, int8=False
+            )
+        export.save_network(export.load_detector(model), folder, "detector", blank, int8=False)
         return served(labels, folder)
 
 

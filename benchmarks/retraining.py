@@ -3,7 +3,8 @@
     python -m benchmarks.retraining DATA [--minutes 10] [--study forms] [--validate]
 
 DATA holds forms, receipts, handwriting and cyrillic, each with train and dev folders. The three
-default studies take a run each. `unlabelled` takes two runs, and `doubt` two for each budget.
+default studies and `cyrillic` take a run each. `new_script` generates its own lines, in an invented
+script. `unlabelled` takes two runs, and `doubt` two for each budget.
 Choose settings with --validate, which scores on the last seventh of each train folder.
 """
 
@@ -25,6 +26,7 @@ import numpy as np
 from PIL import Image
 
 import dropturk
+from benchmarks import invented_script
 from ocr_bridge import engines, formats, imaging
 from ocr_bridge.evaluate import evaluate
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels
@@ -130,6 +132,15 @@ def handwriting(bench: Bench) -> Figures:
 def cyrillic(bench: Bench) -> Figures:
     train, dev = bench.split("cyrillic")
     model, seconds = bench.train(train)
+    return before_and_after(model, cer=(dev, "cer"), **kept(bench)) | {"seconds": seconds}
+
+
+def new_script(bench: Bench) -> Figures:
+    train, dev = (
+        Labels(crops=invented_script.write_lines(bench.folder(), count, seed))
+        for seed, count in enumerate((400, 100))
+    )
+    model, seconds = bench.train(train)
     latin = [line for line in bench.cut(receipts(bench)[0].pages[:8]) if script_of(line.text)]
     unknown = engines.load().recognize([pixels(crop.image) for crop in dev.crops])
     return before_and_after(model, cer=(dev, "cer"), **kept(bench)) | {
@@ -199,7 +210,7 @@ def doubt(bench: Bench) -> Figures:
 
 
 STUDIES: dict[str, Callable[[Bench], Figures]] = {
-    study.__name__: study for study in (forms, handwriting, cyrillic, unlabelled, doubt)
+    study.__name__: study for study in (forms, handwriting, new_script, cyrillic, unlabelled, doubt)
 }
 
 

@@ -5,13 +5,23 @@ recognizer.onnx          int8 serving weights
 detector.onnx
 recognizer.safetensors   float weights to train on from
 detector.safetensors
-lexicon.txt.gz           the wordinator's words, commonest first
+lexicon.txt.gz           the words for text in English or in no known language, commonest first
+
+These are optional:
+
+western.onnx             a second recogniser, for doubtful words in Western print
+western.safetensors
+words.pack               a word list for each language, and an index of their commonest words
 """
 
 import gzip
+import io
 import os
+import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,8 +35,16 @@ if TYPE_CHECKING:
 BUNDLED = Path(__file__).with_name("weights")
 FORMAT = 1
 MANIFEST, LEXICON = "model.json", "lexicon.txt.gz"
+# It is a zip by another name, or unpacking a zipped model folder would unpack it too.
+WORD_LISTS, COMMONEST = "words.pack", "commonest"
 NETWORKS = ("recognizer", "detector")
-FILES = (MANIFEST, LEXICON, *(f"{n}.{kind}" for n in NETWORKS for kind in ("onnx", "safetensors")))
+REQUIRED_FILES = (
+    MANIFEST,
+    LEXICON,
+    *(f"{n}.{k}" for n in NETWORKS for k in ("onnx", "safetensors")),
+)
+WESTERN_FILES = ("western.onnx", "western.safetensors")
+FILES = (*REQUIRED_FILES, *WESTERN_FILES, WORD_LISTS)
 _LARGEST_LEXICON = 20_000_000
 
 
@@ -49,7 +67,7 @@ class ModelFolder:
     def open(cls, path: Path | None = None) -> "ModelFolder":
         """The bundled model, unless `path` names another."""
         path = Path(path or BUNDLED)
-        if missing := [name for name in FILES if not (path / name).is_file()]:
+        if missing := [name for name in REQUIRED_FILES if not (path / name).is_file()]:
             raise BadFile(f"{path} is not a model folder: it has no {missing[0]}.")
         try:
             fields = msgspec.json.decode((path / MANIFEST).read_bytes(), type=dict)
@@ -71,6 +89,39 @@ class ModelFolder:
                 return file.read(_LARGEST_LEXICON).split()
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise BadFile(f"{self.path / LEXICON} is damaged: {error}.") from error
+
+    @property
+    def has_western(self) -> bool:
+        return (self.path / WESTERN_FILES[0]).is_file()
+
+    def words_of(self, language: str) -> list[str]:
+        """In lower case, the commonest first."""
+        return self._word_list(language).split()
+
+    def commonest_words(self) -> dict[str, list[str]]:
+        """By language, for those whose lists come from counts and so can weigh readings."""
+        rows = self._word_list(COMMONEST).splitlines() if (self.path / WORD_LISTS).exists() else []
+        return {row[0]: row[1:] for row in map(str.split, rows) if row}
+
+    @cached_property
+    def _word_lists(self) -> bytes:
+        """Kept in memory, because a page is read in a sandbox that cannot open this folder."""
+        return (self.path / WORD_LISTS).read_bytes()
+
+    def _word_list(self, name: str) -> str:
+        try:
+            with (
+                zipfile.ZipFile(io.BytesIO(self._word_lists)) as archive,
+                archive.open(name) as file,
+            ):
+                return file.read(_LARGEST_LEXICON).decode()
+        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            raise BadFile(f"{self.path / WORD_LISTS} is damaged: {error}.") from error
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The model's own files, without whatever else lies beside them."""
+    return [folder / name for name in FILES if (folder / name).is_file()]
 
 
 def open_session(file: Path, threads: int) -> "InferenceSession":
@@ -95,3 +146,11 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 def write_lexicon(folder: Path, words: list[str]) -> None:
     (folder / LEXICON).write_bytes(gzip.compress("\n".join(words).encode(), mtime=0))
+
+
+def write_word_lists(folder: Path, lists: dict[str, list[str]], counted: Sequence[str]) -> None:
+    """`counted` names the lists that are in true order of frequency."""
+    commonest = [" ".join([language, *lists[language][:300]]) for language in counted]
+    with zipfile.ZipFile(folder / WORD_LISTS, "w") as archive:
+        for name, rows in (lists | {COMMONEST: commonest}).items():
+            archive.writestr(zipfile.ZipInfo(name), "\n".join(rows), zipfile.ZIP_DEFLATED, 9)

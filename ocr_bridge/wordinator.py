@@ -1,9 +1,11 @@
 """Turns what the recogniser saw on a line into words with boxes.
 
 Confident words are kept and noise is dropped. In between, the other readings that the network finds
-plausible, merges and splits among them, are weighed against a lexicon.
+plausible, merges and splits among them, are weighed against the lexicon of the page's
+language.
 """
 
+import copy
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -11,40 +13,114 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ocr_bridge.detect.lines import Line
+from ocr_bridge.languages import both_cases, in_small_letters
 from ocr_bridge.recognize.alphabet import UNKNOWN, Alphabet
-from ocr_bridge.recognize.ctc import Token, alternatives, tokens_along
+from ocr_bridge.recognize.ctc import (
+    Classes,
+    Readings,
+    Token,
+    alternatives,
+    best_paths,
+    best_tokens,
+    firing_frames,
+    tokens_along,
+)
+from ocr_bridge.recognize.lexicon import Lexicons
+from ocr_bridge.recognize.twins import Twins
+from ocr_bridge.scripts import script_of
 
-CONFIDENT = 0.97
+CONFIDENT, ILLEGIBLE = 0.97, 0.9
 # The lexicon's say against the network's, and what it charges, in nats.
 WEIGHT = 0.5
 UNLISTED_WORD, UNLISTED_LETTER, ODD_CASE, SIGN = 8.0, 1.5, 5.0, 2.0
+FOREIGN_LETTER = 4.0  # one that no language of the page uses
+COMMONEST_WORD = math.log(100)
 # What `is_noise` asks of a line with no letter, with one or two, and with more.
 LEAST_EVIDENCE = (1.05, 0.96, 0.8)
 PALE = 0.4
 PAD = 0.1  # text heights, at each end of a word's box
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
-_PLAIN_WORD = re.compile(r"[^\d\u0250-\u2000\u2700-\U0010ffff]*")  # no digit, no other script
+# No digit, and no script but Latin, Greek and Cyrillic.
+_PLAIN_WORD = re.compile(r"[^\d\u0500-\u1dff\u2700-\U0010ffff]*")
 
 
 class Wordinator:
-    def __init__(self, alphabet: Alphabet, lexicon: Sequence[str]) -> None:
-        """`lexicon` is in lower case, commonest first."""
-        self.alphabet = alphabet
-        self._ranks = dict(zip(lexicon, range(len(lexicon)), strict=True))
+    def __init__(self, alphabet: Alphabet, lexicons: Lexicons) -> None:
+        """Until `for_page` has told the language, the general lexicon is used."""
+        self.alphabet, self._lexicons, self._twins = alphabet, lexicons, Twins(alphabet)
+        self._languages: list[str] | None = None
+        self._lists, self._letters = [lexicons.general], set(alphabet.characters)
+        self._script = ""
 
-    def tokens(self, chances: np.ndarray) -> list[Token]:
+    def for_page(self, lines: Sequence[np.ndarray]) -> "Wordinator":
+        """One that knows the script and the languages of a page, from some of its lines."""
+        tokens = [token for chances in lines for token in best_tokens(chances, self.alphabet)]
+        words = _LETTERS.findall(" ".join(token.text for token in tokens if token.chance > 0.3))
+        wordinator = copy.copy(self)
+        wordinator._languages = languages = self._lexicons.languages_of(words)
+        if languages:
+            wordinator._lists = [self._lexicons.ranks(code) for code in languages]
+            wordinator._letters = set("".join(map(both_cases, [*languages, "en"])))
+        wordinator._script = script_of(self._twins.without_twins("".join(words)))
+        return wordinator
+
+    def tokens(self, chances: np.ndarray, thorough: bool = False) -> list[Token]:
+        """`thorough` also tries the listed words nearest to an illegible one, which is slow."""
+        self._twins.write_in(chances, self._script or "Latn", insist=bool(self._script))
         path = chances.argmax(1)
         tokens, changed = tokens_along(path, chances, self.alphabet), False
-        for start, end in self._doubtful_spans(tokens, chances):
-            readings = [
-                (math.log(chance + 1e-30) - WEIGHT * self._cost(text), frames)
-                for classes, (chance, frames) in alternatives(chances[start:end]).items()
-                if _PLAIN_WORD.fullmatch(text := self.alphabet.decode(classes)) and text.strip()
-            ]
-            if readings:
-                path[start:end], changed = max(readings)[1], True
+        for start, end in self._doubtful_spans(tokens, chances) if self._languages != [] else ():
+            if frames := self._better_reading(chances[start:end], path[start:end], thorough):
+                path[start:end], changed = frames, True
         return tokens_along(path, chances, self.alphabet) if changed else tokens
+
+    def _better_reading(self, chances: np.ndarray, path: np.ndarray, thorough: bool) -> Classes:
+        """A class for every frame, if the lexicon prefers another text to that of `path`."""
+        read = self.alphabet.decode(path[firing_frames(path)].tolist())
+        best, best_text = -math.inf, read
+        best_frames: Classes = ()
+        readings = alternatives(chances)
+        if thorough and max(readings.values())[0] < ILLEGIBLE:
+            readings = self._with_nearest_words(chances, readings)
+        for classes, (chance, frames) in readings.items():
+            log_chance = math.log(chance + 1e-30)
+            if log_chance - WEIGHT * COMMONEST_WORD < best:
+                break  # Not even the commonest word could win from here.
+            text = self.alphabet.decode(classes)
+            score = log_chance - WEIGHT * self._cost(text)
+            if score > best and self._may_replace(read, text):
+                best, best_text, best_frames = score, text, frames
+        return best_frames if best_text != read else ()
+
+    def _with_nearest_words(self, chances: np.ndarray, readings: Readings) -> Readings:
+        """The beam search only finds words whose every letter the network half saw."""
+        texts = list(readings)
+        text = self.alphabet.decode(texts[0])
+        if word := max(_LETTERS.finditer(text), key=lambda word: len(word[0]), default=None):
+            before, after = text[: word.start()], text[word.end() :]
+            near = [_cased(near, word[0]) for near in self._lexicons.nearest(word[0].lower())]
+            for other in (*near, word[0].lower(), word[0].capitalize()):
+                if self.alphabet.classes.keys() >= set(other):
+                    texts.append(tuple(self.alphabet.encode(before + other + after)))
+        totals, paths = best_paths(chances, texts := list(dict.fromkeys(texts)))
+        return {texts[i]: (totals[i], tuple(paths[i].tolist())) for i in np.argsort(-totals)}
+
+    def _may_replace(self, read: str, text: str) -> bool:
+        """Only the page's own language has a say on accents and on the script."""
+        if not (text.strip() and _PLAIN_WORD.fullmatch(text)):
+            return False
+        if text.count(" ") < read.count(" ") and not all(
+            map(self._is_listed, _LETTERS.findall(text))
+        ):
+            return False  # One unlisted word costs less than two, which is no reason to join them.
+        if text.isascii() and read.replace(UNKNOWN, "").isascii():
+            return True
+        if self._languages is not None:
+            return script_of(text) in (script_of(read), self._script)
+        return script_of(text) in (script_of(read), self._script) and _accented(text) == _accented(
+            read
+        )
 
     def _doubtful_spans(
         self, tokens: list[Token], chances: np.ndarray
@@ -63,15 +139,31 @@ class Wordinator:
                 first, last = group[0], group[-1]
                 yield first.start + (first is not tokens[0]), last.end - (last is not tokens[-1])
 
+    def _is_listed(self, word: str) -> bool:
+        return any(in_small_letters(word) in ranks for ranks in self._lists)
+
     def _cost(self, text: str) -> float:
         """How surprising the text is, by Zipf's law for the words that are listed."""
         cost = SIGN * sum(not c.isalpha() and c not in " .,:-" for c in text)
         for word in _LETTERS.findall(text):
-            rank = self._ranks.get(word.lower().removesuffix("'s"))
+            plain = in_small_letters(word, *(self._languages or [])[:1]).removesuffix("'s")
+            rank = min((ranks[plain] for ranks in self._lists if plain in ranks), default=None)
             unlisted = UNLISTED_WORD + UNLISTED_LETTER * len(word)
             cost += unlisted if rank is None else min(math.log(rank + 100), unlisted)
+            cost += FOREIGN_LETTER * len(set(word) - self._letters - {"'"})
             cost += ODD_CASE * (not (word.isupper() or word[1:].islower() or len(word) == 1))
         return cost
+
+
+def _cased(word: str, like: str) -> str:
+    if 2 * sum(map(str.isupper, like)) > len(like) > 1:
+        return word.upper()
+    return word.capitalize() if like[0].isupper() else word
+
+
+def _accented(text: str) -> list[str]:
+    """Its Latin letters other than a to z."""
+    return [c for c in text if not c.isascii() and script_of(c) == "Latn"]
 
 
 def is_noise(tokens: Sequence[Token], line: Line) -> bool:

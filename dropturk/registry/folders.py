@@ -148,8 +148,8 @@ def _take_label(folder: Path) -> PrivacyLabel:
 def _zipped(folder: Path) -> io.BytesIO:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
-        for name in model_folder.FILES:
-            archive.write(folder / name, name)
+        for file in model_folder.files_in(folder):
+            archive.write(file, file.name)
     return content
 
 

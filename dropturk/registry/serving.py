@@ -15,7 +15,7 @@ from dropturk.registry.models import OcrModel, Predecessor, Stage
 from ocr_bridge.jail import UNTRUSTED_MARK
 from ocr_bridge.pipeline import Reader
 
-BUNDLED = "Bundled"
+BUNDLED, BUNDLED_SCRIPTS = "Bundled", ["Cyrl", "Grek", "Latn"]
 
 
 def live_model() -> OcrModel:
@@ -25,7 +25,7 @@ def live_model() -> OcrModel:
 
 def bundled_model() -> OcrModel:
     """The weights that come with the product, which are live until another model is."""
-    first = {"privacy": Privacy.PUBLIC, "stage": Stage.LIVE, "scripts": ["Latn"]}
+    first = {"privacy": Privacy.PUBLIC, "stage": Stage.LIVE, "scripts": BUNDLED_SCRIPTS}
     return OcrModel.objects.get_or_create(name=BUNDLED, defaults=first)[0]
 
 

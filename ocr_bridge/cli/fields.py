@@ -139,8 +139,8 @@ def learn_fields(
 
         console.advance(STEPS_SHOWN + 1)
         report = learn(documents, schema, out, seed=seed, progress=lambda _: console.advance())
-        for name in model_folder.FILES if reader and engine == "native" else ():
-            shutil.copyfile(Path(reader or "", name), out / name)
+        for file in model_folder.files_in(reader) if reader and engine == "native" else ():
+            shutil.copyfile(file, out / file.name)
         if as_json:
             console.print(json.dumps(report, ensure_ascii=False))
             return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -16,12 +16,16 @@ if TYPE_CHECKING:
     from ocr_bridge.imaging import Pixels
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+MINUTES = click.FloatRange(0, 100_000)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
 @click.option("--out", required=True, type=NEW_FOLDER, metavar="DIR", help="The model's folder.")
 @click.option("--receipts", type=FOLDER, metavar="DIR", help="SROIE's labelled training pages.")
+@click.option("--typescripts", type=FOLDER, metavar="DIR", help="EHRI's labelled training pages.")
+@click.option("--ink", type=FILE, help="UNIPEN's words, as gzipped JSON lines.")
 @click.option("--fonts", type=FOLDER, metavar="DIR", help="[default: download the model's own]")
 @click.option(
     "--work",
@@ -31,20 +35,33 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
     metavar="DIR",
     help="Where fonts and checkpoints are kept.",
 )
-@click.option("--minutes", type=click.FloatRange(0, 100_000), default=40.0, show_default=True)
+@click.option(
+    "--minutes",
+    type=MINUTES,
+    default=40.0,
+    show_default=True,
+    help="For the detector and the Western recogniser, which need a GPU.",
+)
+@click.option("--keep-western", is_flag=True, help="Take those two from the bundled model.")
+@click.option(
+    "--multilingual-minutes",
+    type=MINUTES,
+    default=66.0,
+    show_default=True,
+    help="For the multilingual recogniser, on the processor.",
+)
 @click.option("--seed", type=int, default=0, metavar="N")
-def rebuild(
-    out: Path, receipts: Path | None, fonts: Path | None, work: Path, minutes: float, seed: int
-) -> None:
-    """Train the bundled model from nothing. This needs a GPU to finish in minutes.
+def rebuild(out: Path, fonts: Path | None, work: Path, **options: Any) -> None:
+    """Train the bundled model from nothing.
 
-    It carries on from the checkpoints in the work folder. With --minutes 0 it only exports them.
+    It carries on from the checkpoints in the work folder. A stage that is given 0 minutes only
+    exports its checkpoints.
     """
     require_packages()
     if out.exists() and any(out.iterdir()):
         raise OcrError(f"{out} is not empty. Choose a new folder, so that nothing is overwritten.")
 
-    from ocr_bridge.train import font_packages, recipe
+    from ocr_bridge.train.pretrain import font_packages, recipe
 
     progress = logging.getLogger("ocr_bridge.train")
     progress.setLevel(logging.INFO)
@@ -52,7 +69,7 @@ def rebuild(
     fonts = fonts or work / "fonts"
     if not fonts.exists():
         font_packages.fetch_fonts(fonts)
-    recipe.rebuild(out, work, fonts, receipts, minutes, seed)
+    recipe.rebuild(recipe.Recipe(work, fonts, **options), out)
     click.echo(f"Use the model with --model {out}")
 
 

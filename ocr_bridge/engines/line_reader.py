@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import TypeAlias
 
 import cv2
@@ -15,6 +15,7 @@ from ocr_bridge.detect.lines import Line
 from ocr_bridge.imaging import Pixels
 from ocr_bridge.page import Word
 from ocr_bridge.recognize.ctc import Token
+from ocr_bridge.recognize.page_letters import PageLetters
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.strips import HEIGHT
 from ocr_bridge.scripts import flip_right_to_left
@@ -25,6 +26,7 @@ Span: TypeAlias = tuple[float, float]
 
 # A line is cut this many text heights high, and with this margin at each end.
 SPAN, MARGIN = 1.25, 0.6
+LANGUAGE_SAMPLE = 20  # of the longest lines, which tell the language of the page
 # Typists often leave out the space after a comma. It ends the word all the same.
 COMMA_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_]{2},)(?=[^\W\d_])")
 NOT_SPACES = re.compile(r"\S+")
@@ -36,6 +38,8 @@ class LineReader:
     def __init__(self, recognizer: Recognizer, wordinator: Wordinator, grey: Pixels) -> None:
         self._recognizer, self._wordinator, self._grey = recognizer, wordinator, grey
         self._strong_contrast = 0
+        self._knows_language = False
+        self._letters = PageLetters(recognizer.alphabet.characters)
 
     def read(self, lines: Sequence[Line], *, guessed: bool = False) -> list[list[Word]]:
         """The words of each line, which are none if it is dirt or the back of the page."""
@@ -47,7 +51,12 @@ class LineReader:
         if lines and not self._strong_contrast:
             self._strong_contrast = max(1, sorted(contrasts)[len(lines) * 3 // 4])
         found: list[list[Word]] = [[] for _ in lines]
-        for i, chances, columns in self._recognizer.scan(strips):
+        scans = self._recognizer.scan(strips, self._letters)
+        longest = [] if self._knows_language else list(islice(scans, LANGUAGE_SAMPLE))
+        if longest:
+            self._wordinator = self._wordinator.for_page([chances for _, chances, _ in longest])
+            self._knows_language = True
+        for i, chances, columns in chain(longest, scans):
             if guessed and _is_hopeless(chances):
                 continue
             line, tokens = lines[i], self._wordinator.tokens(chances)

@@ -16,6 +16,8 @@ from ocr_bridge.layout.arrange import arrange
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.orient import find_rotation
 from ocr_bridge.page import Page, Quad, Reading, Word
+from ocr_bridge.recognize import views
+from ocr_bridge.recognize.lexicon import Lexicons
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.wordinator import Wordinator
@@ -28,7 +30,7 @@ class NativeEngine:
         folder = ModelFolder.open(model)
         self.detector = MserDetector() if mser else LearnedDetector(folder, threads)
         self.recognizer = Recognizer(folder, threads)
-        self.wordinator = Wordinator(self.recognizer.alphabet, folder.lexicon())
+        self.wordinator = Wordinator(self.recognizer.alphabet, Lexicons(folder))
 
     def read(self, image: Pixels, *, orient: bool = True) -> Page:
         grey = to_grey(image)
@@ -51,13 +53,18 @@ class NativeEngine:
 
     def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
         parts = [_parts(trim(to_grey(crop))) for crop in crops]
-        readings = iter(self._recognize([part for each in parts for part in each]))
-        return [_joined([next(readings) for _ in each]) for each in parts]
+        return [_joined([self._recognize_part(part) for part in each]) for each in parts]
+
+    def _recognize_part(self, crop: Pixels) -> Reading:
+        [first] = self._recognize([crop := views.with_headroom(crop)])
+        if first.confidence >= views.SECOND_LOOK:
+            return first
+        return views.consensus([first, *self._recognize(views.other_views(crop))])
 
     def _recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
         readings = [Reading("", 0.0)] * len(crops)
         for i, chances in self.recognizer.chances(crops):
-            tokens = self.wordinator.tokens(chances)
+            tokens = self.wordinator.tokens(chances, thorough=True)
             text = " ".join(token.text for token in tokens)
             sure = [self.recognizer.confidence(token.text, token.chance) for token in tokens]
             blank = self.recognizer.confidence("", float(chances[:, 0].prod()))

@@ -3,6 +3,8 @@
 import string
 from collections.abc import Iterable
 
+from ocr_bridge.languages import LANGUAGES, both_cases
+
 # Stands for any letter that the model cannot write. A word with one is always doubtful.
 UNKNOWN = "\ufffd"
 _ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿœšž"
@@ -10,6 +12,8 @@ LATIN = (
     f"{UNKNOWN} {string.digits}{string.ascii_letters}{string.punctuation}"
     f"{_ACCENTED}{_ACCENTED.upper()}ß€£¥¢§©®°±×÷µ«»¿¡•™½¼¾—☐☑"
 )
+# The Western characters keep their places, so that the two recognisers' classes agree.
+MULTILINGUAL = "".join(dict.fromkeys(LATIN + "№ªº·" + "".join(map(both_cases, LANGUAGES))))
 # Typographic forms are read as the characters that people type, and search, for them.
 _TYPED_AS = dict(zip("‘’“”„–☒", '\'\'"""-☑', strict=True))
 

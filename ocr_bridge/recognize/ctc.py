@@ -1,14 +1,18 @@
 """Decodes the recogniser's output: `chances` is (frames, classes), and class 0 is the blank."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from ocr_bridge.recognize.alphabet import Alphabet
 
 Classes = tuple[int, ...]
+Readings = dict[Classes, tuple[float, Classes]]
 _NEIGHBOURS = np.array([[-1], [0], [1]])
 _FAINT = 0.01  # a class less likely than this is not tried
+_HOPELESS = 0.001  # nor is a text that is this much less likely than the best
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,29 +32,65 @@ class Token:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    chances = np.exp(logits - logits.max(-1, keepdims=True))
-    chances /= chances.sum(-1, keepdims=True)
+    """In place. Chances are kept from falling so low that arithmetic on them becomes slow."""
+    logits -= logits.max(-1, keepdims=True)
+    chances = np.exp(np.maximum(logits, -40, out=logits), out=logits)
+    chances *= 1 / chances.sum(-1, keepdims=True)
     return chances
 
 
-def alternatives(chances: np.ndarray, width: int = 12) -> dict[Classes, tuple[float, Classes]]:
-    """The likeliest texts, by beam search. Each has its chance, and a class for every frame."""
+def alternatives(chances: np.ndarray, width: int = 12) -> Readings:
+    """The likeliest texts first, by beam search, each with its chance and every frame's class."""
     options: list[list[tuple[int, float]]] = [[] for _ in chances]
-    frames, classes = np.nonzero(chances >= np.minimum(_FAINT, chances.max(1, keepdims=True)))
+    likely = chances >= _FAINT
+    likely[np.arange(len(chances)), chances.argmax(1)] = True
+    frames, classes = np.divmod(np.flatnonzero(likely), chances.shape[1])
     for frame, i, chance in zip(
         frames.tolist(), classes.tolist(), chances[frames, classes].tolist(), strict=True
     ):
         options[frame].append((i, chance))
+    # Most frames are plainly blank, and a run of them is taken in one step.
+    steps: list[tuple[list[tuple[int, float]], int]] = []
+    for is_blank, run in groupby(options, lambda choices: choices[-1][0] == 0):
+        alike = list(run)
+        steps += [([(0, 1.0)], len(alike))] if is_blank else [(choices, 1) for choices in alike]
     beam: dict[tuple[Classes, int], tuple[float, Classes]] = {((), 0): (1.0, ())}
-    for choices in [*options, [(0, 1.0)]]:  # a last blank gathers the paths of each text
+    for choices, count in [*steps, ([(0, 1.0)], 0)]:  # a last blank gathers the paths of each text
         grown: dict[tuple[Classes, int], tuple[float, Classes]] = {}
         for (text, last), (so_far, path) in beam.items():
             for i, chance in choices:
-                key = (*text, i) if i not in (0, last) else text, i
-                total, first_path = grown.get(key, (0.0, (*path, i)))
+                key = (*text, i) if i and i != last else text, i
+                total, first_path = grown.get(key) or (0.0, path + (i,) * count)
                 grown[key] = total + so_far * chance, first_path
-        beam = dict(sorted(grown.items(), key=lambda item: -item[1][0])[:width])
-    return {text: (chance, path[:-1]) for (text, _), (chance, path) in beam.items()}
+        beam = grown
+        if len(choices) > 1 or not count:
+            ranked = sorted(grown.items(), key=lambda item: item[1][0], reverse=True)[:width]
+            least = ranked[0][1][0] * _HOPELESS
+            beam = {key: entry for key, entry in ranked if entry[0] >= least}
+    return {text: entry for (text, _), entry in beam.items()}
+
+
+def best_paths(chances: np.ndarray, texts: Sequence[Classes]) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's chance over all of its paths, and a class for every frame on the likeliest."""
+    # A text's states are its letters with blanks between and around them, after two of padding.
+    rows, ends = np.arange(len(texts)), np.array([2 * len(text) + 2 for text in texts])
+    states = np.zeros((len(texts), ends.max() + 1), int)
+    for row, text in zip(states, texts, strict=True):
+        row[3 : 2 * len(text) + 3 : 2] = text
+    may_skip = (states[:, 2:] != 0) & (states[:, 2:] != states[:, :-2])
+    reached = np.zeros((len(chances) + 1, *states.shape))
+    reached[0, :, 2] = 1
+    for frame, (before, now) in zip(chances, pairwise(reached), strict=True):
+        arriving = before[:, 2:] + before[:, 1:-1] + before[:, :-2] * may_skip
+        now[:, 2:] = arriving * frame[states[:, 2:]]
+    last_letter, last_blank = reached[-1, rows, ends - 1], reached[-1, rows, ends]
+    state, paths = ends - (last_letter > last_blank), []
+    for before in reached[-2::-1]:
+        paths.append(states[rows, state])
+        ways = [before[rows, state - step] for step in range(3)]
+        ways[2] = ways[2] * may_skip[rows, state - 2]
+        state = state - np.argmax(ways, 0)
+    return last_letter + last_blank, np.transpose(paths[::-1])
 
 
 def firing_frames(path: np.ndarray) -> np.ndarray:

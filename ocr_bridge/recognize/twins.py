@@ -22,18 +22,28 @@ _TWIN_VOTE, _LINE_VOTE = 0.25, 0.2
 _LEAST_DOUBT = 0.002
 
 
+def latin_twin(character: str) -> str:
+    """The first letter of its group, which is the Latin one if there is one, or else itself."""
+    return next((group[0] for group in _GROUPS.split() if character in group), character)
+
+
 class Twins:
     def __init__(self, alphabet: Alphabet) -> None:
         known = ([c for c in group if c in alphabet.classes] for group in _GROUPS.split())
         groups = [{script_of_character(c): alphabet.classes[c] for c in group} for group in known]
         self._groups = {i: group for group in groups if len(group) > 1 for i in group.values()}
         self._characters = " " + alphabet.characters
+        self._is_latin = np.array(
+            [script_of_character(c) in ("", "Latn") for c in self._characters]
+        )
 
     def settle(self, chances: np.ndarray) -> np.ndarray:
         """Give each letter's chance to its twin in the script of the letters around it."""
         if not self._groups:
             return chances
         path = chances.argmax(1)
+        if self._is_latin[path].all():
+            return chances
         fires = firing_frames(path).tolist()
         runs = [
             list(run)
@@ -55,9 +65,25 @@ class Twins:
                 self._merge(chances[max(frame - 1, 0) : frame + 4], path[frame], script)
         return chances
 
-    def _merge(self, frames: np.ndarray, letter: int, script: str) -> None:
+    def without_twins(self, text: str) -> str:
+        return "".join(c for c in text if self._characters.index(c) not in self._groups)
+
+    def write_in(self, chances: np.ndarray, script: str, insist: bool) -> None:
+        """A line made only of twins could be in any script, so it takes this one.
+
+        Without `insist`, letters that the network is sure of stay as they are.
+        """
+        path = chances.argmax(1)
+        if not self._groups or (script == "Latn" and self._is_latin[path].all()):
+            return
+        fires = [frame for frame in firing_frames(path).tolist() if self._script(path[frame])]
+        if all(script in self._groups.get(path[frame], ()) for frame in fires):
+            for frame in fires:
+                self._merge(chances[max(frame - 1, 0) : frame + 4], path[frame], script, insist)
+
+    def _merge(self, frames: np.ndarray, letter: int, script: str, insist: bool = False) -> None:
         group = self._groups.get(letter, {})
-        if script in group and frames[:, group[script]].max() >= _LEAST_DOUBT:
+        if script in group and (insist or frames[:, group[script]].max() >= _LEAST_DOUBT):
             together = frames[:, list(group.values())].sum(1)
             frames[:, list(group.values())] = 0
             frames[:, group[script]] = together

@@ -1,5 +1,6 @@
 """Fonts as cached glyph bitmaps of one size, checked for glyphs that would teach wrong labels."""
 
+import copy
 import re
 import string
 from collections import defaultdict
@@ -8,16 +9,25 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from fontTools.ttLib import TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
+from ocr_bridge.languages import LANGUAGES, both_cases
+from ocr_bridge.synth.glyphs import CAP, Glyph, base_letter, with_accents
+
 ASSETS = Path(__file__).with_name("assets")
 SUFFIXES = (".ttf", ".otf", ".woff", ".ttc", ".pcf")
-CAP = 22  # height of a capital, in pixels
+# Fontsource splits a font into a file for each of these, besides the one named "latin".
+SUBSETS = ("latin-ext", "vietnamese", "cyrillic", "cyrillic-ext", "greek")
+_BASE_LETTERS = {
+    letter: base_letter(letter)
+    for code in LANGUAGES
+    for letter in both_cases(code)
+    if base_letter(letter) and letter not in "йЙ"
+}
 
 # Kind: (share of the text, pattern of file names). The first match wins.
 KINDS = {
@@ -34,15 +44,14 @@ KINDS = {
     "mono": (0.11, r"mono|cod(e|ing)|consol|ocr|hack|iosevka|lekton|anonymous|3270|ipag|kosugi"),
     "helvetica": (0.19, r"nimbussans|heros|liberationsans|arimo|freesans|tahoma|dejavusans"),
     "times": (0.14, r"nimbusroman|termes|liberationserif|tinos|freeserif|c059|schola|p052|bookman"),
-    "other": (0.22, r""),
+    "didone": (0.04, r"oldstandard|cmun(rm|bx|ti)|playfair|prata|serif-display|didot|bodoni"),
+    "book": (
+        0.06,
+        r"garamond|libertine|gfs|gentium|charis|^pt[fz]|serif|literata"
+        r"|spectral|vollkorn|^lora|merriweather",
+    ),
+    "other": (0.18, r""),
 }
-
-
-class Glyph(NamedTuple):
-    ink: np.ndarray
-    left: int
-    top: int  # relative to the baseline, so usually negative
-    advance: float
 
 
 @dataclass
@@ -53,6 +62,8 @@ class Font:
     zoom: float = 1.0  # bitmap fonts come in one size only
     dotted: bool = False
     capitals_only: bool = False
+    other_faces: dict[str, ImageFont.FreeTypeFont] = field(default_factory=dict)  # by character
+    composed: frozenset[str] = frozenset()  # letters that it lacks, made by adding accents
     strokes: dict[str, np.ndarray] = field(default_factory=dict)  # as a pen has traced them
     _glyphs: dict[str, Glyph] = field(default_factory=dict)
 
@@ -73,9 +84,13 @@ class Font:
         return Glyph(ink, left, round(0.8 * top), 0.83 * advance)
 
     def _draw(self, character: str) -> Glyph:
-        left, top, right, bottom = map(int, self.face.getbbox(character, anchor="ls"))
+        if character in self.composed:
+            base = self.glyph(_BASE_LETTERS[character])
+            return with_accents(base, character, Random(self.name)) if base.ink.size else base
+        face = self.other_faces.get(character, self.face)
+        left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
         image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-        ImageDraw.Draw(image).text((-left, -top), character, 255, self.face, anchor="ls")
+        ImageDraw.Draw(image).text((-left, -top), character, 255, face, anchor="ls")
         ink = np.asarray(image)
         if self.zoom != 1:
             dot = np.ones((6, 6), np.uint8)
@@ -88,7 +103,7 @@ class Font:
             ink[y : y + height, x : x + width].copy(),
             round(left * self.zoom) + x,
             round(top * self.zoom) + y,
-            self.face.getlength(character) * self.zoom,
+            face.getlength(character) * self.zoom,
         )
 
 
@@ -96,7 +111,7 @@ def load_font(path: Path) -> list[Font]:
     """The looks that a file offers: none if it is unfit, blocks and dots if it is a bitmap."""
     try:
         fonts = _bitmap_looks(path) if path.suffix == ".pcf" else [_outline(path)]
-        return [font for font in fonts if _vet(font)]
+        return [_with_composed_letters(font) for font in fonts if _vet(font)]
     except (OSError, TTLibError):
         return []
 
@@ -105,11 +120,34 @@ def _face(path: Path, size: float) -> ImageFont.FreeTypeFont:
     return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def _outline(path: Path) -> Font:
+def _characters_in(path: Path) -> frozenset[str]:
     with TTFont(path, lazy=True, fontNumber=0) as file:
-        characters = frozenset(map(chr, file.getBestCmap() or ()))
+        return frozenset(map(chr, file.getBestCmap() or ()))
+
+
+def _outline(path: Path) -> Font:
+    characters = _characters_in(path)
     cap = -_face(path, 200).getbbox("H", anchor="ls")[1] if "H" in characters else 140
-    return Font(path.name, _face(path, 200 * CAP / max(cap, 60)), characters)
+    size = 200 * CAP / max(cap, 60)
+    font = Font(path.name, _face(path, size), characters)
+    for subset in SUBSETS if "-latin-" in path.name else ():
+        if (part := path.with_name(path.name.replace("-latin-", f"-{subset}-"))).exists():
+            added = _characters_in(part) - font.characters
+            font.other_faces |= dict.fromkeys(added, _face(part, size))
+            font.characters |= added
+    return font
+
+
+def _with_composed_letters(font: Font) -> Font:
+    font.composed = frozenset(
+        letter
+        for letter, base in _BASE_LETTERS.items()
+        if letter not in font.characters and base in font.characters
+    )
+    font.characters |= font.composed
+    for letter in font.composed:  # Vetting may have drawn the faulty glyph that this replaces.
+        font._glyphs.pop(letter, None)
+    return font
 
 
 def _bitmap_looks(path: Path) -> list[Font]:
@@ -157,7 +195,10 @@ def _likeness(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def font_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    """One file for each font. `load_font` finds the other subsets of a font that is split."""
+    subset = re.compile(rf"-({'|'.join(SUBSETS)})-\d00-")
+    files = (path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    return sorted(path for path in files if not subset.search(path.name))
 
 
 @cache
@@ -176,6 +217,19 @@ class FontLibrary:
                 slanted = re.search(r"ital|obli|cmun\w+[iol]\.|(it|[_rb]i)\.", font.name.lower())
                 self._kinds[font.kind] += [font] * (1 if slanted else 4)
         self._having: dict[str, list[Font]] = {}
+        self._for_language: dict[str, FontLibrary] = {}
+
+    def for_language(self, code: str) -> "FontLibrary":
+        """A library that chooses fonts with all of its letters, most often those made for it."""
+        if code not in self._for_language:
+            letters, library = set(both_cases(code)), copy.copy(self)
+            library._kinds = {}
+            for kind, fonts in self._kinds.items():
+                able = [font for font in fonts if letters <= font.characters]
+                if able:
+                    library._kinds[kind] = able + 2 * [f for f in able if not letters & f.composed]
+            self._for_language[code] = library if library._kinds else self
+        return self._for_language[code]
 
     def choose(self, rng: Random, *kinds: str) -> Font:
         among = [kind for kind in kinds if kind in self._kinds] or list(self._kinds)

@@ -1,21 +1,48 @@
 """Fills a sheet from top to bottom with paragraphs, form fields, tables and till lines."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from ocr_bridge.synth import marks
 from ocr_bridge.synth.noise import clouds
 from ocr_bridge.synth.pen import Hand
+from ocr_bridge.synth.recordings import WritingSamples
 from ocr_bridge.synth.sheet import ASCENT, BODY, DESCENT, Sheet, Style
 from ocr_bridge.synth.text import Writer
+from ocr_bridge.synth.typewriter import Typewriter
+
+
+@dataclass(frozen=True)
+class Genre:
+    """A kind of page. `blocks` says how often each of `Layout`'s methods sets the next part."""
+
+    blocks: dict[str, float]
+    medium: Literal["print", "till", "typewriter", "pen"] = "print"
+
+
+_FORM = {"paragraph": 3, "fields": 4, "table": 2, "till": 0.5, "heading": 2, "separator": 0.6}
+_RECEIPT = {"paragraph": 1, "fields": 1, "table": 2, "till": 5, "heading": 2, "separator": 1.5}
+_PROSE = {"paragraph": 12, "fields": 1, "heading": 2, "separator": 0.2}
+_PICTURES = {"figure": 0.7, "gap": 0.7}
+FORM, RECEIPT = Genre(_FORM | _PICTURES), Genre(_RECEIPT | _PICTURES, "till")
+HANDWRITTEN_FORM = Genre(_FORM | _PICTURES, "pen")
+PROSE = Genre(_PROSE)
+TYPESCRIPT = Genre(
+    {"paragraph": 10, "fields": 1, "typed_heading": 2, "separator": 0.3}, "typewriter"
+)
+MANUSCRIPT = Genre({"paragraph": 5, "names": 5, "fields": 1, "table": 1}, "pen")
+_TYPEWRITER_FONTS = (*[("typewriter",)] * 6, ("mono",), ("mono",), ("times", "book"))
 
 
 class Layout:
-    def __init__(self, sheet: Sheet, writer: Writer, receipt: bool, by_hand: bool) -> None:
+    def __init__(
+        self, sheet: Sheet, writer: Writer, genre: Genre, hands: Sequence[WritingSamples] = ()
+    ) -> None:
         self.sheet, self.writer, self.rng = sheet, writer, sheet.rng
-        self.receipt, self.by_hand = receipt, by_hand
+        self.genre, self.hands = genre, hands
         rng = self.rng
         self.left, self.right = rng.uniform(5, 60), sheet.side - rng.uniform(5, 60)
         if rng.random() < 0.25:
@@ -27,23 +54,14 @@ class Layout:
 
     def fill(self) -> None:
         rng = self.rng
-        blocks: dict[Callable[[], None], float] = {
-            self.paragraph: 1 if self.receipt else 3,
-            self.fields: 1 if self.receipt else 4,
-            self.table: 2,
-            self.till: 5 if self.receipt else 0.5,
-            self.heading: 2,
-            self.separator: 1.5 if self.receipt else 0.6,
-            self.figure: 0.7,
-            self.gap: 0.7,
-        }
+        blocks = self.genre.blocks
         if self.left > 50 and rng.random() < 0.3:
             self.margin_note()
         while self.y < self.sheet.side - 1.5 * BODY:
             if rng.random() < 0.6:
                 self.style = self._new_style()
             self.pitch = rng.choice((rng.uniform(0.98, 1.25), rng.uniform(1.1, 1.9)))
-            rng.choices(list(blocks), list(blocks.values()))[0]()
+            getattr(self, rng.choices(list(blocks), list(blocks.values()))[0])()
             self.y += BODY * rng.random() ** 2
         for _ in range(rng.choice((0, 0, 0, 1, 2))):
             x, y = rng.uniform(0, self.sheet.side), rng.uniform(0, self.sheet.side)
@@ -52,15 +70,32 @@ class Layout:
             self.blots()
 
     def _new_style(self, *kinds: str) -> Style:
-        rng, fonts = self.rng, self.sheet.fonts
-        if self.receipt and rng.random() < 0.6:
+        rng, fonts, medium = self.rng, self.sheet.fonts, self.genre.medium
+        if medium == "typewriter":
+            font = fonts.choose(rng, *rng.choice(_TYPEWRITER_FONTS))
+            style = Style.random(rng, font, rng.uniform(0.88, 1.1))
+            return replace(
+                style,
+                typewriter=Typewriter(rng, font),
+                stretch=rng.uniform(0.88, 1.08),
+                tracking=0,
+                upper=font.capitals_only or rng.random() < 0.08,
+            )
+        if medium == "till" and rng.random() < 0.6:
             kinds = ("bitmap", "mono")
+        elif self.genre is PROSE and rng.random() < 0.45:
+            kinds = rng.choice((("didone",), ("times", "book")))
         font = fonts.choose(rng, *kinds)
-        if rng.random() < (0.85 if self.by_hand else 0.5 * (font.kind == "hand")):
+        if rng.random() < (0.97 if medium == "pen" else 0.5 * (font.kind == "hand")):
             # Without serifs, print traced by a pen is much like writing in block letters.
             font = fonts.choose(rng, "hand" if rng.random() < 0.85 else "helvetica")
-            return Style.random(rng, font, rng.uniform(0.95, 1.4), Hand.random(rng, fonts))
-        return Style.random(rng, font, rng.uniform(0.88, 1.18))
+            hand = Hand.random(rng, fonts, self.hands)
+            return Style.random(rng, font, rng.uniform(0.95, 1.4), hand)
+        style = Style.random(rng, font, rng.uniform(0.88, 1.18))
+        is_prose = self.genre is PROSE and not font.capitals_only
+        if is_prose and rng.random() < 0.15:  # A narrow justified column has wide spaces.
+            style = replace(style, spacing=rng.uniform(1.5, 4))
+        return replace(style, upper=False) if is_prose and rng.random() < 0.6 else style
 
     def _rows(self, most: int) -> range:
         left = (self.sheet.side - self.y) / (BODY * self.style.size * self.pitch)
@@ -97,7 +132,34 @@ class Layout:
             baseline = self._next_row(self.style.size)
             for span in columns:
                 text = self.writer.prose(self.rng.choice((4, 10, 12, 12)))
+                if self.rng.random() < 0.15:  # A word that is broken at the end of the line.
+                    text = f"{self.writer.prose(self.rng.randint(2, 4))} {self.writer.word()[:5]}-"
                 self._put(text, self.style, span, baseline, align)
+
+    def names(self) -> None:
+        """People and places, a few to a row, as in a register."""
+        rng = self.rng
+        self.pitch = max(self.pitch, 1.25)
+        for _ in self._rows(3):
+            baseline, x = self._next_row(self.style.size), self.left
+            while x < self.right - 5 * BODY:
+                names = [self.writer.name() for _ in range(rng.choice((1, 1, 2, 2, 3)))]
+                names[0] += self.writer.word().lower() * (rng.random() < 0.3)
+                text = rng.choice("  -").join(names)
+                text = self.writer.street(text) if rng.random() < 0.2 else text
+                x = self._put(text, self.style, (x, self.right), baseline) + 3 * BODY
+
+    def typed_heading(self) -> None:
+        """A typist could only stress words by spacing them out, underlining them or capitals."""
+        rng, text = self.rng, self.writer.title()
+        style = replace(self.style, upper=self.style.upper or rng.random() < 0.4)
+        baseline, count = self._next_row(style.size), len(self.sheet.words)
+        text = " ".join(text.split()[0]) if rng.random() < 0.4 else text
+        self._put(text, style, (self.left, self.right), baseline, rng.random())
+        if (words := self.sheet.words[count:]) and rng.random() < 0.7:
+            y = baseline + rng.uniform(1, 9)
+            marks.rule(self.sheet.ink, rng, words[0].box[0], y, words[-1].box[2], y)
+        self.y += 8
 
     def fields(self) -> None:
         """Printed labels, with answers typed or written on a rule, seldom quite in line."""

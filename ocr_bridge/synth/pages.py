@@ -10,8 +10,10 @@ import numpy as np
 from ocr_bridge.page import Page, Word
 from ocr_bridge.synth import damage, marks
 from ocr_bridge.synth.fonts import FontLibrary
-from ocr_bridge.synth.layout import Layout
+from ocr_bridge.synth.layout import FORM, HANDWRITTEN_FORM, RECEIPT, Genre, Layout
+from ocr_bridge.synth.multilingual import MultilingualWriter
 from ocr_bridge.synth.noise import clouds
+from ocr_bridge.synth.recordings import WritingSamples
 from ocr_bridge.synth.sheet import BODY, Sheet
 from ocr_bridge.synth.text import Writer
 
@@ -29,16 +31,41 @@ def make_page(
     Half of the words come from `vocabulary`, if given. `foreign` is the share of phrases in scripts
     other than Latin.
     """
-    [look] = rng.choices(list(LOOKS), [share for share, _ in LOOKS.values()])
-    by_hand = rng.random() < HANDWRITTEN
-    look = "scan" if by_hand and rng.random() < 0.5 else look
-    least = LOOKS[look][1] * (1.9 if by_hand else 1)
-    text_height = least * (BODY / least) ** (rng.random() ** 1.9)
-    side = round(SIDE * text_height / BODY)
+    look = _any_look(rng)
+    if rng.random() < HANDWRITTEN:
+        genre, look = HANDWRITTEN_FORM, "scan" if rng.random() < 0.5 else look
+    else:
+        is_receipt = rng.random() < (0.65 if look in ("scan", "photo") else 0.08)
+        genre = RECEIPT if is_receipt else FORM
+    layout = Layout(Sheet(rng, fonts, SIDE), Writer(rng, vocabulary, foreign), genre)
+    return _captured(rng, layout, look, LOOKS[look][1] * (1.9 if genre.medium == "pen" else 1))
 
-    sheet = Sheet(rng, fonts, SIDE)
-    receipt = not by_hand and rng.random() < (0.65 if look in ("scan", "photo") else 0.08)
-    layout = Layout(sheet, Writer(rng, vocabulary, foreign), receipt, by_hand)
+
+def make_page_in(
+    rng: Random,
+    fonts: FontLibrary,
+    writer: MultilingualWriter,
+    genre: Genre,
+    hands: Sequence[WritingSamples] = (),
+    clear: bool = False,
+) -> tuple[np.ndarray, Page]:
+    """As `make_page`, in the writer's language, and never so small that its accents are lost."""
+    is_by_hand = genre.medium == "pen"
+    is_gentle = rng.random() < (0.7 if is_by_hand or clear else 0.35)
+    look = rng.choice(("scan", "scan", "screen")) if is_gentle else _any_look(rng)
+    sheet = Sheet(rng, fonts.for_language(writer.language), SIDE, writer.language)
+    least = {"pen": 24, "typewriter": 16}.get(genre.medium, 19 if clear else 13)
+    return _captured(rng, Layout(sheet, writer, genre, hands), look, least)
+
+
+def _any_look(rng: Random) -> str:
+    return rng.choices(list(LOOKS), [share for share, _ in LOOKS.values()])[0]
+
+
+def _captured(rng: Random, layout: Layout, look: str, least: float) -> tuple[np.ndarray, Page]:
+    """Fill the sheet, and copy, scan or photograph it with text at least `least` pixels high."""
+    sheet, text_height = layout.sheet, least * (BODY / least) ** (rng.random() ** 1.9)
+    side = round(SIDE * text_height / BODY)
     layout.fill()
     if look != "screen" and rng.random() < (0.6 if look == "copy" else 0.2):
         marks.specks(sheet.ink, rng, int(1500 * rng.random() ** 4) + 10)

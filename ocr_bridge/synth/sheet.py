@@ -1,15 +1,19 @@
 """A sheet of clean ink, and the words that were set on it."""
 
+import re
 from dataclasses import dataclass
 from random import Random
 
 import cv2
 import numpy as np
 
+from ocr_bridge.languages import in_capitals
 from ocr_bridge.page import Word, quad_of
-from ocr_bridge.synth.fonts import CAP, Font, FontLibrary
+from ocr_bridge.synth.fonts import Font, FontLibrary
+from ocr_bridge.synth.glyphs import CAP, Glyph, overlay
 from ocr_bridge.synth.noise import clouds
 from ocr_bridge.synth.pen import Hand
+from ocr_bridge.synth.typewriter import Typewriter
 
 # A word's box spans the type's body, whatever its letters: this far above and below the baseline.
 ASCENT, DESCENT = 1.1 * CAP, 0.3 * CAP
@@ -33,6 +37,7 @@ class Style:
     hand: Hand | None = None
     # Many typewriters had no key for 1, and typists took O for 0.
     letters_for_digits: bool = False
+    typewriter: Typewriter | None = None
 
     @classmethod
     def random(
@@ -78,8 +83,8 @@ class Run:
 
 
 class Sheet:
-    def __init__(self, rng: Random, fonts: FontLibrary, side: int) -> None:
-        self.rng, self.fonts, self.side = rng, fonts, side
+    def __init__(self, rng: Random, fonts: FontLibrary, side: int, language: str = "") -> None:
+        self.rng, self.fonts, self.side, self.language = rng, fonts, side, language
         self.ink: np.ndarray = np.zeros((side, side), np.uint8)
         self.words: list[Word] = []
         self.line = 0
@@ -91,26 +96,20 @@ class Sheet:
         strip = np.zeros((_ROOM, int(max(limit, 0)) + 2 * CAP), np.uint8)
         space = max(style.font.glyph(" ").advance, 0.3 * CAP) * style.spacing
         space += 2 * max(style.tracking, 0) + (0.25 * CAP if style.hand else 0)
+        if style.typewriter:
+            space = style.typewriter.pitch
         spans, x = [], float(CAP)
-        for word in (text.upper().replace("Μ", "µ") if style.upper else text).split():
-            typed = word.translate(_AS_LETTERS) if _is_typed_in_letters(word, style) else word
-            fonts = self._fonts_for(typed, style.font)
-            glyphs = [
-                style.hand.write(rng, font, c) if style.hand else font.glyph(c)
-                for font, c in zip(fonts, typed, strict=False)
-            ]
-            if style.upper and style.small_capitals and word.isascii() and not style.hand:
-                glyphs[1:] = [
-                    style.font.small_capital(c) if c.isalpha() else glyph
-                    for c, glyph in zip(word[1:], glyphs[1:], strict=False)
-                ]
+        for wanted in (in_capitals(text, self.language) if style.upper else text).split():
+            word, glyphs = self._written(wanted, style)
+            if not all(glyph.ink.size for glyph in glyphs):
+                continue
             if x + sum(glyph.advance + style.tracking for glyph in glyphs) > limit:
                 break
             left, right = strip.shape[1], 0
             for ink, bearing, top, advance in glyphs:
                 column = round(x + bearing + style.wobble * (rng.random() - 0.5))
                 row = round(_BASELINE + top + 2 * style.wobble * (rng.random() - 0.5))
-                _overlay(strip, ink, column, row)
+                overlay(strip, ink, column, row)
                 left, right = min(left, column), max(right, column + ink.shape[1])
                 x += advance + style.tracking
             if right > left:
@@ -122,6 +121,29 @@ class Sheet:
         if style.hand or style.font.kind == "hand" or rng.random() < 0.03:
             strip = _by_hand(strip, rng)
         return Run(_shaped(strip, style), spans, style.size)
+
+    def _written(self, word: str, style: Style) -> tuple[str, list[Glyph]]:
+        """A hand with recordings may write another word, within the same punctuation."""
+        hand, parts = style.hand, re.split(r"([A-Za-zÀ-ž]{2,})", word, maxsplit=1)
+        if hand and len(parts) == 3 and self.rng.random() < hand.whole_words:
+            before, _, after = parts
+            (text, whole), (after, rest) = hand.recorded_word(self.rng), self._written(after, style)
+            before, first = self._written(before, style)
+            return before + text + after, [*first, whole, *rest]
+        typed = word.translate(_AS_LETTERS) if _is_typed_in_letters(word, style) else word
+        if not (fonts := self._fonts_for(typed, style.font)):
+            return "", []
+        pairs = list(zip(fonts, typed, strict=True))
+        if hand:
+            return word, [hand.write(self.rng, font, c) for font, c in pairs]
+        if style.typewriter:
+            return word, [style.typewriter.strike(self.rng, font, c) for font, c in pairs]
+        # Most small letters in Cyrillic look like small capitals already.
+        has_small_capitals = style.upper and style.small_capitals and word.isascii()
+        return word, [
+            font.small_capital(c) if has_small_capitals and i and c.isalpha() else font.glyph(c)
+            for i, (font, c) in enumerate(pairs)
+        ]
 
     def _fonts_for(self, word: str, font: Font) -> list[Font]:
         """Letters that the font lacks come from another. A word that no font has is left out."""
@@ -140,7 +162,7 @@ class Sheet:
 
     def place(self, run: Run, left: float, baseline: float) -> None:
         x, y = round(left - run.spans[0][1]), round(baseline - _BASELINE * run.size)
-        _overlay(self.ink, run.ink, x, y)
+        overlay(self.ink, run.ink, x, y)
         top, bottom = (y + (_BASELINE + d) * run.size for d in (-ASCENT, DESCENT))
         for text, start, end in run.spans:
             self.words.append(Word(text, quad_of(x + start, top, x + end, bottom), line=self.line))
@@ -173,10 +195,3 @@ def _shaped(strip: np.ndarray, style: Style) -> np.ndarray:
         shear = np.array([[1, -style.slant, style.slant * (_BASELINE - CAP / 2)], [0, 1, 0]])
         strip = cv2.warpAffine(strip, shear, strip.shape[::-1])
     return cv2.resize(strip, None, fx=style.size * style.stretch, fy=style.size)
-
-
-def _overlay(canvas: np.ndarray, ink: np.ndarray, x: int, y: int) -> None:
-    if x < 0 or y < 0:
-        ink, x, y = ink[max(-y, 0) :, max(-x, 0) :], max(x, 0), max(y, 0)
-    under = canvas[y : y + ink.shape[0], x : x + ink.shape[1]]
-    np.maximum(under, ink[: under.shape[0], : under.shape[1]], out=under)

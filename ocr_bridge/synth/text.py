@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 from random import Random
 
+from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.synth.fonts import ASSETS
+from ocr_bridge.synth.vocabulary import common_word, words_of
 
 SYMBOLS = string.punctuation + "€£¥¢§©®°±×÷µ«»¿¡•™½¼¾—☐☑"
 ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿßœšž"
@@ -26,6 +28,7 @@ FOREIGN = [
     (0x10D0, 0x10F0),  # Georgian
     (0x0561, 0x0586),  # Armenian
 ]
+FOREIGN_SHARE = 0.02  # of the phrases
 
 # In a pattern 9 is a digit, N a number, A a capital, and {name} a call of that Writer method.
 AMOUNTS = (
@@ -57,8 +60,14 @@ VALUES = (
     "{name} & {name}, Inc.", "P.O. Box N", "{name}, {name}", "{name}/{name}", "☐ {name}", "☑ Yes",
     "☐ No", "☐ {term}", "☒ {name}", "☐", "☒", "☐ {term} ☐ {term}", "c/o", "N/", "N-", "-N", "(N",
     "N)", "Mc{name}", "9:", "N,", "N/", "/N", "N'", 'N"', "'99", "N¢", "N's", "0%", "cc:", "vs.",
-    "N/N/", "N{unit}", "N0{unit}", "({unit}/{unit})",
+    "N/N/", "{repeats}", "{repeats}", "{repeats}", "-N-", "AA999",
+    "N{unit}", "N0{unit}", "({unit}/{unit})",
 )  # fmt: skip
+STREETS = {
+    "cs": "@ ulice, nám. @", "da": "@vej, @gade", "de": "@straße, @ Straße, @-Straße, @weg, @gasse",
+    "en": "@ Street, @ Road, @ Lane", "es": "Calle @, Plaza @", "fr": "rue @, avenue @, place @",
+    "it": "Via @, Piazza @", "nl": "@straat, @weg", "pl": "ul. @", "ru": "ул. @", "sv": "@gatan",
+}  # fmt: skip
 WRAPPERS = (
     *["@,"] * 22, *["@."] * 16, *["@:"] * 5, "@;", "@?", "@!", "(@)", "(@)", "(@", "@)", "(@", "@)",
     '"@"', '"@', '@"', "“@”", "‘@’", "@'s", "@’s", "@(s)", "@-", "@/", "@).", "@),", "[@]", "*@",
@@ -84,6 +93,8 @@ def word_lists() -> dict[str, list[str]]:
 class Writer:
     """Writes in one language. Half of its words come from `vocabulary`, if there is one."""
 
+    foreign_lists: tuple[str, ...] = ("ru", "ru", "el")
+
     def __init__(self, rng: Random, vocabulary: Sequence[str] = (), foreign: float = 0.0) -> None:
         self.rng, self.vocabulary, self.lists = rng, vocabulary, word_lists()
         others = ("de", "de", "fr", "fr", "es", "it", "pt", "nl", "sv")
@@ -98,10 +109,7 @@ class Writer:
             return self._odd_word()
         if self.language != "en" and rng.random() < 0.12:
             return rng.choice(self.lists["accented"])
-        words = self.lists[self.language]
-        # Zipf's law for half of the words; the rest lean towards the long tail.
-        rank = len(words) ** rng.random() if rng.random() < 0.5 else len(words) * rng.random() ** 4
-        word = words[max(int(rank) - 1, 0)]
+        word = common_word(rng, self.lists[self.language])
         if self.language in ("fr", "it") and word[0] in "aeiouéêî" and rng.random() < 0.3:
             return rng.choice(("l", "l", "L", "d", "qu", "n", "s")) + rng.choice("'’") + word
         return word
@@ -122,6 +130,9 @@ class Writer:
     def name(self) -> str:
         return self.rng.choice(self.lists["names"])
 
+    def street(self, name: str) -> str:
+        return self.rng.choice(STREETS.get(self.language, "@").split(", ")).replace("@", name)
+
     def term(self) -> str:
         if self.language == "en" and self.rng.random() < 0.35:
             return self.rng.choice(self.lists["business"])
@@ -135,6 +146,19 @@ class Writer:
         pool = string.ascii_uppercase + string.digits * 3 + "-/." * 2
         pool += string.ascii_lowercase * (self.rng.random() < 0.25)
         return "".join(self.rng.choices(pool, k=self.rng.randint(3, 12)))
+
+    def repeats(self) -> str:
+        """Runs of one character, as in a passport's machine-readable zone or a padded number."""
+        rng = self.rng
+        filler = rng.choice("<<<<<<<<0001>*X.-=9")
+        parts = [
+            rng.choice((self.stem().upper(), self.code())) + filler * rng.choice((1, 2, 2, 3))
+            for _ in range(rng.randint(0, 2))
+        ]
+        if filler == "<" and rng.random() < 0.6:  # The document's type, and then its country.
+            parts.insert(0, rng.choice("PPPPIVAC") + self.fill("<AAA"))
+        run = filler * rng.randint(2, 30 if filler == "<" else 12)
+        return ("".join(parts)[:20] + run)[:34] + self.fill("9") * rng.randint(0, 1)
 
     def fill(self, pattern: str) -> str:
         def part(match: re.Match[str]) -> str:
@@ -212,8 +236,8 @@ class Writer:
 
     def _foreign(self, count: int) -> str:
         rng = self.rng
-        if rng.random() < 0.4:
-            words = rng.choices(self.lists[rng.choice(("ru", "ru", "el"))], k=count)
+        if self.foreign_lists and rng.random() < 0.4:
+            words = rng.choices(self.lists[rng.choice(self.foreign_lists)], k=count)
             return " ".join(word.title() if rng.random() < 0.2 else word for word in words)
         first, last = rng.choice(FOREIGN)
         return " ".join(
@@ -223,11 +247,13 @@ class Writer:
 
 
 def lexicon() -> list[str]:
-    """The words of every Latin-script list in lower case, commonest first. English leads."""
-    ranked = sorted(
+    """Words for text in no known language, in lower case. English leads."""
+    ranked = [
         (rank if language == "en" else 4 * rank + 2000, word.lower())
         for language, words in word_lists().items()
         if len(language) == 2 and language not in ("ru", "el")
         for rank, word in enumerate(words)
-    )
-    return list(dict.fromkeys(word for _, word in ranked))
+    ]
+    for language in ModelFolder.open().commonest_words():
+        ranked += [(8 * rank + 8000, word) for rank, word in enumerate(words_of(language)[:1500])]
+    return list(dict.fromkeys(word for _, word in sorted(ranked)))

@@ -1,21 +1,27 @@
 """Cuts the recogniser's training samples out of a labelled page, as many ways as they come."""
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
+import cv2
 import numpy as np
 
 from ocr_bridge.detect.lines import Line
 from ocr_bridge.page import Page, Word
 from ocr_bridge.recognize.alphabet import UNKNOWN
-from ocr_bridge.recognize.strips import HEIGHT
+from ocr_bridge.recognize.recognizer import ROOMY
+from ocr_bridge.recognize.strips import FRAME, HEIGHT, to_strip
 
 Sample = tuple[np.ndarray, str]
 
-_SHORT = frozenset("acemnorsuvwxzgpqy.,:;-_ ")
-_DESCENDING = frozenset("gjpqyQ,;()[]{}/|_@$ç")
+_SHORT = frozenset("acemnorsuvwxzgpqy.,:;-_ авгежзиклмнопрстухцчшщъыьэюяαγεηικμνοπρσςτυχω")
+_DESCENDING = frozenset(
+    "gjpqyQ,;()[]{}/|_@$друфцщДЦЩјђџқңҗҳҷүұβγζημξρςφχψþŋ\u0323\u0326\u0327\u0328"
+)
 _SAME_UPSIDE_DOWN = frozenset("0OoIl1869HNSsXxZzunpdbqMWmw.,:;-=+*/()'\" ")
 
 
@@ -37,12 +43,29 @@ def line_through(words: Sequence[Word]) -> Line:
     return Line.through(points, (x / norm, y / norm), max(map(height_of, words)))
 
 
-def synthetic_crops(rng: Random, grey: np.ndarray, page: Page) -> Iterator[Sample]:
-    """Every word about twice: within a line as the engine cuts it, and as a ready-cut crop."""
+def columns_needed(text: str) -> int:
+    """CTC needs a frame for each character, and one between twins."""
+    return FRAME * (len(text) + sum(a == b for a, b in pairwise(text)))
+
+
+def training_strip(rng: Random, crop: np.ndarray, text: str) -> np.ndarray:
+    """Cramped writing is mostly widened, as the engine widens it for a second reading."""
+    crowding = FRAME * len(text) * len(crop) / (HEIGHT * crop.shape[1])
+    stretch = max(1, crowding / ROOMY) if rng.random() < 0.8 else 1.0
+    strip = to_strip(crop, stretch * (1.25 ** rng.uniform(-1, 1) if rng.random() < 0.7 else 1))
+    needed = columns_needed(text)
+    return cv2.resize(strip, (needed, HEIGHT)) if strip.shape[1] < needed else strip
+
+
+def synthetic_crops(
+    rng: Random, grey: np.ndarray, page: Page, box_share: float = 0.7, blanks: int = 12
+) -> Iterator[Sample]:
+    """Every word within a line as the engine cuts it, and `box_share` again as ready-cut crops."""
+    cuts = ((_as_line, (2, 4, 6, 9), 1), (_as_box, (1,) * 9 + (2, 3, 4, 6), box_share))
     for words in page.lines:
         words = [w if _inside(w, page) else replace(w, text="") for w in words]
         gaps = [9.0, *map(gap_between, words, words[1:]), 9.0]
-        for cut, lengths, share in ((_as_line, (2, 4, 6, 9), 1), (_as_box, (1,) * 9 + (2, 4), 0.7)):
+        for cut, lengths, share in cuts:
             start = 0
             while start < len(words):
                 end, most = start + 1, rng.choice(lengths)
@@ -53,7 +76,7 @@ def synthetic_crops(rng: Random, grey: np.ndarray, page: Page) -> Iterator[Sampl
                 if all(word.text for word in run) and rng.random() < share:
                     text = " ".join(word.text for word in run)
                     yield _maybe_upside_down(rng, cut(rng, grey, run, room), text)
-    yield from blank_crops(rng, grey, page, 12)
+    yield from blank_crops(rng, grey, page, blanks)
 
 
 def labelled_crops(rng: Random, grey: np.ndarray, words: Sequence[Word]) -> Iterator[Sample]:
@@ -108,6 +131,10 @@ def _as_line(
     rng: Random, grey: np.ndarray, run: list[Word], room: tuple[float, float]
 ) -> np.ndarray:
     line = _jittered(rng, line_through(run))
+    if len(run) > 2 and rng.random() < 0.15:  # Data sets of lines are often cut right at the ink.
+        left, right = (rng.uniform(-0.03, 0.05) * line.height for _ in room)
+        span = line.height * rng.uniform(0.8, 1.05)
+        return line.cut(grey, -left, line.length + right, span, HEIGHT)
     left, right = (margin * line.height for margin in _margins(rng, room, 0.7))
     return line.cut(grey, -left, line.length + right, line.height * rng.uniform(1, 1.45), HEIGHT)
 
@@ -120,10 +147,13 @@ def _as_box(
     (x0, y0), (x1, y1) = quads.min((0, 1)), quads.max((0, 1))
     if y1 - y0 > 1.5 * height or quads[0, 1, 0] <= quads[0, 0, 0]:
         return _as_line(rng, grey, run, room)
-    letters = set("".join(word.text for word in run))
+    text = "".join(word.text for word in run)
+    letters = set(unicodedata.normalize("NFD", text))
     if any(map(str.isalnum, letters)) and rng.random() < 0.8:
         y0 += height * (0.26 if letters <= _SHORT else 0.06)
         y1 -= height * (0 if letters & _DESCENDING else 0.2)
+    if any(c.isupper() and unicodedata.decomposition(c) for c in text):
+        y0 -= 0.2 * height  # An accent on a capital stands above the type's body.
     most = rng.choice((0.15, 0.15, 0.3, 0.3, 0.3, 0.45, 0.6, 0.8))
     left, right = _margins(rng, room, most * 1.2)
     top, bottom = (rng.uniform(-0.1 if most < 0.2 else -0.01, most) for _ in range(2))

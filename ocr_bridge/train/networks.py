@@ -1,5 +1,7 @@
 """The two networks. Both take grey pixels from 0 to 255, shaped (batch, 1, height, width)."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -59,12 +61,22 @@ class RecognizerNet(nn.Module):
         self.lstm = nn.LSTM(128, 128, bidirectional=True)
         self.head = nn.Linear(256, classes)
 
+    def with_classes(self, classes: int) -> "RecognizerNet":
+        """A copy with room for more classes after those that it has."""
+        wider, state = RecognizerNet(classes), self.state_dict()
+        for name in ("head.weight", "head.bias"):
+            state[name] = torch.cat([state[name], wider.state_dict()[name][len(state[name]) :]])
+        wider.load_state_dict(state)
+        return wider
+
     def forward(self, pixels: Tensor) -> Tensor:
         near = self.features(centred(pixels))
         frames = self.narrow(near).squeeze(2).permute(2, 0, 1)
+        on_cpu = pixels.device.type == "cpu"
+        with nullcontext() if on_cpu else torch.autocast("cuda", enabled=False):
+            far, _ = self.lstm(frames if on_cpu else frames.float())
         with torch.autocast(pixels.device.type, enabled=False):
-            far, _ = self.lstm(frames.float())
-            return self.head(near.squeeze(2).permute(0, 2, 1) + far.transpose(0, 1))
+            return self.head(near.squeeze(2).permute(0, 2, 1) + far.transpose(0, 1).float())
 
 
 class DetectorNet(nn.Module):

@@ -11,7 +11,7 @@ from tests.samples import scan, upload, zip_of
 def test_a_scan_is_read_downloaded_corrected_found_and_deleted(db, background):
     api = Api(make_user(Role.SCAN_USER))
     with background():
-        sent = api.upload("scans", file=upload("bill.png", scan("Garden Bakery\nTotal 12.50")))
+        sent = api.upload("scans", file=upload("bill.png", scan("Corner Bakery\nTotal 12.50")))
         path = f"scans/{sent['id']}"
         assert sent["status"] == "waiting"
         assert api.send("get", f"{path}/download").json()["code"] == "refused"
@@ -23,7 +23,7 @@ def test_a_scan_is_read_downloaded_corrected_found_and_deleted(db, background):
     [position] = [word["position"] for word in page["words"] if word["text"] == "Bakery"]
     with background():
         api.post(f"scan-pages/{page['id']}/correct", position=position, text="Café")
-    assert api.get(f"{path}/download", format="text").decode() == "Garden Café\nTotal 12.50\n"
+    assert api.get(f"{path}/download", format="text").decode() == "Corner Café\nTotal 12.50\n"
     [hit] = api.list("scans/search", q="cafe")
     assert (hit["scan"], hit["number"], hit["matches"]) == (sent["id"], 1, ["Café"])
 
@@ -64,7 +64,7 @@ def test_a_list_of_scans_takes_no_query_for_each(api, owner, django_assert_max_n
 
 def test_a_batch_is_uploaded_watched_downloaded_and_deleted(db, background):
     api = Api(make_user(Role.SCAN_USER))
-    zipped = upload("may.zip", zip_of({"a.png": scan("Garden"), "bad.png": b"?"}))
+    zipped = upload("may.zip", zip_of({"a.png": scan("Corner"), "bad.png": b"?"}))
     assert "batch" in api.send("post", "scans", {"file": zipped}, upload=True).text
     zipped.seek(0)
     with background():

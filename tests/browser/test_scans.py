@@ -22,7 +22,7 @@ def test_a_scan_is_corrected_found_donated_and_withdrawn(server, open_page, chec
 
     page = open_page(server, make_user(Role.SCAN_USER))
     page.goto("/")
-    journey.make_searchable(page, "<b>bakery.png", scan("Garden Bakery\nTotal 12.50"))
+    journey.make_searchable(page, "<b>bakery.png", scan("Corner Bakery\nTotal 12.50"))
     page.locator(".page-view [data-text=Bakery]").click()
     page.keyboard.type("Pâtisserie")
     page.keyboard.press("Enter")
@@ -73,7 +73,7 @@ def test_a_word_is_removed_and_restored_with_the_keyboard_alone(server, open_pag
     owner = make_user(Role.SCAN_USER)
     page = open_page(server, owner)
     page.goto("/")
-    journey.make_searchable(page, "bakery.png", scan("Garden Bakery\nTotal 12.50"))
+    journey.make_searchable(page, "bakery.png", scan("Corner Bakery\nTotal 12.50"))
     focused = page.locator(".page-view g:focus")
     page.get_by_role("link", name="Searchable PDF").focus()
     for key in "Tab", "ArrowRight", "ArrowDown":
@@ -94,7 +94,7 @@ def test_a_word_is_removed_and_restored_with_the_keyboard_alone(server, open_pag
 def test_a_zip_is_watched_downloaded_in_part_and_deleted(server, open_page, check_page):
     page = open_page(server, make_user(Role.SCAN_USER))
     page.goto("/scans/")
-    members = {"may/a.png": scan("Garden"), "b.png": scan("Bakery"), "c.png": b"?", "d.docx": b"?"}
+    members = {"may/a.png": scan("Corner"), "b.png": scan("Bakery"), "c.png": b"?", "d.docx": b"?"}
     page.get_by_label("Scans or photos").set_input_files(
         journey.as_uploads({"bills.zip": zip_of(members)})
     )

@@ -1,17 +1,40 @@
 import pytest
 
 from ocr_bridge.detect.lines import Line
-from ocr_bridge.recognize.alphabet import LATIN, UNKNOWN, Alphabet
+from ocr_bridge.model_folder import ModelFolder
+from ocr_bridge.recognize.alphabet import MULTILINGUAL, UNKNOWN, Alphabet
 from ocr_bridge.recognize.ctc import Token
+from ocr_bridge.recognize.lexicon import Lexicons
 from ocr_bridge.wordinator import Wordinator, extents, is_noise
 from tests.ocr_bridge.printing import frames_of
 
-ALPHABET = Alphabet(LATIN + "дом")
+ALPHABET, LEXICONS = Alphabet(MULTILINGUAL), Lexicons(ModelFolder.open())
+CZECH = "Ředitel nám včera řekl, že se to ještě musí udělat, protože jsme na konci roku"
+ESTONIAN = "Direktor ütles meile eile, et see tuleb veel ära teha, sest aasta hakkab lõppema"
 
 
-def read(*steps):
-    wordinator = Wordinator(ALPHABET, ["the", "total", "due", "sold"])
+def read(*steps, on_page=""):
+    wordinator = Wordinator(ALPHABET, LEXICONS)
+    if on_page:
+        line = frames_of(ALPHABET, *(step for letter in on_page for step in (letter, "")))
+        wordinator = wordinator.for_page([line])
     return wordinator.tokens(frames_of(ALPHABET, *steps))
+
+
+@pytest.mark.parametrize(
+    ("steps", "page", "word"),
+    [
+        ((*"pr", {"a": 0.6, "á": 0.4}, *"ce"), CZECH, "práce"),
+        ((*"pr", {"a": 0.6, "á": 0.4}, *"ce"), "", "prace"),
+        (({"č": 0.6, "c": 0.4}, *"ash"), "", "čash"),
+        (({"Ł": 0.6, "L": 0.4}, *"ondon"), "", "Łondon"),
+        ((*"To", {"f": 0.6, "t": 0.4}, *"al"), ESTONIAN, "Tofal"),
+        (({"C": 0.9, "С": 0.1}, {"O": 0.9, "О": 0.1}), "Пожалуйста, сохраните", "СО"),
+        (("С", "3"), "Resistors and diodes", "C3"),
+    ],
+)
+def test_only_the_language_of_the_page_has_a_say(steps, page, word):
+    assert [token.text for token in read(*steps, on_page=page)] == [word]
 
 
 @pytest.mark.parametrize(
@@ -39,6 +62,13 @@ def test_a_doubtful_word_is_mended_merged_or_split_and_stays_doubtful(steps, wor
 )
 def test_confident_words_codes_and_other_scripts_are_left_alone(steps, word):
     assert [token.text for token in read(*steps)] == [word]
+
+
+def test_two_unlisted_words_are_not_joined():
+    assert [token.text for token in read(*"Darul", {" ": 0.8, "": 0.2}, *"ehsan")] == [
+        "Darul",
+        "ehsan",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from dropturk.base.errors import Refused
 from dropturk.registry.folders import add_engine, labelled_zip, upload_model
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import folder_of
+from ocr_bridge.jail import UNTRUSTED_MARK
 from ocr_bridge.model_folder import FILES, ModelFolder
 from tests.training.helpers import bundled_files, zipped
 
@@ -19,8 +20,8 @@ def test_a_downloaded_folder_works_and_comes_back_with_its_class(engineer, tmp_p
     as_macos_zips = {f"My model/{name}": data for name, data in bundled_files().items()}
     extras = {"__MACOSX/My model/._model.json": b"x", "My model/weights.pkl": b"x"}
     model = upload_model(engineer, "Mine", zipped(as_macos_zips | extras), Privacy.INTERNAL)
-    assert model.scripts == ["Latn"]
-    assert {path.name for path in folder_of(model).iterdir()} == set(FILES)
+    assert model.scripts == ["Cyrl", "Grek", "Latn"]
+    assert {path.name for path in folder_of(model).iterdir()} == {*FILES, UNTRUSTED_MARK}
 
     download = labelled_zip(model).read()
     (tmp_path / "model.zip").write_bytes(download)

@@ -13,7 +13,7 @@ def owner(db):
 
 @pytest.fixture
 def receipt(owner, background):
-    content = scan("Garden Bakery\nDate 03/04/2026\nTotal 12.50")
+    content = scan("Corner Bakery\nDate 03/04/2026\nTotal 12.50")
     with background():
         added = add_scan(owner, upload("bakery.png", content))
     added.refresh_from_db()

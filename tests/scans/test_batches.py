@@ -17,7 +17,7 @@ from tests.access.world import make_scan
 from tests.factories import make_user
 from tests.samples import scan, upload, zip_of
 
-PNG = scan("Garden")
+PNG = scan("Corner")
 
 
 def unzipped(owner, result):
@@ -42,7 +42,7 @@ def test_a_zip_becomes_scans_and_leaves_no_copy(owner, background):
     assert headline == "Unpacked 2 files."
     assert skipped.startswith("Skipped c.docx: It is not an image")
     assert not default_storage.exists(stored)
-    assert unzipped(owner, "text") == {"may/a.txt": b"Garden\n", "in.zip/b.txt": b"Garden\n"}
+    assert unzipped(owner, "text") == {"may/a.txt": b"Corner\n", "in.zip/b.txt": b"Corner\n"}
     assert unzipped(owner, "original") == {"may/a.png": PNG, "in.zip/b.png": PNG}
 
 

@@ -19,8 +19,8 @@ from tests.ocr_bridge.pdf.readers import by_pdfium
 from tests.ocr_bridge.pdf.signing import signed
 from tests.samples import upload
 
-PICTURE, _ = printed(["Garden Bakery Ltd"])
-EARLIER_OCR = b"BT 3 Tr /F 15 Tf 20 165 Td (Gorden Bakery Ltd) Tj ET "
+PICTURE, _ = printed(["Corner Bakery Ltd"])
+EARLIER_OCR = b"BT 3 Tr /F 15 Tf 20 165 Td (Comer Bakery Ltd) Tj ET "
 STAMP = b"BT 0 Tr /F 15 Tf 20 100 Td (Received) Tj ET"
 
 
@@ -43,10 +43,10 @@ def test_corrections_replace_earlier_ocr_and_survive_another_upload(owner, read,
     with background():
         correct_word(owner, first.pages.get(), 1, "Bake")
         correct_word(owner, first.pages.get(), 2, "")
-    assert by_pdfium(result(first, "pdf")).split() == ["Garden", "Bake"]
+    assert by_pdfium(result(first, "pdf")).split() == ["Corner", "Bake"]
     second = read(result(first, "pdf"))
-    assert result(second, "text") == b"Garden Bake\n"
-    assert by_pdfium(result(second, "pdf")).split() == ["Garden", "Bake"]
+    assert result(second, "text") == b"Corner Bake\n"
+    assert by_pdfium(result(second, "pdf")).split() == ["Corner", "Bake"]
 
 
 def test_visible_text_is_searched_but_not_offered_for_correction(owner, read, client):
@@ -68,13 +68,13 @@ def test_a_word_comes_back_whoever_removed_it_and_however_often_it_is_asked(owne
     correct_word(owner, receipt.pages.get(), 0, "")
     correct_word(owner, receipt.pages.get(), 2, "Day")
     assert [word.text for word in receipt.pages.get().removed_words.values()] == [
-        "Garden",
+        "Corner",
         "Bakery",
     ]
     for position in (0, 1, 2) * 2:
         restore_word(owner, receipt.pages.get(), position)
-    assert receipt.pages.get().reading.text.startswith("Garden Bakery\nDated")
-    assert search(owner, "garden bakery")
+    assert receipt.pages.get().reading.text.startswith("Corner Bakery\nDated")
+    assert search(owner, "corner bakery")
 
 
 def test_a_signed_scan_says_so_and_offers_the_original(owner, read, client):
@@ -87,7 +87,7 @@ def test_a_signed_scan_says_so_and_offers_the_original(owner, read, client):
 
 def test_pdfa_is_given_where_it_passes_and_refused_with_the_reason(read):
     data = result(read(scanned(PICTURE, text=EARLIER_OCR)), "pdfa")
-    assert by_pdfium(data).split() == ["Garden", "Bakery", "Ltd"]
+    assert by_pdfium(data).split() == ["Corner", "Bakery", "Ltd"]
     with pikepdf.open(io.BytesIO(data)) as document:
         assert document.open_metadata().pdfa_status == "2B"
     with pytest.raises(Refused, match="not embedded"):
@@ -116,6 +116,6 @@ def test_a_scan_of_the_first_release_gets_its_corrections_and_index(owner, read)
     old.pages.update(corrections={"2": ""}, terms="", layout=None, typeset=None)
     Scan.objects.update(notes=None)
     reading.renew_old_scans()
-    assert by_pdfium(result(old, "pdf")).split() == ["Garden", "Bakery"]
+    assert by_pdfium(result(old, "pdf")).split() == ["Corner", "Bakery"]
     assert search(owner, "bakery")
     assert Scan.objects.get().notes == []

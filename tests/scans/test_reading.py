@@ -24,7 +24,7 @@ def pdf_words(found):
 
 def test_a_scan_comes_back_searchable_with_its_fields(receipt):
     assert (receipt.status, receipt.model) == (Status.DONE, live_model())
-    assert pdf_words(receipt) == ["Garden", "Bakery", "Date", "03/04/2026", "Total", "12.50"]
+    assert pdf_words(receipt) == ["Corner", "Bakery", "Date", "03/04/2026", "Total", "12.50"]
     assert receipt.fields["total"]["value"] == "12.50"
     assert receipt.fields["date"]["value"] == "2026-04-03"
     assert receipt.fields["date"]["ambiguous"]

@@ -19,7 +19,7 @@ from ocr_bridge.page import Quad, Word
 from ocr_bridge.recognize.strips import FRAME, HEIGHT
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.scripts import flip_right_to_left
-from ocr_bridge.train.crops import gap_between, height_of, line_through
+from ocr_bridge.train.crops import columns_needed, gap_between, height_of, line_through
 from ocr_bridge.train.tiles import LINK
 
 MOST_BYTES = 3 * 2**30
@@ -81,11 +81,6 @@ class Corpus:
             self.size += example.grey.nbytes
             return True
         return False
-
-
-def columns_needed(text: str) -> int:
-    """CTC needs a frame for each character, and one between twins."""
-    return FRAME * (len(text) + sum(a == b for a, b in pairwise(text)))
 
 
 def gather(

@@ -11,7 +11,7 @@ import numpy as np
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.engines.native import NativeEngine
 from ocr_bridge.metrics import PageScorer, TextScorer
-from ocr_bridge.model_folder import FILES, Manifest, ModelFolder, write_manifest
+from ocr_bridge.model_folder import Manifest, ModelFolder, files_in, write_manifest
 from ocr_bridge.recognize.ctc import Token, best_tokens
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.scripts import flip_right_to_left
@@ -30,13 +30,13 @@ def write_folder(
 ) -> None:
     """Whatever was not trained comes from the parent. That includes the lexicon: a model may read
     for people who are not allowed to see the words it learnt from."""
-    for name in FILES:
-        shutil.copyfile(parent.path / name, out / name)
+    for file in files_in(parent.path):
+        shutil.copyfile(file, out / file.name)
     for name, learner in learners.items():
         examples: list[np.ndarray] = []
         while len(examples) < INT8_EXAMPLES[name]:
             examples += list(next(learner.batches)["pixels"][:6, 0].numpy())
-        save_network(learner.net, out, examples)
+        save_network(learner.net, out, name, examples)
     write_manifest(out, manifest)
 
 

@@ -19,7 +19,7 @@ def grown_alphabet(characters: str, texts: Iterable[str]) -> Alphabet:
 
 def grown_recognizer(parent: ModelFolder, alphabet: Alphabet) -> RecognizerNet:
     """New characters were read as unknown, so each starts as a less likely twin of that class."""
-    net = load_recognizer(parent, alphabet)
+    net = load_recognizer(parent).with_classes(len(alphabet))
     new, unknown = slice(len(parent.manifest.alphabet) + 1, None), alphabet.classes[UNKNOWN]
     with torch.no_grad():
         net.head.weight[new] = net.head.weight[unknown] + 0.1 * net.head.weight[new]

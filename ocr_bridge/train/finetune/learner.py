@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from itertools import islice
 
 import torch
 from torch import Tensor, nn
 
-from ocr_bridge.train.finetune.mixing import Batch
+from ocr_bridge.train.devices import Batch, best_device, low_precision
 
 # New characters live in the last layer. It goes first and fastest, or its early errors would
 # bend features that were good already.
@@ -16,25 +15,6 @@ BODY = {"speed": 1, "warm_up_steps": 200}
 HEAD = {"speed": 5, "warm_up_steps": 10}
 # Weight decay, but towards the parent's weights: what the new labels do not need is not lost.
 PULL = 1 / 1500  # of the way, in a step
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def low_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(
-        device.type, torch.bfloat16, _has_fast_bfloat16(device), cache_enabled=False
-    )
-
-
-@cache
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Where the hardware lacks it, it is emulated, and far slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    can_ask = hasattr(torch.cpu, "get_capabilities")  # Older releases cannot say.
-    return can_ask and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Learner:

@@ -7,27 +7,28 @@ from functools import cache
 from itertools import count
 from random import Random
 
-import cv2
 import numpy as np
 import torch
 
 from ocr_bridge.engines.protocol import Engine
-from ocr_bridge.recognize.alphabet import LATIN, Alphabet
-from ocr_bridge.recognize.recognizer import ROOMY
-from ocr_bridge.recognize.strips import FRAME, HEIGHT, stack, to_strip
+from ocr_bridge.page import Page
+from ocr_bridge.recognize.alphabet import LATIN, MULTILINGUAL, Alphabet
+from ocr_bridge.recognize.strips import stack
 from ocr_bridge.scripts import script_of_character
 from ocr_bridge.synth import FontLibrary, make_page
-from ocr_bridge.train.crops import Sample, synthetic_crops
-from ocr_bridge.train.feed import FOREIGN_SHARE
-from ocr_bridge.train.finetune.corpus import Corpus, Example, columns_needed
-from ocr_bridge.train.finetune.distort import distorted
+from ocr_bridge.synth.layout import MANUSCRIPT, PROSE, TYPESCRIPT
+from ocr_bridge.synth.multilingual import any_writer
+from ocr_bridge.synth.pages import make_page_in
+from ocr_bridge.synth.text import FOREIGN_SHARE
+from ocr_bridge.train.crops import Sample, synthetic_crops, training_strip
+from ocr_bridge.train.devices import Batch
+from ocr_bridge.train.distort import distorted
+from ocr_bridge.train.finetune.corpus import Corpus, Example
 from ocr_bridge.train.finetune.finding import Lesson, lesson_of
 from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.tiles import random_tile
 
-Batch = dict[str, torch.Tensor]
-
-PAGES_AT_A_TIME = 4
+PAGES_AT_A_TIME = 6
 
 
 class Mixer:
@@ -90,19 +91,9 @@ class Mixer:
         while True:
             is_real = balance <= 0
             crop, text = next(real if is_real else synthetic)
-            strip = self._strip(crop, text)
+            strip = training_strip(self.rng, crop, text)
             balance += strip.shape[1] * (is_real - self.plan.real_share)
             yield strip, text, is_real
-
-    def _strip(self, crop: np.ndarray, text: str) -> np.ndarray:
-        """Cramped writing is mostly widened, as the engine widens it for a second reading."""
-        rng, stretch = self.rng, 1.0
-        crowding = FRAME * len(text) * len(crop) / (HEIGHT * crop.shape[1])
-        if rng.random() < 0.8:
-            stretch = max(1, crowding / ROOMY)
-        strip = to_strip(crop, stretch * (1.25 ** rng.uniform(-1, 1) if rng.random() < 0.7 else 1))
-        needed = columns_needed(text)
-        return cv2.resize(strip, (needed, HEIGHT)) if strip.shape[1] < needed else strip
 
     def _real(self) -> Iterator[Sample]:
         rng, examples = self.rng, self.corpus.examples
@@ -119,13 +110,20 @@ class Mixer:
         for turn in count():
             samples: list[Sample] = []
             for i in range(min(turn + 1, PAGES_AT_A_TIME)):
-                page = make_page(rng, self.fonts, () if i % 2 else self._vocabulary, FOREIGN_SHARE)
-                samples += synthetic_crops(rng, *page)
+                samples += synthetic_crops(rng, *self._synthetic_page(i))
             rng.shuffle(samples)
             for crop, text in samples:
                 # Synthetic Arabic is only a likeness, fit to be called unknown but not to be read.
                 if not (self._knows_arabic and any(map(_is_arabic, text))):
                     yield crop, text
+
+    def _synthetic_page(self, turn: int) -> tuple[np.ndarray, Page]:
+        """In turn with the user's words, in Western languages and in the others that it knows."""
+        rng = self.rng
+        if turn % 3 == 2 and self.alphabet.characters.startswith(MULTILINGUAL):
+            genre = rng.choice((PROSE, PROSE, PROSE, TYPESCRIPT, MANUSCRIPT))
+            return make_page_in(rng, self.fonts, any_writer(rng), genre)
+        return make_page(rng, self.fonts, () if turn % 3 else self._vocabulary, FOREIGN_SHARE)
 
 
 def _rounded_up(width: int) -> int:
@@ -142,8 +140,9 @@ def _vocabulary(rng: Random, corpus: Corpus, alphabet: Alphabet) -> list[str]:
     """The user's words, and made-up ones that give each added letter its practice."""
     words = sorted({word for example in corpus.examples for word in example.text.split()})
     by_script = defaultdict(list)
+    known = MULTILINGUAL if alphabet.characters.startswith(MULTILINGUAL) else LATIN
     for character in alphabet.characters:
-        if character not in LATIN:
+        if character not in known:
             by_script[script_of_character(character)].append(character)
     for letters in by_script.values():
         how_many = min(len(letters) * max(1, len(words) // 300), max(len(letters), len(words) // 3))

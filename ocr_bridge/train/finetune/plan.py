@@ -12,8 +12,8 @@ class Plan:
     # Of the columns in a batch, where there are labels enough.
     real_share: float
     distortion: float
-    # How much agreement with the parent counts, on synthetic words that it could read.
-    loyalty: float
+    # The weight of the loss for differing from the parent, on synthetic words that it could read.
+    distillation: float
     # A few labels are soon learnt by heart, and more steps would only wear away the rest.
     most_steps: int
 
@@ -27,7 +27,7 @@ class Plan:
         return cls(
             rate=round(max(1.1e-4 + 1.9e-4 * plenty, 4e-4 * novelty), 6),
             real_share=round(0.55 + (0.07 + 0.13 * novelty) * enough, 2),
-            loyalty=round(3 + 3 * novelty * (1 - enough), 2),
+            distillation=round(3 + 3 * novelty * (1 - enough), 2),
             distortion=round(0.9 + 0.6 * novelty, 2),
             most_steps=round(100 + 900 * novelty**2 + steps_a_pass * (30 + 220 * novelty**2)),
         )

@@ -5,25 +5,24 @@ from torch import Tensor
 
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.recognize.alphabet import Alphabet
+from ocr_bridge.train.devices import Batch, best_device, low_precision
 from ocr_bridge.train.export import load_recognizer
-from ocr_bridge.train.finetune.learner import best_device, low_precision
-from ocr_bridge.train.finetune.mixing import Batch
 from ocr_bridge.train.losses import ctc_loss, fold_case
 
 TEMPERATURE = 2.0
 
 
 class ReadingLoss:
-    """CTC on the user's words and on new characters. On the rest, agreement with the parent.
+    """CTC on the user's words and on new characters. On the rest, distillation from the parent.
 
     It has seen a thousand fonts and the synthetic words have fifty, so their labels would narrow
     it, while its own doubts about them keep it as it was (Li and Hoiem, 2016).
     """
 
     def __init__(
-        self, parent: ModelFolder, alphabet: Alphabet, loyalty: float, ignore_case: bool
+        self, parent: ModelFolder, alphabet: Alphabet, distillation: float, ignore_case: bool
     ) -> None:
-        self._device, self._loyalty = best_device(), loyalty
+        self._device, self._distillation = best_device(), distillation
         self._teacher = load_recognizer(parent).eval().requires_grad_(False)
         self._teacher.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._old_classes = len(parent.manifest.alphabet) + 1
@@ -43,7 +42,7 @@ class ReadingLoss:
             with low_precision(self._device):
                 taught = _softened(self._teacher(batch["pixels"][known]).float())
             own = _softened(logits[known])[..., : self._old_classes]
-            loss += self._loyalty * (taught.exp() * (taught - own)).sum()
+            loss += self._distillation * (taught.exp() * (taught - own)).sum()
         return loss / _characters(lengths)
 
 

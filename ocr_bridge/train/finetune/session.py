@@ -22,14 +22,15 @@ from ocr_bridge.formats import LabelledPage, Labels
 from ocr_bridge.model_folder import Manifest, ModelFolder, write_manifest
 from ocr_bridge.recognize.alphabet import Alphabet
 from ocr_bridge.synth.fonts import FontLibrary, font_files, load_font
+from ocr_bridge.train.devices import Batch, best_device
 from ocr_bridge.train.export import load_detector
 from ocr_bridge.train.finetune import CHECKPOINT, checkpoint
 from ocr_bridge.train.finetune.clock import Clock
 from ocr_bridge.train.finetune.corpus import Corpus, gather
 from ocr_bridge.train.finetune.finishing import Trial, keep_better_detector, write_folder
 from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
-from ocr_bridge.train.finetune.learner import Learner, best_device
-from ocr_bridge.train.finetune.mixing import Batch, Mixer
+from ocr_bridge.train.finetune.learner import Learner
+from ocr_bridge.train.finetune.mixing import Mixer
 from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.finetune.reading_loss import ReadingLoss
 from ocr_bridge.train.losses import detector_loss
@@ -146,7 +147,7 @@ class Session:
         except (SafetensorError, RuntimeError, KeyError) as error:
             raise BadFile("The starting model's float weights are damaged.") from error
         reading_loss = ReadingLoss(
-            self.parent, alphabet, mixer.plan.loyalty, self.settings.ignore_case
+            self.parent, alphabet, mixer.plan.distillation, self.settings.ignore_case
         )
         strips = mixer.strips(columns, self.settings.ignore_case)
         learners = {"recognizer": Learner(net, strips, reading_loss, mixer.plan.rate, threads)}

@@ -1,3 +1,5 @@
+import gzip
+import json
 import subprocess
 import sys
 
@@ -8,6 +10,7 @@ from PIL import Image
 
 from ocr_bridge.cli.models import sheet
 from ocr_bridge.engines.native import NativeEngine
+from ocr_bridge.model_folder import FILES
 from ocr_bridge.synth.fonts import ASSETS
 from tests.ocr_bridge.printing import crop_of, printed
 
@@ -17,12 +20,18 @@ def test_rebuild_trains_from_nothing_and_writes_a_model_that_loads(tmp_path):
     for name in "ab":
         Image.fromarray(printed(["Total 12.50"])).save(receipts / f"{name}.png")
         (receipts / f"{name}.txt").write_text("28,28,150,28,150,58,28,58,TOTAL 12.50\n")
+    word = {"text": "l", "strokes": [[[0, 0], [3, 90]]]}
+    lines = (json.dumps(word | {"source": writer}) for writer in "ab")
+    (tmp_path / "ink.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
     options = {
         "out": tmp_path / "model",
         "work": tmp_path / "work",
         "fonts": ASSETS,
         "receipts": receipts,
+        "typescripts": receipts,
+        "ink": tmp_path / "ink.gz",
         "minutes": 0.001,
+        "multilingual-minutes": 0.001,
     }
     arguments = [f"--{name}={value}" for name, value in options.items()]
     # In a process of its own, because it forks.
@@ -33,6 +42,8 @@ def test_rebuild_trains_from_nothing_and_writes_a_model_that_loads(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert "strips drawn" in done.stderr
+    assert "step 1: multilingual" in done.stderr
+    assert {path.name for path in (tmp_path / "model").iterdir()} == set(FILES)
     assert len(NativeEngine(tmp_path / "model").recognize([crop_of("Total")])) == 1
 
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from benchmarks import invented_script
 from ocr_bridge.engines.native import NativeEngine
 from ocr_bridge.imaging import cut, decode, to_grey, turn
 from tests.factories import picture
@@ -103,10 +104,11 @@ def test_paper_reads_as_blank(engine):
     assert [r.text for r in engine.recognize([grain, np.full((30, 90), 255, np.uint8)])] == ["", ""]
 
 
-def test_an_unknown_script_is_found_but_doubted(engine):
-    page = engine.read(
-        printed(["Пожалуйста, сохраните этот документ", "Ευχαριστούμε για την πληρωμή"])
-    )
+def test_an_unknown_script_is_found_but_doubted(engine, tmp_path):
+    paper = Image.new("L", (1300, 240), 230)
+    for row, line in enumerate(invented_script.write_lines(tmp_path, 3, seed=0)):
+        paper.paste(Image.open(line.image), (20, 20 + 70 * row))
+    page = engine.read(np.array(paper))
     assert len(page.words) >= 7
     assert page.rotation == 0
     assert max(word.confidence for word in page.words) < 0.5

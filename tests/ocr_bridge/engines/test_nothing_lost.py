@@ -66,7 +66,7 @@ def test_a_dashed_rule_beside_a_label_is_not_a_row_of_dashes(engine):
     assert engine.read(image).text == "Signed here"
 
 
-@pytest.mark.parametrize("heading", ["- 3 -", "-12-", "A b s c h r i f t"])
+@pytest.mark.parametrize("heading", ["- 3 -", "-12-", "A b s c h r i f t", "P R O T O K O L L"])
 @pytest.mark.parametrize("underlined", [False, True])
 def test_typewritten_page_numbers_and_spaced_headings(engine, heading, underlined):
     sheet = Sheet(1200, 700, "Cousine-Regular").write(400, 60, heading, 32)

@@ -56,10 +56,10 @@ def test_a_font_with_a_wrong_or_empty_glyph_is_refused(tmp_path, changes):
     assert remapped(tmp_path, changes) == []
 
 
-def test_an_accented_letter_drawn_without_its_accent_is_forgotten(tmp_path):
+def test_an_accented_letter_drawn_without_its_accent_is_given_one(tmp_path):
     [font] = remapped(tmp_path, {"é": "e"})
-    assert "é" not in font.characters
-    assert {"e", "è"} <= font.characters
+    assert len(font.glyph("é").ink) > len(font.glyph("e").ink) + 3
+    assert "è" not in font.composed
 
 
 def test_a_file_that_is_no_font_is_passed_over(tmp_path):

@@ -65,13 +65,13 @@ def test_calibration_finds_how_overconfident_a_model_is():
 def test_float_weights_read_as_the_served_ones_do_even_with_a_grown_alphabet():
     model, batch = ModelFolder.open(), stack([to_strip(crop_of("Total 12.50"))], 160)
     served = model.session("recognizer", 1).run(None, {"pixels": batch})[0]
-    grown = load_recognizer(model, Alphabet(model.manifest.alphabet + "дом")).eval()
+    grown = load_recognizer(model).with_classes(served.shape[2] + 3).eval()
     logits = grown(torch.tensor(batch)).detach().numpy()
     assert logits.shape[2] == served.shape[2] + 3
     assert np.mean(logits.argmax(2) == served.argmax(2)) > 0.9
 
 
-@pytest.mark.parametrize("network", NETWORKS)
+@pytest.mark.parametrize("network", [*NETWORKS, "western"])
 def test_served_weights_cannot_overflow_on_a_processor_without_vnni(network):
     tensors = map(
         onnx.numpy_helper.to_array, onnx.load(BUNDLED / f"{network}.onnx").graph.initializer

@@ -12,9 +12,9 @@ from ocr_bridge.recognize.alphabet import LATIN
 from ocr_bridge.recognize.strips import FRAME
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.synth import FontLibrary
+from ocr_bridge.train.distort import distorted
 from ocr_bridge.train.export import load_recognizer
 from ocr_bridge.train.finetune.corpus import Corpus, Example, gather, lines_of
-from ocr_bridge.train.finetune.distort import distorted
 from ocr_bridge.train.finetune.growth import grown_alphabet, grown_recognizer
 from ocr_bridge.train.finetune.mixing import Mixer
 from ocr_bridge.train.finetune.plan import Plan
@@ -65,8 +65,8 @@ def test_loose_words_are_joined_into_lines():
 
 def test_a_grown_recogniser_keeps_what_it_knew():
     parent = ModelFolder.open()
-    alphabet = grown_alphabet(parent.manifest.alphabet, ["Total", "жук"])
-    assert alphabet.characters == parent.manifest.alphabet + "ЖКУжку"
+    alphabet = grown_alphabet(parent.manifest.alphabet, ["Total", "жук", "բառ"])
+    assert alphabet.characters == parent.manifest.alphabet + "ԱԲՌաբռ"
     pixels = torch.from_numpy(noise(32, 64))[None, None]
     before = load_recognizer(parent).eval()(pixels)
     after = grown_recognizer(parent, alphabet).eval()(pixels)

@@ -1,4 +1,4 @@
-"""Trains both networks side by side for a set time, on synthetic pages and real receipts."""
+"""Trains the detector and the Western recogniser side by side, on synthetic pages and receipts."""
 
 import logging
 import time
@@ -10,10 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ocr_bridge.train.feed import Feed
-from ocr_bridge.train.learner import Batch, Learner
+from ocr_bridge.train.devices import Batch, best_device
 from ocr_bridge.train.losses import ctc_loss, detector_loss, fold_case
 from ocr_bridge.train.networks import DetectorNet, RecognizerNet
+from ocr_bridge.train.pretrain.feed import Feed
+from ocr_bridge.train.pretrain.optimiser import NetworkOptimiser
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +33,13 @@ def train(feed: Feed, folder: Path, seconds: float) -> None:
     A run that was cut short goes on from its place in the schedule. After one that ended, the
     schedule starts again.
     """
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = best_device()
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
-    reader = Learner(RecognizerNet(len(feed.alphabet)), folder / "recognizer.safetensors", device)
-    finder = Learner(DetectorNet(), folder / "detector.safetensors", device)
+    reader = NetworkOptimiser(
+        RecognizerNet(len(feed.alphabet)), folder / "recognizer.safetensors", device
+    )
+    finder = NetworkOptimiser(DetectorNet(), folder / "detector.safetensors", device)
     pairs = torch.tensor(feed.alphabet.case_pairs(), device=device)
 
     def reading_loss(logits: Tensor, batch: Batch) -> Tensor:

@@ -21,12 +21,12 @@ from ocr_bridge.recognize.alphabet import Alphabet
 from ocr_bridge.recognize.strips import FRAME, HEIGHT, stack, to_strip
 from ocr_bridge.synth import FontLibrary, make_page
 from ocr_bridge.synth.damage import worsen
+from ocr_bridge.synth.text import FOREIGN_SHARE
 from ocr_bridge.train.crops import Sample, height_of, labelled_crops, synthetic_crops
 from ocr_bridge.train.tiles import TILE, random_tile
 
 WIDTHS = (64, 128, 224, 352, 512)
 REAL_SHARE = 0.07  # of the pages
-FOREIGN_SHARE = 0.02  # of the phrases
 
 _FORK = multiprocessing.get_context("fork")
 
@@ -112,7 +112,7 @@ class Feed:
     def add_page(self, rng: Random) -> None:
         real = bool(self.receipts) and rng.random() < REAL_SHARE
         if real:
-            grey, page = _worsened(rng, *rng.choice(self.receipts))
+            grey, page = worsened(rng, *rng.choice(self.receipts))
             self._add_strips(rng, labelled_crops(rng, grey, page.words), caseless=True)
         else:
             grey, page = make_page(rng, self.fonts, foreign=FOREIGN_SHARE)
@@ -132,7 +132,7 @@ class Feed:
                 self.strips[width].add(stack([strip], width)[0], labels, len(text), caseless)
 
 
-def _worsened(rng: Random, grey: np.ndarray, page: Page) -> tuple[np.ndarray, Page]:
+def worsened(rng: Random, grey: np.ndarray, page: Page) -> tuple[np.ndarray, Page]:
     if rng.random() < 0.2:
         return grey, page
     usual = float(np.median([height_of(word) for word in page.words]))

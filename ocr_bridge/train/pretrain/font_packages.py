@@ -6,33 +6,45 @@ import shutil
 import subprocess
 import tempfile
 import tomllib
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ocr_bridge.errors import NotInstalled, OcrError
 from ocr_bridge.synth.fonts import SUFFIXES
 
 
+@cache
+def _listed() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def is_held_out(font: Path) -> bool:
+    """Whether it is kept out of training, to measure each language on."""
+    return bool(re.match(_listed()["held_out"]["names"], font.name))
+
+
 def fetch_fonts(folder: Path) -> None:
     if not all(map(shutil.which, ("apt-get", "dpkg", "npm"))):
         raise NotInstalled("Fetching fonts needs apt-get and npm. Or give a folder with --fonts.")
-    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    listed = _listed()
     with tempfile.TemporaryDirectory() as name:
         scratch, fonts = Path(name), Path(name, "fonts")
         fonts.mkdir()
-        _run(scratch, "apt-get", "download", *listed["debian"].split())
+        run_tool(scratch, "apt-get", "download", *listed["debian"].split())
         for group in ("fontsource", "handwriting"):
             (scratch / group).mkdir()
-            _run(
+            run_tool(
                 scratch / group, "npm", "pack", *(f"@fontsource/{n}" for n in listed[group].split())
             )
         for archive in sorted([*scratch.glob("*.deb"), *scratch.glob("*/*.tgz")]):
             (unpacked := archive.with_suffix(".unpacked")).mkdir()
             if archive.suffix == ".deb":
                 package = archive.name.partition("_")[0]
-                _run(scratch, "dpkg", "--extract", str(archive), str(unpacked))
+                run_tool(scratch, "dpkg", "--extract", str(archive), str(unpacked))
             else:
                 package = archive.parent.name
-                _run(scratch, "tar", "-xf", str(archive), "-C", str(unpacked))
+                run_tool(scratch, "tar", "-xf", str(archive), "-C", str(unpacked))
             for file in unpacked.rglob("*"):
                 wanted = re.search(listed["only"].get(package, ""), file.name)
                 if wanted and not re.search(listed["unfit"]["names"], file.name, re.IGNORECASE):
@@ -49,8 +61,8 @@ def _keep_if_font(file: Path, folder: Path, prefix: str) -> None:
         copy.write_bytes(gzip.decompress(data) if file.suffix == ".gz" else data)
 
 
-def _run(folder: Path, *command: str) -> None:
+def run_tool(folder: Path, *command: str) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2]
-        raise OcrError(f"{command[0]} could not fetch the fonts: {reason}")
+        raise OcrError(f"{command[0]} failed: {reason}")

@@ -7,10 +7,10 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-Batch = dict[str, Tensor]
+from ocr_bridge.train.devices import Batch, low_precision
 
 
-class Learner:
+class NetworkOptimiser:
     """A network and its optimiser. It carries on from `checkpoint` if that exists."""
 
     def __init__(self, net: nn.Module, checkpoint: Path, device: torch.device) -> None:
@@ -26,7 +26,7 @@ class Learner:
         ]
         self.rate = torch.tensor(0.0, device=device)
         self.optimizer = torch.optim.AdamW(groups, self.rate, (0.9, 0.98), capturable=on_gpu)
-        # With a stream of its own, it works in the gaps that another learner leaves.
+        # With a stream of its own, it works in the gaps that the other network leaves.
         self.stream = torch.cuda.Stream() if on_gpu else None
         self._recordings: dict[torch.Size, _Recording] = {}
 
@@ -49,7 +49,7 @@ class Learner:
             self.losses.append(loss.detach())
 
     def forward(self, pixels: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False):
+        with low_precision(self.device):
             return self.net(pixels)
 
     def backward(self, scores: Tensor, gradient: Tensor) -> None:
@@ -71,27 +71,27 @@ class Learner:
 
 
 class _Recording:
-    """A learner's two passes as CUDA graphs, for one shape of batch.
+    """A network's two passes as CUDA graphs, for one shape of batch.
 
     Networks this small keep a GPU waiting on Python most of the time otherwise. The loss stays
     outside, because CTC cannot be recorded.
     """
 
-    def __init__(self, learner: Learner, pixels: Tensor) -> None:
+    def __init__(self, optimiser: NetworkOptimiser, pixels: Tensor) -> None:
         self.pixels = pixels.clone()
-        learner.rate.zero_()
+        optimiser.rate.zero_()
         for _ in range(2):  # cuDNN picks its kernels, and the optimiser makes its state
-            self.gradient = torch.zeros_like(scores := learner.forward(self.pixels))
-            learner.backward(scores, self.gradient)
+            self.gradient = torch.zeros_like(scores := optimiser.forward(self.pixels))
+            optimiser.backward(scores, self.gradient)
         del scores
-        learner.optimizer.zero_grad()
+        optimiser.optimizer.zero_grad()
         self._forward, self._backward = torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
         pool = torch.cuda.graph_pool_handle()
         # Another thread pins the next batch meanwhile.
-        with torch.cuda.graph(self._forward, pool, learner.stream, "relaxed"):
-            scores = learner.forward(self.pixels)
-        with torch.cuda.graph(self._backward, pool, learner.stream, "relaxed"):
-            learner.backward(scores, self.gradient)
+        with torch.cuda.graph(self._forward, pool, optimiser.stream, "relaxed"):
+            scores = optimiser.forward(self.pixels)
+        with torch.cuda.graph(self._backward, pool, optimiser.stream, "relaxed"):
+            optimiser.backward(scores, self.gradient)
         self.scores = scores.detach()
 
     def forward(self, pixels: Tensor) -> Tensor:

@@ -1,0 +1,38 @@
+import pytest
+
+from ocr_bridge.recognize.alphabet import LATIN, MULTILINGUAL, Alphabet
+from ocr_bridge.recognize.ctc import best_tokens
+from ocr_bridge.recognize.second_opinion import Doubt
+from tests.ocr_bridge.printing import frames_of
+
+WIDE, WESTERN = Alphabet(MULTILINGUAL), Alphabet(LATIN)
+
+
+def blended(own, western):
+    chances = frames_of(WIDE, *own)
+    doubt = Doubt(chances)
+    if frames := doubt.frames():
+        doubt.blend(frames, frames_of(WESTERN, *western)[frames])
+    return best_tokens(chances, WIDE)
+
+
+def test_the_surer_reading_wins_and_the_disagreement_shows():
+    [token] = blended((*"To", {"f": 0.7, "t": 0.3}, *"al"), "Total")
+    assert token.text == "Total"
+    assert token.chance < 0.9
+
+
+def test_a_letter_that_the_western_recogniser_lacks_is_not_overruled():
+    [token] = blended((*"do", {"ğ": 0.85, "g": 0.15}, *"rudan"), "dogrudan")
+    assert (token.text, token.chance) == ("doğrudan", pytest.approx(0.85))
+
+
+def test_sure_words_are_left_alone():
+    tokens = blended((*"due ", {"f": 0.6, "t": 0.4}, *"ax"), "dug tax")
+    assert [token.text for token in tokens] == ["due", "tax"]
+
+
+def test_only_the_doubtful_word_and_its_neighbours_are_read_again():
+    chances = frames_of(WIDE, *"a b c y", {"d": 0.5, "o": 0.5}, *"x e f g")
+    assert Doubt(chances).frames() == slice(3, 11)
+    assert Doubt(frames_of(WIDE, *"all sure")).frames() is None
