@@ -70,6 +70,7 @@ class RunForm(TimedForm):
     seed = number_field(Run, "seed")
     ignores_case = forms.NullBooleanField(
         label="Ignore case",
+        required=False,
         widget=forms.Select(
             choices=[("", "If the labels are all in one case"), ("true", "Yes"), ("false", "No")]
         ),
