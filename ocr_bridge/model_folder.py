@@ -55,6 +55,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     stretch: Annotated[float, msgspec.Meta(ge=0.5, le=4)] = 1.0
     # Slope and intercept that turn the network's log-odds of a word into true ones.
     calibration: tuple[float, float] = (1.0, 0.0)
+    # The same for words in ASCII, if it differs. The doubt about those is mostly over accents
+    # that are not there.
+    ascii_calibration: tuple[float, float] | None = None
     provenance: dict[str, Any] = {}
 
 

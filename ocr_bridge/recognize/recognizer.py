@@ -72,7 +72,8 @@ class Recognizer:
 
     def confidence(self, text: str, chance: float) -> float:
         """The calibrated chance that `text` is right."""
-        slope, intercept = self.manifest.calibration
+        for_ascii = self.manifest.ascii_calibration if text.isascii() else None
+        slope, intercept = for_ascii or self.manifest.calibration
         confidence = (1 + math.tanh((slope * log_odds(chance) + intercept) / 2)) / 2
         return confidence * _UNKNOWN_CONFIDENCE if UNKNOWN in text else confidence
 

@@ -200,7 +200,10 @@ class Session:
             for folder in (self.parent, ModelFolder.open(self.out))
         )
         if calibration := after.calibration():
-            write_manifest(self.out, msgspec.structs.replace(manifest, calibration=calibration))
+            fitted = msgspec.structs.replace(
+                manifest, calibration=calibration, ascii_calibration=None
+            )
+            write_manifest(self.out, fitted)
         return {"samples": len(corpus.held_out), "before": before.scores(), "after": after.scores()}
 
 

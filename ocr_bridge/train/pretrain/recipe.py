@@ -39,7 +39,7 @@ from ocr_bridge.train.pretrain.feed import Feed
 from ocr_bridge.train.pretrain.font_packages import is_held_out
 from ocr_bridge.train.pretrain.multilingual import Trainer
 from ocr_bridge.train.pretrain.real_data import RealData
-from ocr_bridge.train.pretrain.sources import Sources
+from ocr_bridge.train.pretrain.sources import Source, Sources
 from ocr_bridge.train.tiles import random_tile
 
 log = logging.getLogger(__name__)
@@ -131,19 +131,30 @@ def _finish(
     net: RecognizerNet, held_out: Sources, strips: int, counts: dict[str, int], out: Path
 ) -> None:
     """Write the multilingual recogniser and the words, and fit the confidence to fresh samples."""
-    samples: list[tuple[Sample, bool]] = []
-    for source in held_out.all().values():
-        endless = (sample for _ in count() for sample in islice(source.draw(), 60))
-        wanted = round(source.share * strips)
-        samples += [(sample, source.caseless) for sample in islice(endless, wanted)]
+    sources = held_out.all().values()
+    samples = [each for source in sources for each in _drawn(source, source.share * strips)]
     examples = [to_strip(crop) for (crop, _), _ in samples[:: 1 + len(samples) // INT8_EXAMPLES]]
     save_network(net, out, "recognizer", examples)
     write_lexicon(out, lexicon())
     shutil.copyfile(BUNDLED / WORD_LISTS, out / WORD_LISTS)
     manifest = Manifest(alphabet=MULTILINGUAL, provenance={"recipe": "ocr-bridge rebuild"} | counts)
     write_manifest(out, manifest)
-    calibration = _calibration(NativeEngine(out), samples)
-    write_manifest(out, msgspec.structs.replace(manifest, calibration=calibration))
+    in_western_print = [
+        each for s in sources if s.familiar or s.caseless for each in _drawn(s, strips / 4)
+    ]
+    engine = NativeEngine(out)
+    fitted = msgspec.structs.replace(
+        manifest,
+        calibration=_calibration(engine, samples),
+        ascii_calibration=_calibration(engine, in_western_print),
+    )
+    write_manifest(out, fitted)
+
+
+def _drawn(source: Source, how_many: float) -> list[tuple[Sample, bool]]:
+    """A few from each of many pages, and whether their labels are caseless."""
+    endless = (sample for _ in count() for sample in islice(source.draw(), 60))
+    return [(sample, source.caseless) for sample in islice(endless, round(how_many))]
 
 
 def _calibration(engine: NativeEngine, samples: list[tuple[Sample, bool]]) -> tuple[float, float]:
