@@ -141,7 +141,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     disputed, _ = disputed_job(make_dataset(job.owner), words(5))
     mistake = Answer.objects.mistakes().filter(job=job, task__state="done").first()
     dashboards = {
-        url("jobs:overview"): 10,
+        url("jobs:overview"): 9,
         url("jobs:list"): 5,
         url("jobs:detail", job): 16,
         url("workers:list"): 5,
@@ -149,7 +149,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     others = {
         url("workers:detail", mistake.worker): 9,
         url("jobs:settings", job): 9,
-        url("review:list"): 6,
+        url("review:list"): 5,
         url("review:queue", disputed): 12,
         url("review:gold", job): 11,
         url("review:search", dataset): 11,
