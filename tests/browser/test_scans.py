@@ -4,20 +4,26 @@ import msgspec
 from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import NOT_SIGNED
 from ocr_bridge.page import Word, quad_of
 from tests.access.world import make_scan
 from tests.browser import journey
 from tests.browser.journey import follow, press
-from tests.factories import make_pool, make_user
+from tests.factories import make_pool, make_user, sign_nda
 from tests.samples import scan, zip_of
 
 
 def test_a_scan_is_corrected_found_donated_and_withdrawn(server, open_page, check_page):
     pool = make_pool()
-    manager = open_page(server, make_user(Role.MANAGER))
+    newcomer = make_user(Role.MANAGER)
+    manager = open_page(server, newcomer)
     manager.goto("/donations/")
     manager.get_by_label("Pool").select_option(label=pool.name)
     press(manager, "Open donations")
+    expect(manager.get_by_text(NOT_SIGNED)).to_be_visible()
+    sign_nda(newcomer)
+    press(manager, "Open donations")
+    expect(manager.get_by_role("heading", name="Donations are open")).to_be_visible()
     check_page(manager, "donations")
 
     page = open_page(server, make_user(Role.SCAN_USER))
