@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 from celery import Celery
-from kombu import pools
 from kombu.exceptions import OperationalError
 
 from dropturk.config.redis import redis_settings
@@ -13,10 +12,11 @@ from tests.ops.services import free_port, is_listening, program, running, wait_u
 
 
 def send_through(url):
-    pools.reset()  # Or kombu would reuse a connection that was made with other options.
     with Celery(set_as_current=False) as app:
         app.config_from_object(redis_settings(url), namespace="CELERY")
-        app.send_task("nothing", ignore_result=True)
+        # Not from kombu's pool, which would reuse a connection that was made with other options.
+        with app.connection_for_write() as connection:
+            app.send_task("nothing", connection=connection, ignore_result=True)
 
 
 def test_a_redis_that_accepts_and_never_replies_is_given_up_on():
