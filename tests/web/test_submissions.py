@@ -9,7 +9,6 @@ import lxml.html
 import pytest
 from django.db import connection, transaction
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
@@ -68,9 +67,16 @@ def token_form(client):
 
 
 def writes_of(send):
-    with CaptureQueriesContext(connection) as queries:
+    statements = []
+
+    # Django's own log has no text for a statement that PostgreSQL has prepared.
+    def note(execute, sql, *rest):
+        statements.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         response = send()
-    writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+    writes = [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))]
     return response, [sql for sql in writes if Submission._meta.db_table not in sql]
 
 
