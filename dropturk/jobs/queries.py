@@ -237,10 +237,13 @@ def tasks_by_id(ids: Collection[int]) -> QuerySet[Task]:
 
 
 @prepared
-def tasks_of_crops(crops: Collection[int]) -> QuerySet[Task]:
-    """In every job, but for those that ask the crop as gold."""
+def task_ids_of_crops(crops: Collection[int]) -> QuerySet[Task, int]:
+    """In every job, but for those that ask the crop as gold.
+
+    Only ids, because PostgreSQL reads every crop for a join until it has analysed a new job.
+    """
     tasks = Task.objects.filter(crop__in=crops).exclude(state=Task.State.GOLD)
-    return tasks.select_related("crop__label")
+    return tasks.values_list("pk", flat=True)
 
 
 @prepared

@@ -52,7 +52,7 @@ class Settlement(TaskBatch):
         """These tasks, fetched anew together with the other tasks about their crops."""
         voted_on = {t.crop_id for t in tasks if t.crop_id and t.state != Task.State.GOLD}
         others = {t.pk for t in tasks if not t.crop_id or t.state == Task.State.GOLD}
-        return cls(ledger, [*queries.tasks_of_crops(voted_on), *queries.tasks_by_id(others)])
+        return cls(ledger, queries.tasks_by_id([*queries.task_ids_of_crops(voted_on), *others]))
 
     @classmethod
     def of_task_ids(cls, ledger: Ledger, ids: Collection[int]) -> "Settlement":
