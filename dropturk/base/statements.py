@@ -5,11 +5,13 @@ every job and person.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import psycopg
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 
@@ -34,6 +36,19 @@ def execute_each(database: BaseDatabaseWrapper, sql: str, rows: Sequence[Sequenc
             cursor.executemany(sql, rows)
 
 
+@contextmanager
+def pipelined() -> Iterator[None]:
+    """Inside a transaction, send several `execute_each` writes without waiting for each reply.
+
+    Keep the ORM's own writes out of the block: they would not learn how many rows they changed.
+    """
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.wrap_database_errors, connection.connection.pipeline():
+        yield
+
+
 def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
     """Django's own binds values in the client, so PostgreSQL never sees a statement twice.
 
@@ -44,7 +59,8 @@ def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
         link, now = database.connection, time.monotonic()
         with database.wrap_database_errors:
             if now > _plans_expire.get(link, 0):
-                link.execute("DISCARD PLANS; SET plan_cache_mode = force_generic_plan")
+                link.execute("DISCARD PLANS")
+                link.execute("SET plan_cache_mode = force_generic_plan")
                 link.prepared_max, _plans_expire[link] = MOST_STATEMENTS, now + PLAN_SECONDS
             cursor.cursor = psycopg.Cursor(link)
     return cursor

@@ -10,7 +10,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from dropturk.base.rows import update_rows
+from dropturk.base.rows import insert_rows, update_rows
+from dropturk.base.statements import pipelined
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import queries
 from dropturk.jobs.models import Alert, HourlyWork, Job, JobTotals, PayEntry, WorkerRecord
@@ -107,13 +108,16 @@ class Ledger:
         Alert.objects.get_or_create(defaults, job_id=job_id, kind=kind, closed_at=None, **about)
 
     def save(self) -> None:
-        for job_id in {account.job for account in self._hourly}:
-            self._save_hours(job_id)
+        jobs = {account.job for account in self._hourly}
+        hours = [row for job_id in jobs for row in self._changed_hours(job_id)]
         changed = {(account.job, account.worker or 0) for account in self._hourly}
-        update_rows([self._records[key] for key in sorted(changed)], RECORD_FIELDS)
-        update_rows(self._totals.values(), JOB_FIELDS)
+        with pipelined():
+            update_rows([row for row in hours if row.pk], COUNTER_FIELDS)
+            insert_rows([row for row in hours if not row.pk])
+            update_rows([self._records[key] for key in sorted(changed)], RECORD_FIELDS)
+            update_rows(self._totals.values(), JOB_FIELDS)
 
-    def _save_hours(self, job_id: int) -> None:
+    def _changed_hours(self, job_id: int) -> list[HourlyWork]:
         accounts = [account for account in self._hourly if account.job == job_id]
         _, workers, hours = map(set, zip(*accounts, strict=True))
         rows = queries.hourly_work(job_id, workers, hours)
@@ -125,8 +129,7 @@ class Ledger:
             for total, amount in self._hourly[account].items():
                 add_to(row, total, amount)
             changed.append(row)
-        update_rows([row for row in changed if row.pk], COUNTER_FIELDS)
-        HourlyWork.objects.bulk_create([row for row in changed if not row.pk])
+        return changed
 
 
 def add_to(row: JobTotals | Counters, total: Total, amount: Any) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from dropturk.base.rows import insert_rows, update_rows
+from dropturk.base.statements import pipelined
 from dropturk.datasets.models import Crop
 from dropturk.jobs import queries
 from dropturk.jobs.models import Answer, AnswerSlot, Decision, Task
@@ -136,11 +137,12 @@ class TaskBatch:
         self._posted[task.pk] = amounts
 
     def save(self) -> None:
-        # A superseded answer gives up its slot before the next revision takes it.
-        update_rows(self._changed_answers, ["slot", "credit"])
-        insert_rows(self.new_answers)
         changed = [t for pk, t in self.tasks.items() if changing_values(t) != self._as_loaded[pk]]
-        update_rows(changed, CHANGING_FIELDS)
         closed = [AnswerSlot(pk=pk, is_wanted=False) for pk in self._closed_slots]
-        update_rows(closed, ["is_wanted"])
-        insert_rows([slot for slots in self._new_slots.values() for slot in slots])
+        with pipelined():
+            # A superseded answer gives up its slot before the next revision takes it.
+            update_rows(self._changed_answers, ["slot", "credit"])
+            insert_rows(self.new_answers)
+            update_rows(changed, CHANGING_FIELDS)
+            update_rows(closed, ["is_wanted"])
+            insert_rows([slot for slots in self._new_slots.values() for slot in slots])
