@@ -6,6 +6,8 @@ from django.db.models import Model
 
 from dropturk.base.errors import Refused
 
+LARGEST_ID = 2**63 - 1
+
 
 def between(least: float, most: float) -> list[BaseValidator]:
     return [MinValueValidator(least), MaxValueValidator(most)]

@@ -10,14 +10,13 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from dropturk.base.errors import Refused
+from dropturk.base.validators import LARGEST_ID
 from dropturk.datasets.export_numbers import crop_number, id_in, number_in, page_number
 from dropturk.datasets.models import Crop, Dataset, Document, Page
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.formats.names import IMAGE_SUFFIX, ImageIndex, NoSuchImage
 from ocr_bridge.formats.records import ExportedFrom
 from ocr_bridge.page import Box, box_of
-
-LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True, slots=True)

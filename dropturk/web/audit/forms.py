@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event, EventQuerySet
+from dropturk.base.validators import LARGEST_ID
 from dropturk.web.audit.subjects import named_in_full, named_in_part
 from dropturk.web.forms import day_field
-
-LARGEST_ID = 2**63 - 1
 
 
 class SearchForm(forms.Form):
