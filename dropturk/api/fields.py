@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from dropturk.accounts.models import User
 from dropturk.base.days import USABLE_DAY
+from dropturk.base.validators import LARGEST_ID
 from dropturk.datasets.models import Dataset
 
 MOST_IDS = 1000
@@ -27,7 +28,7 @@ class Input(serializers.Serializer):
 
 class Id(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=1, max_value=2**62, **options)
+        super().__init__(min_value=1, max_value=LARGEST_ID, **options)
 
 
 class Row(Id):

@@ -16,6 +16,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from dropturk.accounts.models import User
+from dropturk.base.validators import LARGEST_ID
 from dropturk.scans.models import Scan, ScanPage
 from ocr_bridge import layout
 from ocr_bridge.layout.hyphens import BROKEN
@@ -115,7 +116,7 @@ def search(user: User, query: str, *, before: int | None = None, limit: int = 20
     """The person's pages that hold every word of the query, newest first, from page id `before`."""
     if not (wanted := query_terms(query)):
         return []
-    ids = matching_pages(user, wanted, before or 2**62, limit)
+    ids = matching_pages(user, wanted, before or LARGEST_ID, limit)
     pages = ScanPage.objects.filter(pk__in=ids, scan__in=Scan.objects.visible_to(user))
     light = pages.defer("terms", "words").annotate(raw_words=Cast("words", TextField()))
     return [

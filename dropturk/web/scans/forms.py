@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from dropturk.accounts.models import Pool
+from dropturk.base.validators import LARGEST_ID
 from dropturk.registry.models import OcrModel
 from dropturk.scans import field_values
 from dropturk.scans.donating import CONSENT
@@ -42,7 +43,7 @@ class DownloadForm(forms.Form):
     """With no scan ticked, it stands for all of the batch, or all that the person has."""
 
     format = forms.ChoiceField(choices=[(key, key) for key in RESULTS], required=False)
-    batch = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+    batch = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     scan = forms.ModelMultipleChoiceField(Scan.objects.none(), required=False)
 
     def __init__(self, data: QueryDict, scans: ScanQuerySet) -> None:
@@ -58,7 +59,7 @@ class FindAgainForm(forms.Form):
 
 class SearchForm(forms.Form):
     q = forms.CharField(required=False)
-    before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+    before = forms.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
 
 
 class ConsentForm(forms.Form):
