@@ -116,7 +116,7 @@ TEMPLATES = [
 FORM_RENDERER = "dropturk.web.forms.Renderer"
 
 # Data
-SQLITE = {
+SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "dropturk.sqlite3",
     "OPTIONS": {
@@ -133,7 +133,9 @@ DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("postgresql"):
     # The threshold matters only to `base.statements`.
     OPTIONS = {"connect_timeout": 5, "prepare_threshold": 1}
-    DATABASES["default"]["OPTIONS"] = OPTIONS | DATABASES["default"].get("OPTIONS", {})
+else:
+    OPTIONS = SQLITE["OPTIONS"]
+DATABASES["default"]["OPTIONS"] = OPTIONS | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # In the database, so that a rate limit holds across processes and hosts.
 CACHES = {
