@@ -55,7 +55,7 @@ def change_endpoint(actor: User, endpoint: Endpoint, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(endpoint, name, value)
     _require_valid(endpoint)
-    endpoint.save(update_fields=CHANGEABLE)
+    endpoint.save()
     # It may learn from what it is sent, so its readings keep the strictest class it ever had.
     endpoint.model.privacy = strictest([endpoint.model.privacy, endpoint.highest_privacy])
     endpoint.model.save(update_fields=["privacy"])
@@ -64,7 +64,7 @@ def change_endpoint(actor: User, endpoint: Endpoint, **changes: Any) -> None:
 
 def _require_valid(endpoint: Endpoint) -> None:
     require_valid(endpoint, "url", "highest_privacy", "budget", "concurrency")
-    if not (endpoint.key.isascii() and endpoint.key.isprintable()):
+    if (key := endpoint.key) and not (key.isascii() and key.isprintable()):
         raise Refused("The key holds a character that cannot be sent in a header.")
     if not isinstance(endpoint.options, dict):
         raise Refused("The options must be a JSON object.")

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy, strictest
+from dropturk.base.encryption import decrypt, encrypt
 from dropturk.base.validators import between
 from dropturk.base.work import Work
 from dropturk.datasets.models import Crop, Dataset
@@ -11,6 +12,7 @@ from dropturk.registry.models import OcrModel
 
 # The confidence of a reading that comes without one. Jobs measure what it is worth.
 UNSTATED_CONFIDENCE = 0.5
+LONGEST_KEY = 1000
 PROMPT = (
     "Transcribe the text in this image exactly, with its capitals and punctuation. "
     "Do not correct spelling. Reply with that text and nothing else."
@@ -26,7 +28,7 @@ class Endpoint(models.Model):
 
     model = models.OneToOneField(OcrModel, models.CASCADE, primary_key=True)
     url = models.CharField(max_length=1000)
-    key = models.CharField(max_length=1000, blank=True)
+    encrypted_key = models.TextField(blank=True)
     # These three are for an OpenAI-compatible endpoint. The options are added to each request.
     served_name = models.CharField(max_length=200, blank=True)
     prompt = models.TextField(max_length=2000, default=PROMPT)
@@ -43,10 +45,24 @@ class Endpoint(models.Model):
     def __str__(self) -> str:
         return str(self.model)
 
+    @property
+    def key(self) -> str | None:
+        """None if the site's secret key has changed since it was given."""
+        return decrypt(self.encrypted_key)
+
+    @key.setter
+    def key(self, key: str) -> None:
+        self.encrypted_key = encrypt(key)
+
     def barrier(self, privacy: str) -> str | None:
         """Why it may not be sent data of this class, or None when it may."""
         if not self.is_on:
             return f"An admin has switched {self} off."
+        if self.key is None:
+            return (
+                f"The key of {self} cannot be read, because the site's secret key has changed. "
+                "An admin must enter it again."
+            )
         if strictest([privacy, self.highest_privacy]) != self.highest_privacy:
             return (
                 f"{self} may be sent {self.highest_privacy} data at most, and this is {privacy}. "

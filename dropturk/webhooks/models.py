@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
+from dropturk.base.encryption import decrypt, encrypt
 from dropturk.base.work import Status
 
 
@@ -34,6 +35,10 @@ def topics_open_to(user: User) -> list[Topic]:
 def new_secret() -> str:
     """In the form that Standard Webhooks gives it."""
     return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+
+
+def new_encrypted_secret() -> str:
+    return encrypt(new_secret())
 
 
 class AllowedOrigin(models.Model):
@@ -68,7 +73,7 @@ class Webhook(models.Model):
     url = models.CharField(max_length=1000)
     origin = models.CharField(max_length=300)
     topics = models.JSONField()
-    secret = models.CharField(max_length=100, default=new_secret)
+    encrypted_secret = models.TextField(default=new_encrypted_secret)
     is_on = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
     # Nothing that happened before this is sent.
@@ -83,6 +88,11 @@ class Webhook(models.Model):
 
     def __str__(self) -> str:
         return self.origin
+
+    @property
+    def secret(self) -> str | None:
+        """None if the site's secret key has changed since it was made."""
+        return decrypt(self.encrypted_secret)
 
 
 class DeliveryQuerySet(models.QuerySet["Delivery"]):

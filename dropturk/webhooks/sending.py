@@ -64,7 +64,9 @@ async def attempt(client: httpx.AsyncClient, delivery: Delivery) -> Outcome:
     """The time limit is for the whole exchange, and the response's body is never read."""
     event = {"type": delivery.type, "timestamp": delivery.occurred_at, "data": delivery.data}
     body, webhook = msgspec.json.encode(event), delivery.webhook
-    headers = signed_headers(webhook.secret, f"msg_{delivery.message_id.hex}", body)
+    if not (secret := webhook.secret):
+        return Outcome("Not sent: its secret was lost when the site's secret key changed")
+    headers = signed_headers(secret, f"msg_{delivery.message_id.hex}", body)
     try:
         async with (
             asyncio.timeout(TIMEOUT_SECONDS),

@@ -15,6 +15,8 @@ from dropturk.base.files import erase_files
 from dropturk.base.models import Erasure
 from dropturk.datasets.models import Dataset, Document
 from dropturk.ops.backup import archive, rows
+from dropturk.predictions.models import Endpoint
+from dropturk.registry.models import OcrModel, OutsideEngine
 from tests.browser.server import Server
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.ops.services import all_services, wait_until
@@ -62,6 +64,29 @@ def test_a_restore_brings_back_rows_and_files_and_erases_newer_ones(transactiona
     assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0
     with pytest.raises(IntegrityError, match="append-only"):
         Event.objects.all().delete()
+
+
+def test_a_backup_holds_no_way_into_the_running_site(transactional_db, tmp_path, settings):
+    manager, _ = seed()
+    (browser := Client()).force_login(manager)
+    webhook = manager.webhooks.create(url="http://localhost/", topics=[])
+    model = OcrModel.objects.create(name="Outside", engine=OutsideEngine.OPENAI)
+    Endpoint.objects.create(model=model, key="the endpoint's key")
+    secrets = [webhook.secret, "the endpoint's key", browser.cookies["sessionid"].value]
+
+    archive.back_up(path := tmp_path / "backup.zip")
+
+    with zipfile.ZipFile(path) as backup:
+        content = b"".join(map(backup.read, backup.namelist()))
+    assert [each for each in [*secrets, settings.SECRET_KEY] if each.encode() in content] == []
+    key, settings.SECRET_KEY = settings.SECRET_KEY, "another"
+    archive.restore(path, replace=True)
+    assert not archive.has_same_key(path)
+    assert manager.webhooks.get().secret is None
+    assert "must enter it again" in Endpoint.objects.get().barrier("public")
+    settings.SECRET_KEY = key
+    assert archive.has_same_key(path)
+    assert [manager.webhooks.get().secret, Endpoint.objects.get().key] == secrets[:2]
 
 
 def test_a_document_withdrawn_during_a_backup_leaves_no_row_without_its_file(
@@ -115,14 +140,17 @@ def test_an_embedded_installation_moves_to_postgresql_redis_and_s3_and_back(
         with laptop.database():
             manager, page = seed()
             pixels = page.image.read()
-            browser = Client()
-            browser.force_login(manager)
             before = everything()
         succeeds(laptop.run("backup", tmp_path / "out.zip"))
 
         with all_services() as env:
             cluster = Server(tmp_path / "cluster", DROPTURK_LOG_FORMAT="json", **env)
-            succeeds(cluster.run("restore", tmp_path / "out.zip"))
+            succeeds(restored := cluster.run("restore", tmp_path / "out.zip"))
+            assert "made under another secret key" in restored.stdout
+            with cluster.database():
+                assert everything() == before
+                (browser := Client()).force_login(manager)
+                before = everything()
             cookies = {"sessionid": browser.cookies["sessionid"].value}
             with cluster, cluster.database(), httpx.Client(cookies=cookies, timeout=60) as web:
                 assert everything() == before

@@ -12,7 +12,7 @@ from dropturk.api.resource import Operation, Resource, creates
 from dropturk.api.resources.models import any_model
 from dropturk.datasets.models import BROWSING_ROLES, Crop
 from dropturk.predictions import actions
-from dropturk.predictions.models import Endpoint, Prediction, Prereading
+from dropturk.predictions.models import LONGEST_KEY, Endpoint, Prediction, Prereading
 from dropturk.predictions.protocols import PROTOCOLS
 
 SETTINGS = ["url", "served_name", "prompt", "options", "highest_privacy", "budget", "concurrency"]
@@ -28,7 +28,11 @@ class EndpointSerializer(ModelOutput):
         fields = ["id", "name", "protocol", *SETTINGS, "requests", "is_on"]
 
 
-class NewEndpoint(ModelInput):
+class WithKey(ModelInput):
+    key = serializers.CharField(required=False, allow_blank=True, max_length=LONGEST_KEY)
+
+
+class NewEndpoint(WithKey):
     name = serializers.CharField()
     protocol = serializers.ChoiceField(list(PROTOCOLS))
 
@@ -37,7 +41,7 @@ class NewEndpoint(ModelInput):
         fields = ["name", "protocol", "key", *SETTINGS]
 
 
-class EndpointChange(ModelInput):
+class EndpointChange(WithKey):
     class Meta:
         model = Endpoint
         fields = actions.CHANGEABLE

@@ -21,6 +21,8 @@ class WebhookSerializer(ModelOutput):
 
 
 class CreatedWebhookSerializer(WebhookSerializer):
+    secret = serializers.CharField()
+
     class Meta(WebhookSerializer.Meta):
         fields = [*WebhookSerializer.Meta.fields, "secret"]
 

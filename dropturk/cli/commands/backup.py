@@ -8,7 +8,7 @@ from dropturk.ops.startup import start_django
 @click.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 def backup(out: Path) -> None:
-    """Write the database, files and secret key to one zip. The server may keep running."""
+    """Write the database and the files to one zip. The server may keep running."""
     start_django()
     from dropturk.ops.backup.archive import back_up
 

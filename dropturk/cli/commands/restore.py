@@ -19,12 +19,16 @@ def restore(backup: Path, replace: bool, undo_removals: bool) -> None:
     start_django()
     from dropturk.ops.backup import archive
 
-    key = archive.restore(backup, replace, undo_removals)
+    archive.restore(backup, replace, undo_removals)
     click.echo(f"Restored {backup}.")
-    if key == settings.SECRET_KEY:
+    if archive.has_same_key(backup):
         return
-    if settings.GIVEN_SECRET_KEY:
-        click.echo("It was made under another secret key, so its sessions and links have ended.")
-    else:
+    if not settings.GIVEN_SECRET_KEY and (key := archive.key_in(backup)):
         (settings.HOME / archive.KEY_FILE).write_text(key)
         click.echo("It brought its own secret key. If the server is running, restart it.")
+    else:
+        click.echo(
+            "It was made under another secret key. Its invitations, reset links, webhook secrets "
+            "and endpoint keys work only with that one: copy the file secret-key from the old "
+            "home, or set DROPTURK_SECRET_KEY as it was. Otherwise make them anew."
+        )

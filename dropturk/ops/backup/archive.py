@@ -13,10 +13,12 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
+from django.contrib.sessions.models import Session
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from tqdm import tqdm
 
 from dropturk.accounts.models import User
@@ -31,7 +33,9 @@ from dropturk.ops.backup import history, rows
 from dropturk.ops.backup.rows import DATABASE_FILE, LIVE, SNAPSHOT
 from dropturk.ops.disk import sync
 
-KEY_FILE = "secret-key"
+# With the secret key, whoever held a backup could make a reset link for the running site. So a
+# backup holds only the key's fingerprint. Those of 0.1.0 hold the key.
+FINGERPRINT_FILE, KEY_FILE = "secret-key-fingerprint", "secret-key"
 LONGEST_RESTORE = timedelta(days=2)
 
 
@@ -56,11 +60,15 @@ def back_up(out: Path) -> set[str]:
         with draft.open("wb") as file:
             with ZipFile(file, "w") as archive:
                 lost = add_snapshot_and_files(archive, scratch)
-                archive.writestr(KEY_FILE, settings.SECRET_KEY)
+                archive.writestr(FINGERPRINT_FILE, key_fingerprint())
             os.fsync(file.fileno())
         draft.rename(out)
         sync(out.parent)
     return lost
+
+
+def key_fingerprint() -> str:
+    return salted_hmac("backup", "", algorithm="sha256").hexdigest()
 
 
 def add_snapshot_and_files(archive: ZipFile, scratch: Path) -> set[str]:
@@ -69,6 +77,7 @@ def add_snapshot_and_files(archive: ZipFile, scratch: Path) -> set[str]:
     absent: set[str] = set()
     while True:
         rows.take_snapshot(scratch)
+        Session.objects.using(SNAPSHOT).all().delete()  # A session's id is its browser's cookie.
         wanted = rows.file_names(SNAPSHOT)
         fresh = sorted(wanted - tried)
         missed = {name for name in tqdm(fresh, unit="file", disable=None) if not add(archive, name)}
@@ -89,11 +98,8 @@ def add(archive: ZipFile, name: str) -> bool:
     return True
 
 
-def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
-    """Files go first and rows in one transaction, so a server sees all or nothing.
-
-    Returns the secret key that the backup was made under.
-    """
+def restore(path: Path, replace: bool, undo_removals: bool = False) -> None:
+    """Files go first and rows in one transaction, so a server sees all or nothing."""
     if not replace and (User.objects.people().exists() or Dataset.objects.exists()):
         raise Refused("This installation is not empty. Add --replace to erase what it holds.")
     with checked(path) as archive, scratch_home(settings.HOME) as scratch:
@@ -118,7 +124,19 @@ def restore(path: Path, replace: bool, undo_removals: bool = False) -> str:
             record(
                 operator, audited.RESTORED_BACKUP, operator, **({"undid": undone} if undone else {})
             )
-        return archive.read(KEY_FILE).decode()
+
+
+def has_same_key(path: Path) -> bool:
+    """Whether the backup was made under this installation's secret key."""
+    with ZipFile(path) as archive:
+        if FINGERPRINT_FILE in archive.namelist():
+            return archive.read(FINGERPRINT_FILE).decode() == key_fingerprint()
+    return key_in(path) == settings.SECRET_KEY
+
+
+def key_in(path: Path) -> str | None:
+    with ZipFile(path) as archive:
+        return archive.read(KEY_FILE).decode() if KEY_FILE in archive.namelist() else None
 
 
 def check_what_is_undone(undo_removals: bool) -> str:
@@ -159,7 +177,8 @@ def put_back(archive: ZipFile, name: str) -> None:
 def checked(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
-            if not {DATABASE_FILE, KEY_FILE} <= set(archive.namelist()):
+            names = set(archive.namelist())
+            if DATABASE_FILE not in names or names.isdisjoint([FINGERPRINT_FILE, KEY_FILE]):
                 raise Refused(f"{path} is not a DropTurk backup.")
             if damaged := archive.testzip():
                 raise BadZipFile(damaged)

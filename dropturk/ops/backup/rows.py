@@ -41,7 +41,8 @@ def models() -> list[type[Model]]:
 @contextmanager
 def snapshot_in(home: Path) -> Iterator[None]:
     """Open that home's database under the alias `SNAPSHOT`."""
-    database = {"ENGINE": settings.SQLITE["ENGINE"], "NAME": home / DATABASE_FILE}
+    options = {"init_command": "PRAGMA secure_delete=ON"}
+    database = settings.SQLITE | {"NAME": home / DATABASE_FILE, "OPTIONS": options}
     complete = connections.configure_settings({LIVE: database})[LIVE]
     connections[SNAPSHOT] = sqlite.DatabaseWrapper(complete, SNAPSHOT)
     try:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from dropturk.predictions.models import Endpoint
+from dropturk.predictions.models import LONGEST_KEY, Endpoint
 from dropturk.registry.models import OcrModel, OutsideEngine
 from dropturk.web.forms import number_field
 
@@ -13,7 +13,11 @@ def field(name: str, **options: Any) -> forms.Field:
 
 
 class LimitsForm(forms.Form):
-    key = field("key", widget=forms.PasswordInput({"autocomplete": "off"}, render_value=True))
+    key = forms.CharField(
+        required=False,
+        max_length=LONGEST_KEY,
+        widget=forms.PasswordInput({"autocomplete": "off"}, render_value=True),
+    )
     highest_privacy = field(
         "highest_privacy",
         label="Highest privacy class",
