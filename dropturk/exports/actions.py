@@ -16,6 +16,7 @@ from dropturk.accounts.privacy import barrier, strictest
 from dropturk.audit.actions import record, record_seen
 from dropturk.base.errors import Refused
 from dropturk.datasets.actions import require_given, require_unexpired
+from dropturk.datasets.export_numbers import CARD_VERSION
 from dropturk.datasets.models import Crop, Dataset, Document, Flag, Origin
 from dropturk.datasets.stored_work import erase, finish_here
 from dropturk.exports import audited
@@ -82,7 +83,8 @@ def _create(
     )
     export.datasets.set(datasets)
     Holding.objects.bulk_create(Holding(export=export, document_id=pk) for pk in ids)
-    record(actor, audited.EXPORTED, export, datasets=[each.pk for each in datasets], format=layout)
+    about = {"datasets": [each.pk for each in datasets], "format": layout, "version": CARD_VERSION}
+    record(actor, audited.EXPORTED, export, **about)
     return export
 
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.validators import LARGEST_ID
 from dropturk.datasets.export_numbers import crop_number, id_in, number_in, page_number
 from dropturk.datasets.models import Crop, Dataset, Document, Page
+from dropturk.exports.audited import EXPORTED
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.formats.names import IMAGE_SUFFIX, ImageIndex, NoSuchImage
 from ocr_bridge.formats.records import ExportedFrom
@@ -60,10 +62,12 @@ class Finder:
         # Exports of the first release named their images by id alone.
         older = dataset.exports.exclude(file="").exclude(card__has_key="version")
         self._older_export = older.values_list("name", flat=True).first()
-        self._older_sources = {
-            dataset.pk,
-            *Dataset.objects.filter(exports__in=older).values_list("pk", flat=True),
-        }
+        # Their files outlive them, so the log is asked which data sets any such export held.
+        made = Event.objects.filter(subject_type="export", action=EXPORTED.verb)
+        held = made.exclude(detail__has_key="version").values_list("detail__datasets", flat=True)
+        self._older_sources = {pk for sources in held if dataset.pk in sources for pk in sources}
+        self._had_older_export = bool(self._older_sources)
+        self._older_sources.add(dataset.pk)
 
     def note_older_export(self, name: str) -> None:
         """The files that are being imported hold the card of such an export."""
@@ -147,6 +151,13 @@ class Finder:
                 f"{image.name} is the name of an upload, but the export “{self._older_export}” "
                 "gave it to something else. If these labels came from that export, make a new one "
                 "and use its files. If not, delete that export"
+            )
+        split = {"train", "test"}.intersection((folder / image).parts)
+        if split and self._had_older_export and self._could_be_an_id(_stem(image), target):
+            raise Refused(
+                f"{image.name} is the name of an upload, but an export that has been deleted gave "
+                "it to something else. If these labels came from that export, make a new one and "
+                f"use its files. If not, give the folder “{split.pop()}” another name"
             )
         return target
 

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from dropturk.audit.actions import record
 from dropturk.datasets.models import Crop, Document, Flag, Label, Origin, Page
 from dropturk.exports import actions
+from dropturk.exports.audited import EXPORTED
 from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export
 from dropturk.label_import.terms import Outcome
@@ -100,7 +102,7 @@ class TestExportsOfTheFirstRelease:
         assert bring({"labels.csv": header + row}, replace=True).problems == []
         assert current() == ["1", "two"]
 
-    @pytest.mark.parametrize("evidence", ["stored", "card"])
+    @pytest.mark.parametrize("evidence", ["stored", "card", "log"])
     def test_a_bare_name_that_may_be_an_id_is_refused(self, engineer, dataset, bring, evidence):
         first, _ = named_against_their_ids(dataset)
         files = {"rec_gt_train.txt": f"train/word_{first}.png\t1"}
@@ -108,8 +110,11 @@ class TestExportsOfTheFirstRelease:
         del card["version"]
         if evidence == "stored":
             Export.objects.update(card=card)
-        else:
+        elif evidence == "card":
             files["card.json"] = json.dumps(card)
+        else:
+            record(engineer, EXPORTED, Export.objects.get(), datasets=[dataset.pk])
+            actions.delete_export(engineer, Export.objects.get())
         assert "gave it to something else" in bring(files, replace=True).problems[0]
         assert current() == ["one", "two"]
 
