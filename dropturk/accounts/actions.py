@@ -7,11 +7,10 @@ from allauth.account.utils import user_pk_to_url_str
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from dropturk.accounts import audited, credentials
+from dropturk.accounts import audited, credentials, invitees
 from dropturk.accounts.models import Invitation, Nda, Role, Signature, User
 from dropturk.audit.actions import record
 from dropturk.audit.models import Event
@@ -34,6 +33,8 @@ def set_roles(actor: User, person: User, roles: Collection[str]) -> None:
     if {Role.ADMIN, Role.MANAGER} & (set(before) - set(roles)):
         end_links_made_by(person)
     record(actor, audited.CHANGED_ROLES, person, before=before, after=person.roles)
+    if Role.MANAGER not in roles:
+        _take_out_invitees(actor, person, before)
 
 
 @transaction.atomic
@@ -46,6 +47,14 @@ def set_active(actor: User, person: User, is_active: bool) -> None:
     person.is_active = is_active
     person.save(update_fields=["is_active"])
     record(actor, audited.SWITCHED_ON if is_active else audited.SWITCHED_OFF, person)
+    if not is_active:
+        _take_out_invitees(actor, person, person.roles)
+
+
+def _take_out_invitees(actor: User, person: User, roles: Collection[str]) -> None:
+    """An admin's invitees stay: they are the whole team, and an admin can open any account."""
+    if Role.MANAGER in roles and Role.ADMIN not in roles:
+        invitees.take_out(actor, person)
 
 
 def keep_another_admin(leaving: User) -> None:
@@ -61,12 +70,6 @@ def end_links_made_by(person: User) -> None:
     made = Event.objects.filter(actor=person, action=audited.MADE_RESET_LINK.verb, at__gt=since)
     for other in User.objects.filter(pk__in=made.values("subject_id")):
         credentials.end_reset_links(other)
-
-
-def invited_by(person: User) -> QuerySet[User]:
-    """The accounts whose invitation links this person held, and which could be their own."""
-    joined = Event.objects.filter(action=audited.JOINED.verb, detail__invited_by=person.pk)
-    return User.objects.filter(pk__in=joined.values("actor"))
 
 
 def password_reset_path(actor: User, person: User) -> str:
@@ -131,6 +134,7 @@ def revoke_signature(actor: User, person: User) -> None:
     person.save(update_fields=["is_barred_from_nda"])
     person.signatures.in_force().update(revoked_at=timezone.now())
     record(actor, audited.REVOKED_NDA, person)
+    _take_out_invitees(actor, person, person.roles)
 
 
 @transaction.atomic

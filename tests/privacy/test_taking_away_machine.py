@@ -32,7 +32,7 @@ from hypothesis.stateful import (
 )
 
 from dropturk.accounts import actions as accounts
-from dropturk.accounts import invitations, pools
+from dropturk.accounts import invitations, invitees, pools
 from dropturk.accounts.models import Invitation, Nda, Pool, Role, User
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
@@ -93,6 +93,7 @@ class Suspect(RuleBasedStateMachine):
         self.is_staff, self.is_revoked, self.signed = True, False, {self.her}
         # The pools that rightly ask for a code, and the accounts rightly let in on each job.
         self.ask_for_a_code, self.let_in = set(), set()
+        self.trusted = {self.her}
         self.browsers, self.dead_links, self.reset_link = [], [], None
         self.offers, self.logged = set(), set()
         self.sign_in(self.her)
@@ -208,6 +209,18 @@ class Suspect(RuleBasedStateMachine):
         accounts.revoke_signature(self.admin, self.she)
         self.is_revoked = True
         self.signed.discard(self.her)
+        if not self.sees_all:
+            self.distrust_her_invitees()
+
+    def distrust_her_invitees(self):
+        self.let_in = {(user, job) for user, job in self.let_in if user in self.trusted}
+
+    @rule()
+    def vouch_for_her_invitees(self):
+        for person, left in invitees.taken_out(self.she).items():
+            self.trusted.add(person.pk)
+            self.let_in |= {(person.pk, job.pk) for pool in left for job in pool.jobs.all()}
+        invitees.put_back(self.admin, self.she)
 
     @rule()
     def publish_a_new_nda(self):
@@ -225,6 +238,7 @@ class Suspect(RuleBasedStateMachine):
         for is_active in (False, True):
             accounts.set_active(self.admin, self.she, is_active)
         self.end_her_sessions()
+        self.distrust_her_invitees()
         self.sign_in_again()
 
     def sign_in_again(self):
@@ -326,6 +340,10 @@ WALKS = {
     "an invitation is opened after its sender was taken off": (
         ("internal", "cleared", "never"),
         [("invite_her_other_address", False), ("change_staff",), ("open_her_invitations",)],
+    ),
+    "her other address outlasts her revocation": (
+        ("confidential", "cleared", "never"),
+        [("invite_her_other_address", True), ("revoke",), ("vouch_for_her_invitees",)],
     ),
     "the uploader is revoked and taken off": (
         ("confidential", "cleared", "never"),

@@ -5,9 +5,10 @@ from django.contrib import messages
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from dropturk.accounts import actions
+from dropturk.accounts import actions, invitees
 from dropturk.accounts.links import site_of
 from dropturk.accounts.models import Invitation, Role, Signature, User
 from dropturk.accounts.privacy import second_factors
@@ -73,9 +74,22 @@ def person(request: Request, pk: int) -> HttpResponse:
             messages.success(request, "Roles saved.")
             has_stepped_down = person == request.user and not person.has_role(Role.ADMIN)
             return redirect("home:home" if has_stepped_down else request.path)
-    invited = with_standing(actions.invited_by(person).filter(is_active=True).exclude(pools=None))
-    context = {"form": form, "invited": paginate(request, invited), **profile(person)}
-    return render(request, "people/person.html", context)
+    in_pools = invitees.invited_by(person).filter(is_active=True).exclude(pools=None)
+    context = {
+        "form": form,
+        "invited": paginate(request, with_standing(in_pools)),
+        "taken_out": invitees.taken_out(person),
+    }
+    return render(request, "people/person.html", context | profile(person))
+
+
+@requires(Role.ADMIN)
+@require_POST
+def put_back(request: Request, pk: int, invitee: int | None = None) -> HttpResponse:
+    person = get_object_or_404(User.objects.people(), pk=pk)
+    if count := invitees.put_back(request.user, person, [invitee] if invitee is not None else None):
+        messages.success(request, f"Put {count:,} {pluralize(count, 'person,people')} back.")
+    return redirect("people:person", pk)
 
 
 @requires(Role.ADMIN)
