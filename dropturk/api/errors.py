@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import ObjectDoesNotExist
 from django.core.handlers.exception import response_for_exception
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -35,6 +36,9 @@ def body(code: str, message: str, fields: dict[str, str] | None = None) -> dict[
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response:
+    # Somebody else deleted the row after the view had fetched it.
+    if isinstance(error, ObjectDoesNotExist) and context["request"].method != "GET":
+        error = Http404()
     if isinstance(error, Refused):
         return Response(body(REFUSED, str(error)), 400)
     if isinstance(error, ValidationError):

@@ -69,8 +69,8 @@ def create_dataset(
 def set_unit(actor: User, dataset: Dataset, unit: str) -> None:
     """Choose what the files that are added from now on are cut into."""
     require_steward(actor, dataset)
-    Dataset.objects.filter(pk=dataset.pk).update(unit=Unit(unit))
-    record(actor, audited.SET_UNIT, dataset, unit=unit)
+    if Dataset.objects.filter(pk=dataset.pk).exclude(unit=unit).update(unit=Unit(unit)):
+        record(actor, audited.SET_UNIT, dataset, unit=unit)
 
 
 @transaction.atomic

@@ -20,7 +20,7 @@ from dropturk.datasets import audited
 from dropturk.datasets.actions import require_steward, require_unexpired
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.file_types import is_zip, members_of, summary
-from dropturk.datasets.models import Crop, Document, Ink, Repeat, Unit
+from dropturk.datasets.models import Crop, Dataset, Document, Ink, Repeat, Unit
 from dropturk.datasets.splits import drawn_split
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import reader_for
@@ -80,7 +80,8 @@ def cut_as_pages(actor: User, document: Document) -> None:
     """Mend an upload of pages that was sent as ready-cut crops."""
     if not Document.objects.own_uploads(actor).contains(document):
         require_steward(actor, document.dataset)
-    require_unexpired(document.dataset)
+    # The lock that jobs take, so that none can start on these crops while they go.
+    require_unexpired(Dataset.objects.select_for_update(no_key=True).get(pk=document.dataset_id))
     row = Document.objects.current().filter(pk=document.pk, due_at=None)
     kind = Document.Kind.ARCHIVE if is_zip(document.name) else Document.Kind.PAGES
     if not row.filter(kind__in=Document.READY_CUT).update(kind=kind):

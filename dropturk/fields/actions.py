@@ -79,8 +79,10 @@ def use_for_scans(actor: User, template: Template, *, is_used: bool = True) -> N
     """Have new scans get this template's fields, or else go back to the four usual ones."""
     actor.require(*BROWSING_ROLES)
     if is_used:
-        ScanTemplate.objects.update_or_create(pk=1, defaults={"template_name": template.name})
-        record(actor, audited.CHOSE_FOR_SCANS, template)
+        choice = {"template_name": template.name}
+        _, is_first = ScanTemplate.objects.get_or_create(pk=1, defaults=choice)
+        if is_first or ScanTemplate.objects.exclude(**choice).update(**choice):
+            record(actor, audited.CHOSE_FOR_SCANS, template)
     elif ScanTemplate.objects.filter(template_name=template.name).delete()[0]:
         record(actor, audited.STOPPED_FOR_SCANS, template)
 

@@ -152,7 +152,9 @@ def _store(
             report.reviewed += 1
         else:
             about = {"page": page, "template": template, "origin": Origin.IMPORTED}
-            decisions.append(FieldDecision(values=stored, is_gold=as_gold, **about))
+            is_gold = as_gold or bool(old and old.is_gold)
+            decisions.append(FieldDecision(values=stored, is_gold=is_gold, **about))
     report.labelled = len(decisions)
-    record_field_decisions(dataset.pk, decisions)
-    record(actor, audited.IMPORTED_LABELS, dataset, template=template.pk, pages=len(decisions))
+    if decisions:
+        record_field_decisions(dataset.pk, decisions)
+        record(actor, audited.IMPORTED_LABELS, dataset, template=template.pk, pages=len(decisions))

@@ -52,6 +52,8 @@ def change_endpoint(actor: User, endpoint: Endpoint, **changes: Any) -> None:
     """`changes` are among `CHANGEABLE`. They count from the next request."""
     actor.require(Role.ADMIN)
     endpoint.refresh_from_db(from_queryset=Endpoint.objects.select_for_update(no_key=True))
+    if all(getattr(endpoint, name) == value for name, value in changes.items()):
+        return
     for name, value in changes.items():
         setattr(endpoint, name, value)
     _require_valid(endpoint)

@@ -59,12 +59,12 @@ def restore_word(actor: User, page: ScanPage, position: int) -> None:
     """Take back the owner's correction, and bring the word back if others found it blank."""
     _require_word(actor, page, position)
     with revising(page):
-        page.corrections.pop(str(position), None)
+        before = page.corrections.pop(str(position), None)
         if removed := page.removed_words.get(position):
             page.corrections[str(position)] = removed.text
-    record(
-        actor, audited.CORRECTED_SCAN, page.scan, page=page.number, position=position, restored=True
-    )
+    if page.corrections.get(str(position)) != before:
+        place = {"page": page.number, "position": position}
+        record(actor, audited.CORRECTED_SCAN, page.scan, **place, restored=True)
 
 
 def _require_word(actor: User, page: ScanPage, position: int) -> None:

@@ -86,8 +86,8 @@ def stop_unpacking(actor: User, batch: ScanBatch) -> None:
 @transaction.atomic
 def erase(actor: User, batch: ScanBatch) -> None:
     """Call through `workflows.scan_batches.delete_batch`, which first deletes its scans."""
-    record(actor, audited.DELETED_SCAN, batch)
-    batch.delete()
+    if ScanBatch.objects.filter(pk=batch.pk).delete()[0]:
+        record(actor, audited.DELETED_SCAN, batch)
 
 
 def _documents_in(path: Path, skips: list[str]) -> Iterator[tuple[str, Path]]:

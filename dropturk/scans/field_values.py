@@ -1,5 +1,6 @@
 """A scan's fields: finding them, the owner's corrections over them, and what a donation gets."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -103,7 +104,10 @@ def correct(actor: User, scan: Scan, changes: Mapping[str, Sequence[Value] | Non
         if values is None:
             corrections.pop(name, None)
         else:
-            corrections[name] = msgspec.to_builtins(_checked(scan, name, values))
+            # Through JSON, so that it compares equal to what the database gives back.
+            corrections[name] = json.loads(msgspec.json.encode(_checked(scan, name, values)))
+    if corrections == (scan.field_corrections or {}):
+        return
     scan.field_corrections = corrections
     scan.save(update_fields=["field_corrections"])
     record(actor, audited.CORRECTED_SCAN, scan, fields=len(changes))

@@ -1,6 +1,8 @@
 from django.contrib import messages
 from django.contrib.auth import middleware as auth
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.core.exceptions import ObjectDoesNotExist
+from django.core.handlers.exception import response_for_exception
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
@@ -31,6 +33,9 @@ class SignInRequired(auth.LoginRequiredMiddleware):
 
 class ShowRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        # Somebody else deleted the row after the view had fetched it.
+        if isinstance(exception, ObjectDoesNotExist) and request.method == "POST":
+            return response_for_exception(request, Http404())
         if not isinstance(exception, Refused):
             return None
         if is_from_script(request):

@@ -38,9 +38,9 @@ def allow_origin(actor: User, origin: str) -> AllowedOrigin:
 def remove_origin(actor: User, allowed: AllowedOrigin) -> None:
     """Its webhooks are switched off, and stay so if it is allowed again."""
     actor.require(Role.ADMIN)
-    record(actor, audited.REMOVED_ORIGIN, allowed, origin=allowed.origin)
-    Webhook.objects.filter(origin=allowed.origin).update(is_on=False)
-    allowed.delete()
+    if AllowedOrigin.objects.filter(pk=allowed.pk).delete()[0]:
+        Webhook.objects.filter(origin=allowed.origin).update(is_on=False)
+        record(actor, audited.REMOVED_ORIGIN, allowed, origin=allowed.origin)
 
 
 @transaction.atomic
@@ -82,8 +82,8 @@ def switch_off(actor: User, webhook: Webhook) -> None:
 @transaction.atomic
 def delete_webhook(actor: User, webhook: Webhook) -> None:
     _require_owner(actor, webhook)
-    record(actor, audited.DELETED_WEBHOOK, webhook, origin=webhook.origin)
-    webhook.delete()
+    if Webhook.objects.filter(pk=webhook.pk).delete()[0]:
+        record(actor, audited.DELETED_WEBHOOK, webhook, origin=webhook.origin)
 
 
 @transaction.atomic
