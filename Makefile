@@ -39,9 +39,11 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "DropTurk needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
+# pip compiles what it installs, but not an editable package.
 .venv/runs: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing DropTurk. The first time takes a minute or two."
 	@$(call install,--editable '.[heic]')
+	@$(BIN)/python -m compileall -q dropturk ocr_bridge
 	@touch $@
 
 # Without reinstalling DropTurk itself, which may be running.

@@ -1,14 +1,17 @@
 """Made-up receipts, worn enough that the model doubts a few words."""
 
 import io
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from importlib.resources import files
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from ocr_bridge.fields.schema import Value
 from ocr_bridge.page import Word, quad_of
 
 SHOPS = {
@@ -21,8 +24,16 @@ STREETS = ["Mill Lane", "Quay Street", "Market Square", "Orchard Road"]
 FONTS = ["Cousine-Regular.ttf", "DejaVuSansCondensed.ttf", "Arimo-Regular.ttf"]
 WIDTH, MARGIN, LINE_HEIGHT = 520, 36, 36
 
-# Text at the left, text at the right.
-Line = tuple[str, str]
+
+class Phrase(NamedTuple):
+    text: str
+    # The field of the "Receipt fields" template whose value this is, if any.
+    field: str = ""
+
+
+class Line(NamedTuple):
+    left: Sequence[Phrase] = ()
+    right: Phrase | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +41,7 @@ class Receipt:
     name: str
     jpeg: bytes
     words: list[Word]
+    values: list[Value]
 
 
 def receipt(number: int) -> Receipt:
@@ -39,15 +51,28 @@ def receipt(number: int) -> Receipt:
     font = ImageFont.truetype(str(font_file), 22)
     ink = Image.new("L", (WIDTH, 2 * MARGIN + LINE_HEIGHT * len(lines)))
     pen = ImageDraw.Draw(ink)
-    words = []
-    for row, (left, right) in enumerate(lines):
+    words, values = [], []
+    for row, line in enumerate(lines):
         y = MARGIN + row * LINE_HEIGHT
-        for x, phrase in ((MARGIN, left), (WIDTH - MARGIN - font.getlength(right), right)):
-            for text in phrase.split():
+        for x, phrase in placed(line, font):
+            if phrase.field:
+                left, top, right, bottom = map(round, pen.textbbox((x, y), phrase.text, font))
+                values.append(Value(phrase.field, phrase.text, (left, top, right, bottom)))
+            for text in phrase.text.split():
                 pen.text((x, y), text, 255, font)
                 words.append(Word(text, quad_of(*pen.textbbox((x, y), text, font)), line=row))
                 x += font.getlength(f"{text} ")
-    return Receipt(f"sample-receipt-{number:02}.jpg", worn(ink, number), words)
+    return Receipt(f"sample-receipt-{number:02}.jpg", worn(ink, number), words, values)
+
+
+def placed(line: Line, font: ImageFont.FreeTypeFont) -> Iterator[tuple[float, Phrase]]:
+    """Each phrase, after the x at which it begins."""
+    x: float = MARGIN
+    for phrase in line.left:
+        yield x, phrase
+        x += font.getlength(f"{phrase.text} ")
+    if line.right:
+        yield WIDTH - MARGIN - font.getlength(line.right.text), line.right
 
 
 def lines_of(rng: Random) -> list[Line]:
@@ -55,19 +80,22 @@ def lines_of(rng: Random) -> list[Line]:
     day = date(2026, 1, 1) + timedelta(days=rng.randrange(365))
     items = [(item, rng.randrange(95, 1900) / 100) for item in rng.sample(SHOPS[shop], 4)]
     total = sum(price for _, price in items)
+    address = f"{rng.randrange(2, 140)} {rng.choice(STREETS)}"
+    number = f"{rng.randrange(10**5):06}"
+    time = f"{rng.randrange(8, 19)}:{rng.randrange(60):02}"
     return [
-        (shop.upper(), ""),
-        (f"{rng.randrange(2, 140)} {rng.choice(STREETS)}", ""),
-        (f"Receipt No: {rng.randrange(10**5):06}", ""),
-        (f"Date: {day:%d/%m/%Y}", f"{rng.randrange(8, 19)}:{rng.randrange(60):02}"),
-        ("", ""),
-        *((item, f"{price:.2f}") for item, price in items),
-        ("", ""),
-        ("TOTAL", f"{total:.2f}"),
-        ("Includes VAT 20%", f"{total / 6:.2f}"),
-        ("Paid by card", f"{total:.2f}"),
-        ("", ""),
-        ("Sample receipt. Thank you!", ""),
+        Line([Phrase(shop.upper(), "vendor")]),
+        Line([Phrase(address, "address")]),
+        Line([Phrase("Receipt No:"), Phrase(number, "number")]),
+        Line([Phrase("Date:"), Phrase(f"{day:%d/%m/%Y}", "date")], Phrase(time, "time")),
+        Line(),
+        *(Line([Phrase(item, "item")], Phrase(f"{price:.2f}", "price")) for item, price in items),
+        Line(),
+        Line([Phrase("TOTAL")], Phrase(f"{total:.2f}", "total")),
+        Line([Phrase("Includes VAT 20%")], Phrase(f"{total / 6:.2f}", "tax")),
+        Line([Phrase("Paid by card")], Phrase(f"{total:.2f}")),
+        Line(),
+        Line([Phrase("Sample receipt. Thank you!")]),
     ]
 
 

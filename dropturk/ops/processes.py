@@ -76,16 +76,19 @@ def run_site(
 ) -> None:
     """Serve until interrupted.
 
-    `prepare` migrates and seeds, once the home and the port are ours. `announce` is given the
-    site's address when it answers.
+    `prepare` runs once the home and the port are ours, and before anything is served. `announce`
+    is given the site's address when it answers.
     """
     with sole_server(), listen(host, port) as listener, suppress(KeyboardInterrupt):
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        prepare()
-        (settings.HOME / "address").write_text(local_url(listener))
         with Children(listener) as children:
-            children.start(("web", "--fd", str(listener.fileno())))
+            # The web server loads its code meanwhile, and answers once its input is closed.
+            web = children.start(("web", "--fd", str(listener.fileno())), stdin=subprocess.PIPE)
+            prepare()
+            (settings.HOME / "address").write_text(local_url(listener))
+            assert web.stdin
+            web.stdin.close()
             await_answer(local_url(listener), children)
             for command in BACKGROUND:
                 children.start(command)
@@ -121,13 +124,14 @@ class Children:
             for process in (self.keeper, *self.running.values()):
                 process.wait()
 
-    def start(self, command: Command) -> None:
+    def start(self, command: Command, stdin: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         self.running[command] = subprocess.Popen(
             [sys.executable, "-P", "-m", "dropturk", *command],
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             process_group=self.keeper.pid,
             pass_fds=[self.listener.fileno()] if "--fd" in command else [],
         )
+        return self.running[command]
 
     def stopped(self) -> list[Command]:
         return [command for command, process in self.running.items() if process.poll() is not None]

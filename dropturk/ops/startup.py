@@ -1,4 +1,5 @@
 import fcntl
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,7 +16,23 @@ MIGRATION_LOCK = 0x64726F70  # Any number, so long as every host uses the same.
 
 def start_django() -> None:
     """Set Django up and migrate. A command calls this before it imports any model."""
-    django.setup()
+    with loading_code():
+        django.setup()
+    migrate()
+
+
+@contextmanager
+def loading_code() -> Iterator[None]:
+    """Imports make many objects and little garbage, so collecting among them is wasted time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def migrate() -> None:
     with migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -21,8 +21,13 @@ def test_the_demo_prints_a_working_sign_in_for_each_role(chromium, tmp_path, ope
             return page
 
         annotator = signed_in("annotator")
+        demo.await_output("The sample data is complete")
+        expect(annotator.get_by_text("2 open jobs")).to_be_visible()
         follow(annotator, "Work", "Start Receipt words")
         expect(annotator.locator("#stage img")).to_be_visible()
+        annotator.goto("/")
+        follow(annotator, "Work", "Start Receipt fields")
+        expect(annotator.get_by_role("button", name="Right, next")).to_be_visible()
         manager = signed_in("manager")
         follow(manager, "Workers")
         expect(manager.get_by_role("table")).to_contain_text("Simulated")

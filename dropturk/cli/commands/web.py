@@ -1,18 +1,19 @@
-import gc
 import logging
 import os
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import click
+import django
 from django.conf import settings
 from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 
 from dropturk.ops.processes import host_option, listen, port_option
-from dropturk.ops.startup import start_django
+from dropturk.ops.startup import loading_code, migrate
 
 THREADS = 4
 
@@ -32,9 +33,7 @@ class Server(BaseApplication):
 
         gunicorn_log = logging.getLogger("gunicorn.error")
         gunicorn_log.handlers, gunicorn_log.propagate = [], True
-        reverse("home:home")  # Imports every view once, before the processes fork.
         connections.close_all()
-        gc.freeze()  # What is loaded by now stays, so the collector need not walk it again.
         return application
 
 
@@ -48,12 +47,18 @@ def share_counts(folder: Path) -> None:
 @click.command()
 @port_option
 @host_option
-@click.option("--fd", type=int, hidden=True, help="A socket that is already listening.")
+@click.option("--fd", type=int, hidden=True, help="The socket of `dropturk serve`.")
 def web(port: int, host: str, fd: int | None) -> None:
     """Run the web server alone, as one part of a larger installation."""
     listener = socket.socket(fileno=fd) if fd else listen(host, port)
     share_counts(settings.HOME / "counts" / f"{socket.gethostname()}-{listener.getsockname()[1]}")
-    start_django()
+    with loading_code():
+        django.setup()
+        reverse("home:home")  # Imports every view once, before the processes fork.
+    if fd:
+        sys.stdin.read()  # `dropturk serve` closes it when it has migrated the database.
+    else:
+        migrate()
     Server(
         bind=f"fd://{listener.detach()}",
         workers=settings.WEB_PROCESSES,
