@@ -209,6 +209,14 @@ class CropQuerySet(models.QuerySet["Crop"]):
     def visible_to(self, user: User) -> "CropQuerySet":
         return self.filter(document__in=Document.objects.visible_to(user))
 
+    def test_samples(self) -> "CropQuerySet":
+        """Those that models are scored on."""
+        return self.filter(split=Split.TEST, is_spare=False)
+
+    def not_blind(self) -> "CropQuerySet":
+        """Those that a model may vote on."""
+        return self.filter(Q(split=Split.TRAIN) | Q(is_spare=True), is_drift_sample=False)
+
 
 class Crop(models.Model):
     """One word or line, with the model's reading of it."""
@@ -222,6 +230,9 @@ class Crop(models.Model):
     line = models.PositiveIntegerField(default=0)
     is_line = models.BooleanField(default=False)
     split = models.CharField(max_length=5, choices=Split)
+    # On the test side, but not needed as a test sample. A model may vote on its label, so no model
+    # is scored on it. Like the rest of that side, it is never trained on.
+    is_spare = models.BooleanField(default=False)
     reading = models.TextField(blank=True)
     confidence = models.FloatField(default=0)
     read_by = models.ForeignKey(
@@ -255,7 +266,12 @@ class Crop(models.Model):
     @property
     def is_blind(self) -> bool:
         """A test or drift sample gets no suggestion, no model vote and no automatic acceptance."""
-        return self.split == Split.TEST or self.is_drift_sample
+        return (self.split == Split.TEST and not self.is_spare) or self.is_drift_sample
+
+    @property
+    def may_be_suggested(self) -> bool:
+        """Spare words get no suggestion either, since exports put them in their test split."""
+        return self.split == Split.TRAIN and not self.is_drift_sample
 
 
 class CropImage(models.Model):

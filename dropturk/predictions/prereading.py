@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Crop, Dataset, Flag, Origin, Split
+from dropturk.datasets.models import Crop, CropQuerySet, Dataset, Flag, Origin
 from dropturk.predictions.models import Prediction, Prereading
 from dropturk.predictions.reading import CROPS_AT_A_TIME, read_some, save_predictions
 from dropturk.quality.tallies import confidence_band
@@ -46,17 +46,17 @@ def arrange_readings(plan: Prereading) -> None:
         _put_first(waiting, plan.first)
 
 
-def _crops(plan: Prereading) -> QuerySet[Crop]:
+def _crops(plan: Prereading) -> CropQuerySet:
     return Crop.objects.current().filter(document__dataset=plan.dataset_id, rotation=0)
 
 
 def _waiting(plan: Prereading) -> QuerySet[Crop]:
     """Test and drift samples are left out, since no model is heard about them."""
-    return _crops(plan).filter(label=None, split=Split.TRAIN, is_drift_sample=False)
+    return _crops(plan).not_blind().filter(label=None)
 
 
 def _held_out(plan: Prereading) -> QuerySet[Crop]:
-    first = _crops(plan).filter(split=Split.TEST).order_by("pk").values_list("pk", flat=True)
+    first = _crops(plan).test_samples().order_by("pk").values_list("pk", flat=True)
     return Crop.objects.filter(pk__in=list(first[:MOST_MEASURED]))
 
 

@@ -14,13 +14,13 @@ from rapidfuzz.distance import Levenshtein
 
 from dropturk.base.errors import Refused
 from dropturk.base.files import local_copy
-from dropturk.datasets.models import Crop, Document, Label, Page, Split
+from dropturk.datasets.models import Crop, Document, Label, Page
 from dropturk.predictions.models import Prediction
 from dropturk.predictions.reading import read_some
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import folder_of, reader_for
 from dropturk.training import gate
-from dropturk.training.labels import independent, with_text
+from dropturk.training.labels import for_scoring
 from dropturk.training.models import Comparison, Misreading
 from ocr_bridge import formats
 from ocr_bridge.evaluate import evaluate
@@ -35,9 +35,7 @@ MOST_PAGES = 40
 
 
 def compare(comparison: Comparison) -> None:
-    held_out = with_text(independent(Label.objects.visible_to(comparison.owner))).filter(
-        crop__split=Split.TEST, crop__document__dataset__in=comparison.datasets.all()
-    )
+    held_out = for_scoring(comparison.owner, comparison.datasets.all())
     newest = held_out.select_related("crop__image", "crop__document").order_by("-pk")
     if outside := [m for m in (comparison.challenger, comparison.incumbent) if m.is_outside]:
         ids = held_out.order_by("-pk").values("pk")[:MOST_CROPS]

@@ -22,6 +22,13 @@ def independent(labels: QuerySet[Label]) -> QuerySet[Label]:
     return labels.exclude(origin__in=[Origin.MODEL, Origin.SUGGESTED])
 
 
+def for_scoring(user: User, datasets: Iterable[Dataset]) -> QuerySet[Label]:
+    """The test samples' labels, which no model has suggested, voted on or learnt from."""
+    return with_text(independent(Label.objects.visible_to(user))).filter(
+        crop__split=Split.TEST, crop__is_spare=False, crop__document__dataset__in=datasets
+    )
+
+
 def for_training(user: User, datasets: Iterable[Dataset]) -> QuerySet[Label]:
     return with_text(Label.objects.visible_to(user)).filter(
         crop__split=Split.TRAIN, crop__document__dataset__in=datasets

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from dropturk.datasets.models import Crop, Dataset, Split
+from dropturk.datasets.models import Crop, Dataset
 from dropturk.jobs.models import Task
 from dropturk.registry.models import OcrModel
 from dropturk.registry.serving import live_model, reader_for
@@ -17,9 +17,7 @@ def reread(_: Rereading) -> None:
     """Blind samples keep their reading: nobody sees it, and the drift chart measures it."""
     for dataset in Dataset.objects.all():
         waiting = Task.objects.filter(job__dataset=dataset, state=Task.State.OPEN).values("crop")
-        crops = Crop.objects.current().filter(
-            pk__in=waiting, split=Split.TRAIN, is_drift_sample=False
-        )
+        crops = Crop.objects.current().not_blind().filter(pk__in=waiting)
         after: int | None = 0
         while after is not None:
             dataset.refresh_from_db()

@@ -86,11 +86,11 @@ def crop_of(lease: Lease) -> Crop:
 
 
 def readings_to_show(job: Job, crops: Iterable[Crop]) -> dict[int, str]:
-    """Test samples get no suggestion, and a private model makes none to an outside crowd.
+    """The test side gets no suggestion, and a private model makes none to an outside crowd.
 
     Nor is a reading shown that has a gap in it, where the model did not know a character.
     """
-    read = [crop for crop in crops if crop.reading and not crop.is_blind]
+    read = [crop for crop in crops if crop.reading and crop.may_be_suggested]
     read = [crop for crop in read if UNREAD_CHARACTER not in crop.reading]
     if job.is_outside:
         models = OcrModel.objects.filter(

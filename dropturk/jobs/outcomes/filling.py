@@ -9,6 +9,7 @@ from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import AnswerSlot, Job, Task
 from dropturk.jobs.outcomes.ledger import Ledger
+from dropturk.jobs.outcomes.sampling import draw_test_sample
 
 # With doubtful words first, each repeat of one reading counts as this much more confident.
 REPEAT_PENALTY = 0.1
@@ -67,7 +68,9 @@ def fill(ledger: Ledger, job: Job, limit: int | None = None) -> int:
     newest = Task.objects.aggregate(id=Max("pk", default=0))["id"]
     added = insert_from(source[:limit], Task, 1, job=job.pk, **subject)
     ledger.totals(job.pk).tasks += added
-    make_slots(job, job.tasks.filter(state=Task.State.OPEN, pk__gt=newest))
+    new_tasks = job.tasks.filter(state=Task.State.OPEN, pk__gt=newest)
+    draw_test_sample(job, new_tasks)
+    make_slots(job, new_tasks)
     return added
 
 

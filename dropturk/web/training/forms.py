@@ -38,7 +38,7 @@ class DatasetsForm(forms.Form):
     @cached_property
     def counts(self) -> Counter[tuple[int, str]]:
         """The labels that this person may use, by data set and split."""
-        labels = with_text(Label.objects.visible_to(self.user))
+        labels = with_text(Label.objects.visible_to(self.user)).filter(crop__is_spare=False)
         rows = labels.values_list("crop__document__dataset", "crop__split").annotate(Count("pk"))
         return Counter({(dataset, split): count for dataset, split, count in rows})
 
