@@ -4,9 +4,13 @@ from enum import Enum, auto
 
 from dropturk.quality.tallies import Tally
 
-# While a job's labels are better than its target on average, one label may be this many times
-# as doubtful as the target allows.
-LEEWAY = 7
+# A job plans to make this share of the errors that its target allows, since its count of them is
+# only an estimate.
+PLANNED_ERRORS = 2 / 3
+# While it has made fewer, one label may be up to this many times as doubtful as the target allows.
+LEEWAY = 10
+# One label may use up this share of the errors that are still to spare.
+SHARE_OF_SPARE = 0.05
 
 
 class NextStep(Enum):
@@ -18,11 +22,11 @@ class NextStep(Enum):
 def closing_confidence(target: float, labels: Tally) -> float:
     """How sure a label must be to close, given the summed confidence of the job's labels so far.
 
-    The leeway holds only while the job would keep a third of its allowed errors in reserve.
+    The bar falls gradually with the errors that the job has to spare. They are thus spent on the
+    least doubtful labels, where each error saves the most answers.
     """
-    allowed = 1 - target
-    spare = 2 / 3 * allowed * labels.judged - (labels.judged - labels.right)
-    return _least(target) if spare > LEEWAY * allowed else target
+    spare = PLANNED_ERRORS * (1 - target) * labels.judged - labels.wrong
+    return max(_least(target), target - SHARE_OF_SPARE * max(spare, 0))
 
 
 def keeping_confidence(target: float, closed_at: float) -> float:

@@ -9,6 +9,8 @@ Z = 1.96
 CONFIDENCE_EDGES = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995)
 # The model alone can count against a worker once people have confirmed this many of its readings.
 MODEL_PROVEN = 12
+# The share of mistakes that are a crop's one tempting misreading, until a job has measured it.
+USUALLY_SHARED = 0.35
 
 
 class Tally(NamedTuple):
@@ -16,6 +18,10 @@ class Tally(NamedTuple):
 
     right: float = 0.0
     judged: int = 0
+
+    @property
+    def wrong(self) -> float:
+        return self.judged - self.right
 
     @property
     def share(self) -> float | None:
@@ -44,6 +50,23 @@ def worker_accuracy(answers: Tally) -> float:
 def overlook_rate(planted: Tally) -> float:
     """How often a worker lets a wrong suggestion stand, from the planted ones they caught."""
     return 1 - planted.estimate(prior=0.7, weight=8)
+
+
+def shared_mistakes(repeats: Tally, dissents: Tally) -> float:
+    """The share of people's mistakes that repeat the model's, on the words that it misreads.
+
+    The tallies are of answers that were checked without the model's help: those that were the same
+    as its reading, and those that differed.
+    """
+    # A right answer differs from the model's reading just when the model is wrong.
+    misread = (dissents.right + 1) / (dissents.right + repeats.right + 10)
+    # All mistakes are counted and scaled, not only those on misread words. If people also err more
+    # on just those words, the share comes out higher, and so does the risk that it stands for.
+    mistakes = misread * (repeats.wrong + dissents.wrong)
+    weight = 6
+    share = (repeats.wrong + USUALLY_SHARED * weight) / (mistakes + weight)
+    # People may share mistakes with each other that they do not share with the model.
+    return min(max(share, 0.1), 0.9)
 
 
 def confidence_band(confidence: float) -> int:

@@ -6,21 +6,20 @@ from dataclasses import dataclass
 
 from dropturk.quality.misreadings import misreading
 
-SHARED_MISTAKES = 0.3  # the share of mistakes that are the crop's one tempting misreading
-
 
 @dataclass(frozen=True)
 class Typist:
     name: str
     accuracy: float  # 0 types junk
     slowness: float = 1.0
+    shared: float = 0.3  # the share of their mistakes that are the crop's one tempting misreading
 
     def types(self, truth: str, tempting: str, rng: random.Random) -> str:
         if not self.accuracy:
             return "".join(rng.choices("asdfghjkl", k=rng.randint(2, 7)))
         if rng.random() < self.accuracy:
             return truth
-        return tempting if rng.random() < SHARED_MISTAKES else misreading(truth, rng)
+        return tempting if rng.random() < self.shared else misreading(truth, rng)
 
 
 TEN_TYPISTS = [

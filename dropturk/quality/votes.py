@@ -13,9 +13,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from dropturk.quality.align import merge
+from dropturk.quality.tallies import USUALLY_SHARED
 
-TEMPTED = 0.35  # the share of mistakes that are the tempting misreading
-SAME_SLIP = 0.02  # the chance that two other mistakes are the same text
+SAME_SLIP = 0.02  # the chance that two mistakes, neither the tempting one, are the same text
 SAME_FLAG = 0.3  # the same for flags, of which there are only a few
 ONE_EDIT = 0.01  # the chance that a mistake is one particular text, one edit from the truth
 TRUST_IN_SPELLING = 0.85  # the share of tasks where near misses point at the truth
@@ -44,17 +44,22 @@ class Verdict(NamedTuple):
 Groups = dict[Reading, list[Vote]]
 
 
-def weigh(people: Sequence[Vote], model: Vote | None = None) -> Verdict:
-    """The most likely reading and its probability. Needs at least one vote."""
+def weigh(
+    people: Sequence[Vote], model: Vote | None = None, shared: float = USUALLY_SHARED
+) -> Verdict:
+    """The most likely reading and its probability. Needs at least one vote.
+
+    `shared` is the share of mistakes that are the tempting misreading.
+    """
     groups: Groups = defaultdict(list)
     for vote in people:
         groups[vote.reading].append(vote)
     if model:
         groups.setdefault(model.reading, [])
 
-    chances = _posterior(groups, model, list(groups), lambda _, __: 1.0, nobody=1.0)
+    chances = _posterior(groups, model, shared, list(groups), lambda _, __: 1.0, nobody=1.0)
     if len(groups) > 2:
-        by_spelling = _posterior_by_spelling(groups, model)
+        by_spelling = _posterior_by_spelling(groups, model, shared)
         chances = {
             reading: TRUST_IN_SPELLING * p + (1 - TRUST_IN_SPELLING) * chances.get(reading, 0.0)
             for reading, p in by_spelling.items()
@@ -63,7 +68,9 @@ def weigh(people: Sequence[Vote], model: Vote | None = None) -> Verdict:
     return Verdict(best, chances[best], chances)
 
 
-def _posterior_by_spelling(groups: Groups, model: Vote | None) -> dict[Reading, float]:
+def _posterior_by_spelling(
+    groups: Groups, model: Vote | None, shared: float
+) -> dict[Reading, float]:
     """With three readings or more, prefer one the others are near misses of, typed or not."""
     votes = [vote for group in groups.values() for vote in group] + ([model] if model else [])
     typed = [vote for vote in votes if not vote.reading.flag]
@@ -80,26 +87,27 @@ def _posterior_by_spelling(groups: Groups, model: Vote | None) -> dict[Reading, 
         return ONE_EDIT ** Levenshtein.distance(truth.text, answer.text, score_cutoff=2)
 
     nearest = max(prod(slip(a, b) for b in groups if b != a) for a in groups)
-    return _posterior(groups, model, candidates, slip, nobody=nearest)
+    return _posterior(groups, model, shared, candidates, slip, nobody=nearest)
 
 
 def _posterior(
     groups: Groups,
     model: Vote | None,
+    shared: float,
     candidates: list[Reading],
     slip: Callable[[Reading, Reading], float],
     nobody: float,
 ) -> dict[Reading, float]:
     scores = {
-        truth: _likelihood(groups, model, truth)
+        truth: _likelihood(groups, model, shared, truth)
         * prod(slip(truth, answer) for answer in groups if answer != truth)
         for truth in candidates
     }
-    total = sum(scores.values()) + nobody * _likelihood(groups, model, None)
+    total = sum(scores.values()) + nobody * _likelihood(groups, model, shared, None)
     return {reading: score / total for reading, score in scores.items()}
 
 
-def _likelihood(groups: Groups, model: Vote | None, truth: Reading | None) -> float:
+def _likelihood(groups: Groups, model: Vote | None, shared: float, truth: Reading | None) -> float:
     """The chance that voters group as they did, if `truth` is right (None: no voter is)."""
     model_wrong = model is not None and model.reading != truth
     chance = 1.0 if model is None else 1 - model.accuracy if model_wrong else model.accuracy
@@ -111,20 +119,20 @@ def _likelihood(groups: Groups, model: Vote | None, truth: Reading | None) -> fl
                 if model_wrong and vote.overlooks is not None:
                     chance *= 1 - vote.overlooks
         elif model and reading == model.reading:
-            chance *= _echoes(votes)
+            chance *= _echoes(votes, shared)
         else:
             same = SAME_FLAG if reading.flag else SAME_SLIP
-            slips = (1 - TEMPTED) ** len(votes) * same ** (len(votes) - 1)
+            slips = (1 - shared) ** len(votes) * same ** (len(votes) - 1)
             chance *= slips * prod(1 - vote.accuracy for vote in votes)
-            tempting += TEMPTED ** len(votes) / slips
+            tempting += shared ** len(votes) / slips
     return chance if model_wrong else chance * tempting
 
 
-def _echoes(votes: list[Vote]) -> float:
+def _echoes(votes: list[Vote], shared: float) -> float:
     """The chance that all these people repeat a wrong reading of the model's."""
     chance, overlooked = 1.0, False
     for vote in votes:
-        blind = (1 - vote.accuracy) * TEMPTED
+        blind = (1 - vote.accuracy) * shared
         if vote.overlooks is None:
             chance *= blind
         else:

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dropturk.quality.align import merge
+from dropturk.quality.tallies import Tally, shared_mistakes
 from dropturk.quality.votes import Reading, Vote, weigh
 
 TOTAL, TOTAI = Reading("Total"), Reading("Totai")
@@ -22,6 +23,21 @@ def test_partly_wrong_answers_give_the_word_nobody_typed():
 def test_the_model_and_one_person_are_enough_when_they_agree():
     assert weigh([Vote(TOTAL, 0.95)], model=Vote(TOTAL, 0.9)).confidence > 0.99
     assert weigh([Vote(TOTAL, 0.95)], model=Vote(TOTAI, 0.9)).confidence < 0.8
+
+
+def test_agreement_says_less_among_people_who_share_their_mistakes():
+    for people, model in (1, Vote(TOTAL, 0.6)), (2, None):
+        seldom, often = (weigh([Vote(TOTAL, 0.9)] * people, model, s) for s in (0.1, 0.6))
+        assert 1 - often.confidence > 4 * (1 - seldom.confidence)
+
+
+@pytest.mark.parametrize("shared", [0.1, 0.3, 0.6])
+def test_the_share_of_shared_mistakes_is_learnt_from_checked_answers(shared):
+    # The model misreads 5,000 of 20,000 words, and people make a mistake in every tenth answer.
+    repeated = round(500 * shared)
+    repeats = Tally(13_500, 13_500 + repeated)
+    dissents = Tally(4_500, 4_500 + 2_000 - repeated)
+    assert shared_mistakes(repeats, dissents) == pytest.approx(shared, abs=0.005)
 
 
 def test_accepting_a_suggestion_counts_for_less_than_typing_it_blind():

@@ -63,7 +63,8 @@ def test_a_doubtful_task_is_asked_again_and_then_reviewed():
 
 def test_only_a_job_ahead_of_its_target_may_close_a_slightly_doubtful_task():
     assert closing_confidence(0.99, Tally()) == closing_confidence(0.99, Tally(991, 1000)) == 0.99
-    assert 0.9 < closing_confidence(0.99, Tally(998, 1000)) < 0.99
+    assert 0.9 < closing_confidence(0.99, Tally(994, 1000)) < 0.99
+    assert closing_confidence(0.99, Tally(1000, 1000)) == pytest.approx(0.9)
 
 
 def test_the_model_labels_alone_only_after_many_checks():

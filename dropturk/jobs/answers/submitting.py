@@ -14,6 +14,7 @@ from dropturk.jobs.models import Answer, Job, Lease
 from dropturk.jobs.outcomes.ledger import open_job
 from dropturk.jobs.outcomes.pauses import watch
 from dropturk.jobs.outcomes.settlement import Settlement
+from dropturk.jobs.outcomes.voting import repeats_model
 from dropturk.jobs.workers.pay import affordable, paid_work, pay_for
 
 
@@ -74,6 +75,7 @@ def _take(settlement: Settlement, lease: Lease, reply: Reply) -> Answer:
     if lease.is_released and work.answers:
         _require_budget(settlement, job)
     answer.pay = pay_for(job, work)
+    answer.repeats_model = repeats_model(settlement.ledger, answer)
     answer.slot_id = _find_slot(settlement, answer)
     settlement.add_answer(answer)
     return answer

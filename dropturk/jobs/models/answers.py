@@ -136,6 +136,9 @@ class Answer(models.Model):
     pay = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
     # The chance that it is right, once gold, a reviewer or another voter has something to say.
     credit = models.FloatField(null=True)
+    # Whether it is the same as the model's reading. Set only on gold and on test and drift samples,
+    # where that reading has no say in whether the answer counts as right.
+    repeats_model = models.BooleanField(null=True)
 
     objects = AnswerQuerySet.as_manager()
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 from dropturk.accounts.models import User
 from dropturk.jobs.models.jobs import Job
 from dropturk.jobs.models.quality import Alert
-from dropturk.quality.tallies import Tally
+from dropturk.quality.tallies import Tally, shared_mistakes
 from dropturk.quality.workers import Concern
 
 
@@ -37,6 +37,11 @@ class JobTotals(models.Model):
     spent = models.DecimalField(max_digits=16, decimal_places=6, default=Decimal(0))
     # How each model has done at each level of confidence: {"model/band": [right, judged]}.
     bands = models.JSONField(default=dict)
+    # The checked answers whose `repeats_model` is true and false, and how many of each were wrong.
+    repeats = models.IntegerField(default=0)
+    repeats_wrong = models.IntegerField(default=0)
+    dissents = models.IntegerField(default=0)
+    dissents_wrong = models.IntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Totals of job {self.job_id}"
@@ -50,6 +55,13 @@ class JobTotals(models.Model):
         if blind:
             return Tally(self.blind_confidence, self.blind_done)
         return Tally(self.confidence - self.blind_confidence, self.done - self.blind_done)
+
+    @property
+    def shared_mistakes(self) -> float:
+        return shared_mistakes(
+            repeats=Tally(self.repeats - self.repeats_wrong, self.repeats),
+            dissents=Tally(self.dissents - self.dissents_wrong, self.dissents),
+        )
 
     @property
     def estimated_accuracy(self) -> float | None:

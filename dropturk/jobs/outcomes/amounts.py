@@ -49,6 +49,9 @@ def amounts_of(job: Job, task: Task, answers: Sequence[Answer]) -> Amounts:
         amounts[account, "closed"] += answer is closer
         for total, amount in _of_answer(task, answer):
             amounts[account, total] += amount
+        if answer.repeats_model is not None:
+            for total, amount in _beside_the_model(task, answer):
+                amounts[whole_job, total] += amount
     return amounts
 
 
@@ -88,6 +91,13 @@ def _of_answer(task: Task, answer: Answer) -> Iterator[tuple[Total, float]]:
     if answer.slot_id and answer.lease.is_planted:
         yield "planted", 1
         yield "planted_caught", not answer.fell_for_plant
+
+
+def _beside_the_model(task: Task, answer: Answer) -> Iterator[tuple[Total, float]]:
+    if answer.credit is not None and task.state in (Task.State.DONE, Task.State.GOLD):
+        total = "repeats" if answer.repeats_model else "dissents"
+        yield total, 1
+        yield f"{total}_wrong", answer.credit < 0.5
 
 
 def amounts_of_entry(entry: PayEntry) -> Amounts:

@@ -56,13 +56,28 @@ def model_record(totals: JobTotals, crop: Crop) -> Tally:
     return Tally(*totals.bands.get(band_name(crop), ()))
 
 
+def has_model_reading(task: Task, crop: Crop) -> bool:
+    """Whether a model has read the whole crop, as the task shows it, and the task asks for text."""
+    has_read = bool(crop.read_by_id and crop.reading) and UNREAD_CHARACTER not in crop.reading
+    return has_read and crop.rotation == task.rotation and KINDS[task.job.template.kind].gives_text
+
+
 def model_vote(totals: JobTotals, task: Task, crop: Crop) -> Vote | None:
-    has_read = crop.read_by_id and crop.reading and crop.rotation == task.rotation
-    if crop.is_blind or not (has_read and KINDS[task.job.template.kind].gives_text):
-        return None
-    if UNREAD_CHARACTER in crop.reading:
+    if crop.is_blind or not has_model_reading(task, crop):
         return None
     return Vote(Reading(crop.reading), model_accuracy(crop.confidence, model_record(totals, crop)))
+
+
+def repeats_model(ledger: Ledger, answer: Answer) -> bool | None:
+    """For `Answer.repeats_model`. None unless it can show how often people share its mistakes."""
+    task, crop = answer.task, answer.task.crop
+    if not crop or not (crop.is_blind or task.state == Task.State.GOLD):
+        return None
+    # Junk never repeats the model, and would make everyone else's mistakes look independent.
+    is_trying = worker_accuracy(ledger.record(task.job_id, answer.worker_id).tally) > 0.5
+    if is_trying and not answer.lease.suggestion and has_model_reading(task, crop):
+        return answer.text == crop.reading
+    return None
 
 
 def may_vote(answer: Answer, record: WorkerRecord) -> bool:
@@ -88,7 +103,7 @@ def count_votes(
     # Nobody is shown the second model's reading, so it is weighed as one more blind typist's.
     if second_model and not task.rotation and KINDS[job.template.kind].gives_text:
         votes.append(second_model)
-    verdict = weigh(votes, model)
+    verdict = weigh(votes, model, totals.shared_mistakes)
     typed = [answer.reading for answer in voters]
     # A model may tip the balance, but never gives a label that no person backs.
     read = [vote.reading for vote in (model, second_model) if vote]
