@@ -13,6 +13,7 @@ from dropturk.jobs.actions.templating import revise_template
 from dropturk.jobs.dispatch import lease
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import FieldDecision, Task
+from dropturk.jobs.workers import gold
 from dropturk.quality.fields import agree, share_right
 from dropturk.workflows.checking import differences, repair
 from dropturk.workflows.retention import withdraw_document
@@ -79,9 +80,9 @@ def test_without_a_fixed_overlap_people_are_asked_until_the_target(manager, data
 
 
 def test_a_gold_page_tests_a_newcomer_and_says_what_was_wrong(manager, dataset, template):
-    gold, values = add_form(dataset, 1)
+    page, values = add_form(dataset, 1)
     add_form(dataset, 2)
-    review.decide(manager, template, gold, values, is_gold=True)
+    review.decide(manager, template, page, values, is_gold=True)
     job, (worker,) = start(manager, dataset, template, 1, qualification=1)
     item, receipt = answer(worker, job, changed(values, "site", "Nowhere"))
     site = next(value.text for value in values if value.field == "site")
@@ -175,3 +176,26 @@ VALUES = form(1)[2]
 def test_two_who_agree_outvote_any_third(third, shuffled):
     verdicts = agree(SCHEMA, [list(third), VALUES, shuffled], [0.9] * 3)
     assert share_right(SCHEMA, [each.value for each in verdicts if each.value], VALUES) == 1
+
+
+def test_someone_who_confirms_everything_is_caught_and_gives_no_wrong_label(manager, dataset):
+    pages = [make_page(dataset, ["Total 12.50"], confidence=1) for _ in range(40)]
+    template = stock_template("fields")
+    job, (careful, lazy) = start(manager, dataset, template, 2, overlap=1)
+    gold.chance.seed(0)
+
+    def confirm(worker, **mended):
+        for item in lease(worker, job, 1).items:
+            values = [Value(**value | mended) for value in item["values"]]
+            answer(worker, job, values, item)
+
+    for _ in range(15):
+        confirm(careful, text="12.50")
+        confirm(lazy)
+
+    caught, missed = record_of(careful, job), record_of(lazy, job)
+    assert (caught.is_paused, missed.pause_reason) == (False, "rubber_stamping")
+    assert caught.planted == caught.planted_caught > 0
+    labels = filter(None, (label_of(template, page) for page in pages))
+    assert {value.text for label in labels for value in label.values} == {"12.50"}
+    assert_consistent(job)

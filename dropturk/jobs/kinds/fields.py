@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import msgspec
+
 from dropturk.accounts.privacy import barrier
 from dropturk.base.errors import Refused
 from dropturk.datasets.crops import data_url
@@ -12,13 +14,15 @@ from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import samples
 from dropturk.jobs.kinds.page import page_of
 from dropturk.jobs.kinds.protocol import Item, Kind, Reply
+from dropturk.jobs.kinds.verify import chance, spoil
 from dropturk.jobs.models import Answer, Job, Lease, Task, Template
 from dropturk.registry.models import OcrModel, Stage
 from ocr_bridge.fields.schema import Value
 from ocr_bridge.fields.tokens import tokens_of
 from ocr_bridge.page import Page as ReadPage
 
-# A page has many values, so its lease records only that they were shown.
+# A page has many values, so its lease records only that they were shown. If one of them was made
+# wrong on purpose, the lease holds that one instead, as JSON.
 VALUES_SHOWN = "(the model's values)"
 # Mending a doubtful value is quicker than picking it, so less is left out than in a scan.
 WORTH_SUGGESTING = 0.2
@@ -46,6 +50,9 @@ class Fields(Kind):
             page = page_of(lease)
             read = field_labels.read_page(page, _hidden_crops(job, page))
             values = _suggestions(job, lease, read) if lease.suggestion else []
+            if planted := _planted_in(lease):
+                place = planted.field, planted.box
+                values = [planted if (v.field, v.box) == place else v for v in values]
             with page.image.open("rb") as image:
                 items.append({"lease": lease.pk, **_item(data_url(image.read()), read, values)})
         return items
@@ -60,11 +67,38 @@ class Fields(Kind):
     def clean(self, template: Template, reply: Reply) -> Reply:
         if reply.text or reply.flag or not reply.detail:
             raise Refused("A page is answered with its values.")
-        pages = Page.objects.filter(tasks__leases=reply.lease)
-        size = pages.values_list("width", "height").first() or samples.PAGE_SIZE
+        lease = Lease.objects.filter(pk=reply.lease).select_related("task__page").first()
+        size = (page_of(lease).width, page_of(lease).height) if lease else samples.PAGE_SIZE
         given = field_labels.values_in(reply.detail.get("values"))
         values = field_labels.checked(template.field_schema, given, size)
-        return replace(reply, detail={"values": field_labels.stored(values)})
+        # As with a word, an answer that lets a planted mistake stand has it as its text.
+        text = lease.suggestion if lease and _lets_plant_stand(lease, values) else ""
+        return replace(reply, text=text, detail={"values": field_labels.stored(values)})
+
+
+def wrong_suggestion(job: Job, lease: Lease, least_confidence: float) -> str | None:
+    """One of the values that the lease will show, made wrong. None if no value is fit for it."""
+    page = page_of(lease)
+    read = field_labels.read_page(page, _hidden_crops(job, page))
+    values = _suggestions(job, lease, read)
+    # The wrong text must not be one that a careful person could give for another line.
+    on_page = " ".join(each.text for each in (*read.words, *values))
+    spoilt = [
+        msgspec.structs.replace(value, text=wrong)
+        for value in values
+        if value.box and value.confidence >= least_confidence
+        if (wrong := spoil(value.text)) not in on_page
+    ]
+    return msgspec.json.encode(chance.choice(spoilt)).decode() if spoilt else None
+
+
+def _planted_in(lease: Lease) -> Value | None:
+    return msgspec.json.decode(lease.suggestion, type=Value) if lease.is_planted else None
+
+
+def _lets_plant_stand(lease: Lease, values: Sequence[Value]) -> bool:
+    planted = _planted_in(lease)
+    return any(planted and (v.field, v.text) == (planted.field, planted.text) for v in values)
 
 
 def values_of(answer: Answer) -> list[Value]:

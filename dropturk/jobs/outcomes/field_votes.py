@@ -41,6 +41,8 @@ def count_votes(ledger: Ledger, task: Task, voters: Sequence[Answer]) -> tuple[N
 
 def credit_for(task: Task, answer: Answer, truth: object) -> float | None:
     """The share of its values that are right. `truth` is as `field_labels.values_in` takes it."""
+    if answer.slot_id and answer.fell_for_plant and task.state != Task.State.GOLD:
+        return 0.0
     if truth is None or not answer.slot_id:
         return None
     schema = task.job.template.field_schema

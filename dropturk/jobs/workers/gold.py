@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.jobs import field_labels
+from dropturk.jobs.kinds import fields
 from dropturk.jobs.kinds.verify import spoil
 from dropturk.jobs.models import Answer, Job, Lease, Task, WorkerRecord
 from dropturk.jobs.models.tasks import is_held_back
@@ -56,14 +57,20 @@ def plant(job: Job, leases: Sequence[Lease], tests: int, screen: int) -> None:
     places = chance.sample(range(len(leases)), len(leases))
     for at in sorted(places, key=lambda at: leases[at].task.state != Task.State.GOLD):
         lease = leases[at]
-        crop, is_gold = lease.task.crop, lease.task.state == Task.State.GOLD
-        if not (tests and crop and lease.suggestion) or any(abs(at - p) <= gap for p in planted):
+        if not (tests and lease.suggestion) or any(abs(at - p) <= gap for p in planted):
             continue
-        if is_gold:
-            right, is_chosen = crop.label.text, chance.random() < PLANTED_SHARE
-        else:
-            right, is_chosen = lease.suggestion, crop.confidence >= SURE_ENOUGH_TO_SPOIL
-        if is_chosen and (wrong := spoil(right, job.template.allowed_characters)) != right:
+        if wrong := _wrong_suggestion(job, lease):
             lease.suggestion, lease.is_planted = wrong, True
             planted.append(at)
             tests -= 1
+
+
+def _wrong_suggestion(job: Job, lease: Lease) -> str | None:
+    if not (crop := lease.task.crop):
+        return fields.wrong_suggestion(job, lease, SURE_ENOUGH_TO_SPOIL)
+    if lease.task.state == Task.State.GOLD:
+        right, is_chosen = crop.label.text, chance.random() < PLANTED_SHARE
+    else:
+        right, is_chosen = lease.suggestion, crop.confidence >= SURE_ENOUGH_TO_SPOIL
+    wrong = spoil(right, job.template.allowed_characters) if is_chosen else right
+    return wrong if wrong != right else None

@@ -125,8 +125,8 @@ def _seen(request: Request) -> int:
 def _disputed(template: Template, task: Task) -> list[Row]:
     """Each value that anyone gave, filled in with the likeliest answer."""
     records = {record.worker_id: record for record in task.job.worker_records.all()}
-    counted = task.answers.counted().select_related("worker").order_by("pk")
-    answers = [answer for answer in counted if not records[answer.worker_id].is_paused]
+    counted = task.answers.counted().select_related("worker", "lease").order_by("pk")
+    answers = [a for a in counted if not (records[a.worker_id].is_paused or a.fell_for_plant)]
     trust = [worker_accuracy(records[answer.worker_id].tally) for answer in answers]
     rows = []
     for verdict in agree(template.field_schema, list(map(values_of, answers)), trust):
