@@ -13,6 +13,7 @@ class Topic(models.TextChoices):
     BUDGET = "budget"
     JOB_FINISHED = "job_finished"
     TRAINING_FINISHED = "training_finished"
+    WITHDRAWN_DATA = "withdrawn_data"
     PAY = "pay"
 
 

@@ -7,7 +7,7 @@ hold counts and the names of jobs and people, but never anything from a document
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.template.defaultfilters import pluralize
@@ -16,15 +16,22 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.base.work import Status
+from dropturk.fields.models import FieldRun
 from dropturk.jobs.models import Alert, HourlyWork, Job, WorkerRecord
 from dropturk.jobs.reports.offers import jobs_with_work_for
 from dropturk.jobs.reports.stages import Stage, followed_jobs, stage, unfinished
 from dropturk.notifications.models import Topic
 from dropturk.questions.models import Question
+from dropturk.registry.models import SERVING
 from dropturk.training.models import Run
 
 # How long something that has happened, such as the end of a job, stays on the list.
 KEPT_FOR = timedelta(days=7)
+# Each kind of run, with what it is called and the route of its page.
+RUNS: list[tuple[Any, str, str]] = [
+    (Run, "Training run", "training:detail"),
+    (FieldRun, "Field run", "fields:run"),
+]
 
 
 class News(NamedTuple):
@@ -52,6 +59,7 @@ def other_news(user: User) -> Iterator[News]:
         yield from _about_workers(user)
     if user.has_role(Role.ENGINEER):
         yield from _about_training(user, since)
+        yield from _about_withdrawn_data(user)
 
 
 def _as_a_worker(user: User, since: datetime) -> Iterator[News]:
@@ -103,8 +111,20 @@ def _pauses() -> QuerySet[WorkerRecord]:
 
 
 def _about_training(user: User, since: datetime) -> Iterator[News]:
-    runs = Run.objects.visible_to(user).filter(owner=user, finished_at__gt=since)
-    ended = runs.filter(status__in=[Status.DONE, Status.FAILED])
-    for pk, status in ended.values_list("pk", "status"):
-        text = f"Training run {pk} has {'finished' if status == Status.DONE else 'failed'}."
-        yield News(Topic.TRAINING_FINISHED, str(pk), text, reverse("training:detail", args=[pk]))
+    for model, name, route in RUNS:
+        runs = model.objects.visible_to(user).filter(owner=user, finished_at__gt=since)
+        ended = runs.filter(status__in=[Status.DONE, Status.FAILED])
+        for pk, status in ended.values_list("pk", "status"):
+            text = f"{name} {pk} has {'finished' if status == Status.DONE else 'failed'}."
+            path = reverse(route, args=[pk])
+            yield News(Topic.TRAINING_FINISHED, path, text, path)
+
+
+def _about_withdrawn_data(user: User) -> Iterator[News]:
+    """Such a model stays in service until an engineer replaces it, so they must hear of it."""
+    for model, _, route in RUNS:
+        runs = model.objects.visible_to(user).filter(model__has_withdrawn_data=True)
+        for pk, name in runs.filter(model__stage__in=SERVING).values_list("pk", "model__name"):
+            text = f"“{name}” is in service, and learnt from a document that has been withdrawn."
+            path = reverse(route, args=[pk])
+            yield News(Topic.WITHDRAWN_DATA, path, text, path)

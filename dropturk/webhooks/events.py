@@ -16,6 +16,7 @@ from dropturk.accounts.models import User
 from dropturk.base.work import UNFINISHED, Status
 from dropturk.datasets.models import Document
 from dropturk.exports.models import Export
+from dropturk.fields.models import FieldRun
 from dropturk.jobs.reports.stages import followed_jobs, stage
 from dropturk.label_import.models import LabelImport
 from dropturk.scans.models import Scan
@@ -24,7 +25,12 @@ from dropturk.webhooks.models import Delivery, Topic, Webhook, topics_open_to
 
 # A row is stamped before its transaction commits, so each look overlaps the last by this much.
 OVERLAP = timedelta(minutes=2)
-WORK_OF: dict[Topic, Any] = {Topic.EXPORT: Export, Topic.RUN: Run, Topic.SCAN: Scan}
+# For each topic, the kinds of work that it reports, by the name that their events have.
+WORK_OF: dict[Topic, dict[str, Any]] = {
+    Topic.EXPORT: {"export": Export},
+    Topic.RUN: {"run": Run, "field_run": FieldRun},
+    Topic.SCAN: {"scan": Scan},
+}
 
 
 def queue_events(webhook: Webhook) -> None:
@@ -40,8 +46,8 @@ def queue_events(webhook: Webhook) -> None:
     if Topic.IMPORT in topics:
         events += import_events(owner, since)
     for topic in topics:
-        if model := WORK_OF.get(topic):
-            events += work_events(topic, model.objects.visible_to(owner), since)
+        for name, model in WORK_OF.get(topic, {}).items():
+            events += work_events(name, model.objects.visible_to(owner), since)
     events.sort(key=lambda delivery: delivery.occurred_at)
     for delivery in events:
         delivery.webhook = webhook

@@ -5,14 +5,19 @@ from smtplib import SMTPServerDisconnected
 import pytest
 from django.utils import timezone
 
+from dropturk.fields import rollout
+from dropturk.fields.models import FieldRun
 from dropturk.jobs.actions import pause_worker, resume_worker, steer_job
 from dropturk.jobs.actions.review import decide
+from dropturk.jobs.kinds.stock import stock_template
 from dropturk.notifications import actions, tasks
 from dropturk.notifications.models import Mailbox, Notification
 from dropturk.questions.actions import answer_question, ask
 from dropturk.training.models import Run
+from dropturk.workflows.retention import withdraw_document
 from tests.access.world import SECRET
 from tests.factories import make_page, make_pool
+from tests.fields.helpers import finished_field_run
 from tests.jobs.crew import answer, record_of, start, take
 from tests.training.helpers import finished_run
 from tests.web.managing import disputed_job
@@ -108,3 +113,16 @@ def test_a_digest_waits_for_a_mail_server_that_is_down(annotator, job, send, mon
         with pytest.raises(SMTPServerDisconnected):
             send()
     assert list(send()) == [annotator.email]
+
+
+def test_an_engineer_hears_of_a_field_run_and_of_withdrawn_data_in_service(
+    manager, engineer, dataset
+):
+    document = make_page(dataset).document
+    run = finished_field_run(engineer, stock_template("fields"), dataset, document)
+    FieldRun.objects.update(finished_at=timezone.now())
+    rollout.promote(engineer, run, "live", override=True)
+    withdraw_document(manager, document)
+    assert topics(engineer) == ["training_finished", "withdrawn_data"]
+    rollout.roll_back(engineer, run)
+    assert topics(engineer) == ["training_finished"]

@@ -3,10 +3,13 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role, User
 from dropturk.base.work import Status, finish
+from dropturk.fields.models import FieldRun
+from dropturk.jobs.kinds.stock import stock_template
 from dropturk.training.models import Run
 from dropturk.webhooks import actions
 from tests.api.client import Api
 from tests.factories import make_dataset, make_page, make_user, picture
+from tests.fields.helpers import finished_field_run
 from tests.jobs import crew
 from tests.samples import scan, upload, zip_of
 from tests.training.helpers import finished_run
@@ -96,3 +99,9 @@ def test_it_stops_with_its_owners_access(owner, webhook, receiver, change):
     values = {name: value() if callable(value) else value for name, value in change.items()}
     User.objects.filter(pk=owner.pk).update(**values)
     assert receiver.hears(webhook) == []
+
+
+def test_a_field_run_is_reported_with_the_other_runs(owner, webhook, receiver):
+    run = finished_field_run(owner, stock_template("fields"), make_dataset(owner))
+    finish(FieldRun.objects.all(), Status.DONE)
+    assert receiver.hears(webhook) == [("field_run.done", {"field_run": run.pk})]
