@@ -193,7 +193,7 @@ def test_a_word_that_is_rotated_on_its_page_is_asked_again(server, open_page, ch
 
     second.on("dialog", lambda dialog: dialog.accept())
     second.get_by_role("button", name="Take back the review").click()
-    expect(second.get_by_text("The word is as it was before.")).to_be_visible()
+    expect(second.get_by_text("The crop is as it was before.")).to_be_visible()
     assert Label.objects.get(crop=crop).text == "Total"
 
 

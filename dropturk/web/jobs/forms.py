@@ -61,7 +61,7 @@ class NewJobForm(SteeringForm):
     )
     workforce = forms.ChoiceField(widget=forms.RadioSelect)
     asking = forms.ChoiceField(
-        label="How many people see each word",
+        label="How many people see each {crop}",
         choices={"target": "As few as reach a target accuracy", "fixed": "A fixed number"},
         initial="target",
         widget=forms.RadioSelect,
@@ -71,30 +71,32 @@ class NewJobForm(SteeringForm):
         min_value=round(100 * LOWEST_TARGET),
         max_value=round(100 * HIGHEST_TARGET, 2),
         initial=99,
-        help_text="A word gets another person while in doubt, and then goes to review. "
+        help_text="A {crop} gets another person while in doubt, and then goes to review. "
         "A whole page of words always goes to one person.",
     )
-    overlap = number_field(Job, "overlap", label="Answers for each word", required=True, initial=3)
+    overlap = number_field(
+        Job, "overlap", label="Answers for each {crop}", required=True, initial=3
+    )
     lets_model_pass = forms.BooleanField(
-        label="Let very confident words through",
+        label="Let very confident {crop}s through",
         required=False,
-        help_text="Once the model has proved that it meets the target on such words, they are "
+        help_text="Once the model has proved that it meets the target on such {crop}s, they are "
         "marked as model-labelled. People still check a random sample.",
     )
     doubtful_first = forms.BooleanField(
-        label="Ask about the most doubtful words first",
+        label="Ask about the most doubtful {crop}s first",
         required=False,
         help_text="Those that the model is least sure of teach it most.",
     )
     limit = forms.IntegerField(
-        label="Most words to ask about", required=False, min_value=1, max_value=10**9
+        label="Most {crop}s to ask about", required=False, min_value=1, max_value=10**9
     )
     qualification = number_field(
         Job,
         "qualification",
         label="Practice questions",
         required=False,
-        help_text="Each worker first answers this many gold words, with feedback.",
+        help_text="Each worker first answers this many gold {crop}s, with feedback.",
     )
     pauses_workers = forms.BooleanField(
         label="Pause workers who type junk, flag everything or rush",
@@ -105,6 +107,9 @@ class NewJobForm(SteeringForm):
 
     def __init__(self, manager: User, dataset: Dataset, **options: Any) -> None:
         super().__init__(**options)
+        for field in self.fields.values():
+            field.label = field.label and field.label.format(crop=dataset.noun)
+            field.help_text = field.help_text.format(crop=dataset.noun)
         off = prepare_pools()
         everyone = [o for o in workforces(manager, dataset) if not (o.pool and o.pool.pk in off)]
         self.barred = [option for option in everyone if option.barred_because]

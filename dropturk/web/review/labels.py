@@ -124,10 +124,10 @@ def detail(request: Request, crop: int) -> HttpResponse:
 
 def after_rotation(crop: Crop) -> str:
     if Label.objects.filter(crop=crop).exists():
-        return "The word lay that way already, so its label is unchanged."
+        return "The crop lay that way already, so its label is unchanged."
     if task := crop.tasks.unfinished().select_related("job").first():
-        return f"The word is rotated and has no label now. It is asked again in {task.job}."
-    return "The word is rotated and has no label now. The next job on its data set will ask it."
+        return f"The crop is rotated and has no label now. It is asked again in {task.job}."
+    return "The crop is rotated and has no label now. The next job on its data set will ask it."
 
 
 @require_POST
@@ -136,5 +136,5 @@ def take_back(request: Request, decision: int) -> HttpResponse:
     decisions = Decision.objects.filter(crop__in=Crop.objects.visible_to(request.user))
     found = get_object_or_404(decisions, pk=decision)
     review.take_back(request.user, found)
-    messages.success(request, "That is taken back. The word is as it was before.")
+    messages.success(request, "That is taken back. The crop is as it was before.")
     return redirect("review:label", found.crop_id)

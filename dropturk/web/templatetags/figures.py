@@ -8,6 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.html import format_html
 
+from dropturk.jobs.kinds import KINDS
+from dropturk.jobs.models import Job
+
 register = template.Library()
 
 MISSING = "–"
@@ -57,3 +60,9 @@ def listed(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or MISSING
     return MISSING if value is None else str(value)
+
+
+@register.filter
+def unit(job: Job) -> str:
+    """What one of its tasks is called: a word, a line or a page."""
+    return KINDS[job.template.kind].unit_in(job.dataset)

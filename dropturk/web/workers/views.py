@@ -124,8 +124,8 @@ def pause(request: Request, worker: int, job: int) -> HttpResponse:
     if record.job.progress.open and short_handed([record.job]):
         messages.warning(
             request,
-            f"Each word needs {record.job.overlap} answers, and fewer people than that can work "
-            "now. Words that run out of people become disputes.",
+            f"Each task needs {record.job.overlap} answers, and fewer people than that can work "
+            "now. Tasks that run out of people become disputes.",
         )
     return go_back(request, "workers:detail", worker)
 

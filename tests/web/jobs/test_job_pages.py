@@ -5,6 +5,7 @@ from django.db import connection
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
+from dropturk.datasets.models import Dataset
 from dropturk.demo.history import add_history
 from dropturk.jobs.models import Alert, Answer, Job
 from tests.factories import make_dataset, make_page, make_pool, make_user
@@ -171,3 +172,11 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     read_by_dashboards = " ".join(sql for address in dashboards for sql in queries[address])
     for growing in ("jobs_task", "jobs_answer", "jobs_answerslot", "jobs_lease", "datasets_crop"):
         assert f'"{growing}"' not in read_by_dashboards
+
+
+def test_a_job_on_lines_speaks_of_lines(client, dataset):
+    Dataset.objects.update(unit="lines")
+    make_page(dataset, ["A whole line"])
+    assert "Answers for each line" in client.get(url("jobs:new", dataset)).text
+    job, _ = start(dataset)
+    assert "Answers per line" in client.get(url("jobs:detail", job)).text
