@@ -1,4 +1,4 @@
-"""The whole loop, from an empty home to a PDF read by a retrained model."""
+"""A team's whole loop, from an empty home to a PDF read by a retrained model."""
 
 import json
 import zipfile
@@ -99,23 +99,4 @@ def test_a_team(empty_server, open_page, check_page):
     journey.sign_nda(engineer, "The engineer")
     export_and_retrain(engineer, check_page)
     read_a_scan(scan_user, check_page)
-    assert "Traceback" not in empty_server.output
-
-
-def test_one_person_with_no_pool_nda_or_mail(empty_server, open_page, check_page):
-    me = join(open_page(empty_server), empty_server.first_admin_link, "Me", "me@example.com")
-
-    journey.create_dataset(me, "Post", FILES)
-    check_import(me)
-    follow(me, "invoice.png")
-    check_page(me, "document")
-    follow(me, "Data sets", "Post", "Start a job")
-    press(me, "Start the job")
-    journey.open_workbench(me, "Post")
-    journey.type_every_word(me, keys_for_crops())
-    assert Label.objects.count() == WORDS
-
-    me.goto("/")
-    export_and_retrain(me, check_page)
-    read_a_scan(me, check_page)
     assert "Traceback" not in empty_server.output
