@@ -25,7 +25,11 @@ def preread(plan: Prereading) -> None:
         raise Refused(f"{plan.owner} chose these models, and has lost the data set. Choose again.")
     Prereading.objects.filter(pk=plan.pk).update(read_until=timezone.now())
     waiting = _waiting(plan)
-    wanted = [(plan.first, waiting), (plan.second, _held_out(plan)), (plan.second, waiting)]
+    wanted = [
+        (plan.first, waiting),
+        (plan.second, _held_out(plan)),
+        (plan.second, _never_learnt(waiting, plan.second)),
+    ]
     try:
         is_done = all(read_some(plan.owner, model, crops) for model, crops in wanted if model)
     finally:
@@ -53,6 +57,12 @@ def _crops(plan: Prereading) -> CropQuerySet:
 def _waiting(plan: Prereading) -> QuerySet[Crop]:
     """Test and drift samples are left out, since no model is heard about them."""
     return _crops(plan).not_blind().filter(label=None)
+
+
+def _never_learnt(crops: QuerySet[Crop], model: OcrModel | None) -> QuerySet[Crop]:
+    """A word with answers may have had a label. A model that learnt it would only repeat them."""
+    is_trained_here = model and model.parent_id
+    return crops.exclude(tasks__answers__isnull=False) if is_trained_here else crops
 
 
 def _held_out(plan: Prereading) -> QuerySet[Crop]:

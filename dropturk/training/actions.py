@@ -39,6 +39,7 @@ def start_run(
     seed: int = 0,
     uses_readings: bool = False,
     ignores_case: bool | None = None,
+    rereads: bool = False,
     rule: Rule | None = None,
     repeat_of: Run | None = None,
 ) -> Run:
@@ -64,6 +65,7 @@ def start_run(
         seed=seed,
         uses_readings=uses_readings,
         ignores_case=in_one_case(actor, datasets) if ignores_case is None else ignores_case,
+        rereads=rereads,
         privacy=strictest([parent.privacy, *(dataset.privacy for dataset in datasets)]),
     )
     require_valid(run, "minutes", "seed", "goal")
@@ -108,15 +110,30 @@ def start_comparison(
     return comparison
 
 
+def queue_scoring(run: Run, model: OcrModel) -> None:
+    """Compare a run's new model with the live one, and with any specialist that it may replace."""
+    datasets, live, rereads = list(run.datasets.all()), live_model(), run.wants_rereading
+    specialists = {dataset.model for dataset in datasets if dataset.model and rereads} - {live}
+    for specialist in specialists:
+        its_own = [dataset for dataset in datasets if dataset.model == specialist]
+        queue_comparison(run.owner, model, specialist, its_own, run.ignores_case, rereads)
+    queue_comparison(run.owner, model, live, datasets, run.ignores_case, rereads)
+
+
 def queue_comparison(
     owner: User,
     challenger: OcrModel,
     incumbent: OcrModel,
     datasets: Collection[Dataset],
     ignores_case: bool,
+    decides_rereading: bool = False,
 ) -> Comparison:
     comparison = Comparison.objects.create(
-        owner=owner, challenger=challenger, incumbent=incumbent, ignores_case=ignores_case
+        owner=owner,
+        challenger=challenger,
+        incumbent=incumbent,
+        ignores_case=ignores_case,
+        decides_rereading=decides_rereading,
     )
     comparison.datasets.set(datasets)
     comparison.enqueue()
@@ -131,6 +148,7 @@ def create_rule(
     minutes: float = 10,
     promotes: bool = False,
     trial_hours: float = 24,
+    rereads: bool = False,
 ) -> Rule:
     _require_trainable(actor, datasets)
     rule = Rule(
@@ -139,11 +157,13 @@ def create_rule(
         minutes=minutes,
         promotes=promotes,
         trial_hours=trial_hours,
+        rereads=rereads,
     )
     require_valid(rule, "every_labels", "minutes", "trial_hours")
     rule.save()
     rule.datasets.set(datasets)
-    record(actor, audited.CREATED_RULE, rule, datasets=_ids(datasets), promotes=promotes)
+    powers = {"promotes": promotes, "rereads": rereads}
+    record(actor, audited.CREATED_RULE, rule, datasets=_ids(datasets), **powers)
     return rule
 
 

@@ -1,20 +1,23 @@
-"""What rules do by themselves: start runs, and move models on that have passed the gate."""
+"""What rules and runs do by themselves: start runs, and move on models that have earned it."""
 
 from contextlib import suppress
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.base.work import UNFINISHED
 from dropturk.datasets.models import Origin
+from dropturk.registry.actions import locked_live_model
 from dropturk.registry.models import OcrModel, Stage
+from dropturk.registry.serving import live_model
 from dropturk.training import rollout
 from dropturk.training.actions import start_run
 from dropturk.training.labels import for_training
-from dropturk.training.models import Rule
+from dropturk.training.models import Comparison, Rule, Run
 
 CANARY_PERCENT = 10
 ON_TRIAL = (Stage.SHADOW, Stage.CANARY)
@@ -58,8 +61,34 @@ def _start_run(rule: Rule) -> None:
 def begin_trial(model: OcrModel) -> None:
     """Called when a model has been scored. One that a person has moved is left to them."""
     rule = Rule.objects.filter(runs__model=model, promotes=True).first()
-    if rule and model.comparisons.count() == 1 and model.stage == Stage.CANDIDATE:
+    with_specialists = Q(decides_rereading=True) & ~Q(incumbent=live_model())
+    is_first = model.comparisons.exclude(with_specialists).count() == 1
+    if rule and is_first and model.stage == Stage.CANDIDATE:
         _advance(rule, model)
+
+
+def begin_rereading(comparison: Comparison) -> None:
+    """Called when a comparison has been scored. It acts with the rights that its owner has now."""
+    if not comparison.decides_rereading:
+        return
+    try:
+        _take_over_datasets(comparison.pk)
+    except (Refused, PermissionDenied) as reason:
+        message = f"Its model could not take over the waiting words. {reason}"
+        Run.objects.filter(model=comparison.challenger).update(message=message)
+
+
+@transaction.atomic
+def _take_over_datasets(comparison_id: int) -> None:
+    live = locked_live_model()
+    comparison = Comparison.objects.get(pk=comparison_id)
+    model, result = comparison.challenger, comparison.result
+    is_wanted = model.run.wants_rereading and model.stage != Stage.RETIRED
+    if is_wanted and result and result.suits_specialist:
+        for dataset in comparison.datasets.all():
+            # One that was given another model meanwhile keeps it, since that was not compared.
+            if (dataset.model or live) == comparison.incumbent:
+                rollout.assign(comparison.owner, dataset, model)
 
 
 def advance_trials() -> None:

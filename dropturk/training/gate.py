@@ -74,6 +74,11 @@ class Result:
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
 
+    @property
+    def suits_specialist(self) -> bool:
+        """A specialist reads only its own data sets, so the general set is not held against it."""
+        return all(check.passed for check in self.checks if check.name != "general")
+
     def _enough(self) -> Check:
         words = self.challenger.words
         if words >= LEAST_WORDS:

@@ -42,6 +42,8 @@ class Rule(models.Model):
     # A model that passes the gate goes to shadow, canary and live by itself, this long apart.
     promotes = models.BooleanField(default=False)
     trial_hours = models.FloatField(default=24, validators=between(0, 24 * 365))
+    # As `Run.rereads`, for each of its runs.
+    rereads = models.BooleanField(default=False)
     # Why it could not start its last run.
     message = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -69,6 +71,9 @@ class Run(Work):
     uses_readings = models.BooleanField(default=False)
     # For labels that were typed in one case, whatever the page says.
     ignores_case = models.BooleanField(default=False)
+    # If its model reads the data sets better, it becomes their specialist, and so reads again the
+    # words that still wait in their jobs.
+    rereads = models.BooleanField(default=False)
     privacy = models.CharField(max_length=12, choices=Privacy)
     # A snapshot can be deleted. Its checksum, and which documents it taught, are kept.
     snapshot = models.ForeignKey(Export, models.SET_NULL, null=True, related_name="+")
@@ -83,6 +88,11 @@ class Run(Work):
 
     def __str__(self) -> str:
         return f"Run {self.pk}"
+
+    @property
+    def wants_rereading(self) -> bool:
+        """A rule's wish ends with the rule."""
+        return self.rule.rereads if self.rule else self.rereads
 
     @property
     def minutes_wanted(self) -> int | None:
@@ -103,6 +113,8 @@ class Comparison(Work):
     challenger = models.ForeignKey(OcrModel, models.CASCADE, related_name="comparisons")
     incumbent = models.ForeignKey(OcrModel, models.CASCADE, related_name="+")
     ignores_case = models.BooleanField(default=False)
+    # The challenger's run asked for it, and takes over the incumbent's data sets if it is better.
+    decides_rereading = models.BooleanField(default=False)
     figures = models.JSONField(null=True)
 
     objects = OnDatasets.as_manager()
@@ -132,6 +144,9 @@ class Rereading(Work):
     """Brings the words that wait in jobs up to date with the model that now reads them."""
 
     task_name = "dropturk.training.tasks.reread"
+
+    # The tasks up to this id have been dealt with.
+    last_task = models.BigIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Rereading {self.pk}"

@@ -27,9 +27,9 @@ from dropturk.exports.filters import Filters
 from dropturk.exports.models import Export
 from dropturk.registry.folders import adding_model
 from dropturk.registry.models import OcrModel
-from dropturk.registry.serving import folder_of, live_model
+from dropturk.registry.serving import folder_of
 from dropturk.training import audited
-from dropturk.training.actions import queue_comparison
+from dropturk.training.actions import queue_scoring
 from dropturk.training.models import Run
 from ocr_bridge.errors import DISK_TROUBLE
 from ocr_bridge.jail import Policy, confined
@@ -190,4 +190,4 @@ def _register(run: Run, folder: Path) -> None:
         model.save()
         finish(_mine(run), Status.DONE, model=model)
         record(run.owner, audited.TRAINED, model, run=run.pk)
-        queue_comparison(run.owner, model, live_model(), list(run.datasets.all()), run.ignores_case)
+        queue_scoring(run, model)

@@ -14,6 +14,7 @@ def train(run_id: int) -> None:
 def compare(comparison_id: int) -> None:
     def work(comparison: Comparison) -> None:
         comparing.compare(comparison)
+        automation.begin_rereading(comparison)
         automation.begin_trial(comparison.challenger)
 
     perform(Comparison, comparison_id, work)
@@ -22,6 +23,11 @@ def compare(comparison_id: int) -> None:
 @shared_task
 def reread(rereading_id: int) -> None:
     perform(Rereading, rereading_id, rereading.reread)
+
+
+@shared_task
+def catch_up_on_rereading() -> None:
+    rereading.catch_up()
 
 
 @shared_task
@@ -35,4 +41,4 @@ def clear_workspaces() -> None:
     running.clear_workspaces()
 
 
-SCHEDULE = {follow_rules: 60, clear_workspaces: 60}
+SCHEDULE = {follow_rules: 60, catch_up_on_rereading: 60, clear_workspaces: 60}

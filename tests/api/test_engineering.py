@@ -32,7 +32,8 @@ def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
     monkeypatch.setattr(actions, "require_packages", lambda: None)
     datasets = [world.dataset.pk]
     assert "minutes" in api.refusal("runs", datasets=datasets, minutes=0)
-    run = api.post("runs", datasets=datasets, minutes=1, goal="Read totals")
+    run = api.post("runs", datasets=datasets, minutes=1, goal="Read totals", rereads=True)
+    assert run["rereads"]
     api.post(f"runs/{run['id']}/cancel")
     assert [each["goal"] for each in api.list("runs", status="cancelled")] == ["Read totals"]
 
@@ -40,8 +41,8 @@ def test_runs_and_rules_are_started_and_stopped(api, world, monkeypatch):
     world.run.save()
     assert api.post(f"runs/{world.run.pk}/repeat")["repeat_of"] == world.run.pk
 
-    rule = api.post("rules", datasets=datasets, every_labels=500)
-    assert rule["new_labels"] == 2
+    rule = api.post("rules", datasets=datasets, every_labels=500, rereads=True)
+    assert (rule["new_labels"], rule["rereads"]) == (2, True)
     api.delete(f"rules/{rule['id']}")
     assert api.send("get", f"rules/{rule['id']}").status_code == 404
 

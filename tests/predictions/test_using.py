@@ -169,6 +169,14 @@ def test_a_model_that_runs_here_can_vote_second_and_new_documents_are_read(
     assert not Prediction.objects.exists()
 
 
+def test_a_trained_model_gets_no_vote_on_a_word_whose_label_it_may_have_learnt(dataset, preread):
+    make_page(dataset, ["Total", "Date"])
+    job, (worker, *_) = crew.start(dataset)
+    [answered] = crew.answer(worker, job, "Sum")
+    preread(second=OcrModel.objects.create(name="Child", parent=OcrModel.objects.get()).pk)
+    assert Prediction.objects.get().crop != answered.task.crop
+
+
 def test_a_model_that_learnt_from_withdrawn_data_gets_no_vote(api, dataset):
     model = OcrModel.objects.create(name="Marked", has_withdrawn_data=True)
     choice = {"dataset": dataset.pk, "first": None, "second": model.pk}

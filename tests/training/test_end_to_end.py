@@ -46,7 +46,9 @@ def test_answers_lead_to_a_run_the_gate_shadow_and_live(engineer, dataset, backg
     words = ["Invoice", "Purchase order", "Account", "Delivery", "Customer", "Receipt", "Policy"]
     loose_crops(dataset, [f"{words[n % 7]} {SIGN} {n}" for n in range(100, 200)], Split.TRAIN)
     loose_crops(dataset, [f"{words[n % 7]} {SIGN} {n}" for n in range(500, 600)], Split.TEST)
-    actions.create_rule(engineer, [dataset], every_labels=100, promotes=True, trial_hours=0)
+    actions.create_rule(
+        engineer, [dataset], every_labels=100, promotes=True, trial_hours=0, rereads=True
+    )
     job, [annotator] = crew.start(dataset, people=1, overlap=1)
     while crew.answer(annotator, job, count=50):
         pass
@@ -57,7 +59,8 @@ def test_answers_lead_to_a_run_the_gate_shadow_and_live(engineer, dataset, backg
     assert rollout.objections(model) == []
     result = model.comparisons.get().result
     assert result.incumbent.accuracy < 0.7 < 0.9 < result.challenger.accuracy
-    assert shadow_model() == model
+    dataset.refresh_from_db()
+    assert shadow_model() == dataset.model == model
     for stage in (Stage.CANARY, Stage.LIVE):
         tasks.follow_rules()
         model.refresh_from_db()

@@ -17,6 +17,11 @@ from dropturk.training import actions, automation
 from dropturk.training.comparing import confusions
 from dropturk.training.models import Comparison, Misreading, Rule, Run
 
+REREADS = (
+    "If the new model reads the held-out words better, it becomes the specialist of these data "
+    "sets, and reads again the words that still wait in their jobs."
+)
+
 
 class RunSerializer(ModelOutput):
     class Meta:
@@ -31,6 +36,7 @@ class RunSerializer(ModelOutput):
             "seed",
             "uses_readings",
             "ignores_case",
+            "rereads",
             "minutes_wanted",
             "privacy",
             "rule",
@@ -56,6 +62,7 @@ class RuleSerializer(ModelOutput):
             "minutes",
             "promotes",
             "trial_hours",
+            "rereads",
             "message",
             "created_at",
             "new_labels",
@@ -122,12 +129,22 @@ class NewRun(OnDatasets, ModelInput):
 
     class Meta:
         model = Run
-        fields = ["datasets", "minutes", "goal", "parent", "seed", "uses_readings", "ignores_case"]
+        fields = [
+            "datasets",
+            "minutes",
+            "goal",
+            "parent",
+            "seed",
+            "uses_readings",
+            "ignores_case",
+            "rereads",
+        ]
         extra_kwargs = {
             "minutes": {"help_text": "10 by default."},
             "uses_readings": {
                 "help_text": "Also learn from confident readings of unlabelled words."
             },
+            "rereads": {"help_text": REREADS},
         }
 
 
@@ -163,12 +180,13 @@ class Runs(Resource):
 class NewRule(OnDatasets, ModelInput):
     class Meta:
         model = Rule
-        fields = ["datasets", "every_labels", "minutes", "promotes", "trial_hours"]
+        fields = ["datasets", "every_labels", "minutes", "promotes", "trial_hours", "rereads"]
         extra_kwargs = {
             "promotes": {
                 "help_text": "A model that passes the gate goes to shadow, canary and live."
             },
             "trial_hours": {"help_text": "At each stage, 24 by default."},
+            "rereads": {"help_text": REREADS},
         }
 
 

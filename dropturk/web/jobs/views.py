@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Flag
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import HourlyWork, Job, JobTotals
 from dropturk.jobs.reports.attention import notices, open_alerts
 from dropturk.jobs.reports.progress import forecast
@@ -26,6 +27,7 @@ from dropturk.web.workers.table import headings, records_csv
 
 OVERVIEW_DAYS = 14
 WORKERS_SHOWN = 15
+WORDS_WORTH_RETRAINING = 1000
 JOB_COLUMNS = [
     "job",
     "data_set",
@@ -115,6 +117,7 @@ def detail(request: Request, job: int) -> HttpResponseBase:
         "jobs/detail.html",
         found,
         progress=found.progress,
+        could_retrain=could_retrain(found),
         parts=progress_parts(found.progress),
         forecast=forecast(found, now),
         workforce=workforce_of(found) if found.progress.open else None,
@@ -129,6 +132,13 @@ def detail(request: Request, job: int) -> HttpResponseBase:
         spending=charts.spending(history, found.budget),
         accuracy=charts.accuracy(history),
     )
+
+
+def could_retrain(job: Job) -> bool:
+    """Whether enough is done to learn from, and enough is left for a better model to help."""
+    kind = KINDS[job.template.kind]
+    hears_model = job.overlap is None and kind.gives_text and not kind.is_about_pages
+    return hears_model and min(job.progress.done, job.progress.open) >= WORDS_WORTH_RETRAINING
 
 
 def flag_rows(progress: JobTotals) -> list[tuple[Flag, int, float]]:

@@ -71,6 +71,8 @@ def roll_back(request: Request, pk: int) -> HttpResponse:
     model = get_object_or_404(OcrModel, pk=pk)
     rollout.roll_back(request.user, model, override="override" in request.POST)
     messages.success(request, f"{model} is out of service. {live_model()} is live.")
+    if Dataset.objects.filter(model=model).exists():
+        messages.info(request, f"{model} is still a specialist. Retire it to end that as well.")
     return redirect("models:list")
 
 

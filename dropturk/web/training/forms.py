@@ -55,6 +55,12 @@ class TimedForm(DatasetsForm):
         "minutes",
         help_text="The time to train for. Ten minutes suit a few thousand labels on two cores.",
     )
+    rereads = forms.BooleanField(
+        label="Have the new model re-read the words still waiting in jobs",
+        required=False,
+        help_text="If it reads the held-out words better, it becomes the specialist of these data "
+        "sets. Fewer words then need a second person.",
+    )
 
 
 class RunForm(TimedForm):
@@ -82,6 +88,8 @@ class RunForm(TimedForm):
 
 
 class RuleForm(TimedForm):
+    field_order = ["datasets", "minutes", "every_labels"]
+
     every_labels = number_field(Rule, "every_labels", label="New labels between runs", initial=2000)
     promotes = forms.BooleanField(
         label="Promote automatically",

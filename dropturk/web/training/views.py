@@ -39,7 +39,8 @@ def index(request: Request) -> HttpResponse:
 @requires(Role.ENGINEER)
 def new(request: Request) -> HttpResponse:
     initial: dict[str, Any] = {"datasets": request.GET.getlist("dataset")}
-    initial |= {name: request.GET[name] for name in ("minutes", "parent") if name in request.GET}
+    named = ("minutes", "parent", "rereads")
+    initial |= {name: request.GET[name] for name in named if name in request.GET}
     form = RunForm(request.user, initial=initial, **posted(request))
     if form.is_valid():
         with refusals(form):
