@@ -1,9 +1,10 @@
 """What accurate labels cost, and how soon a bad worker is caught, through the real job code.
 
-    python -m benchmarks.labelling [PAGES] [--all] [--seeds N]
+    python -m benchmarks.labelling [DATA] [--all] [--sharing] [--retrain STEPS] [--seeds N]
 
-PAGES is a folder of pages with labelled word boxes; without it, pages are generated. The bundled
-model reads the words, and ten simulated workers label them in a database of its own.
+DATA is a folder of labelled crops, or of pages with labelled word boxes; without it, pages are
+generated. The bundled model reads the words, and ten simulated workers label them in a database of
+its own.
 """
 
 import json
@@ -19,30 +20,44 @@ from benchmarks.labelling.words import Sample, read_words
 from dropturk.ops.startup import start_django
 
 GOLD_SHARE = 0.01
+SHARED = 0.3
 OTHER_JOBS: dict[str, dict[str, Any]] = {
     "no_gold": {"known": 0},
     "no_test_samples": {"test_share": 0},
     "suggestions_shown": {"suggests": True},
     "model_may_pass": {"lets_model_pass": True, "target": 0.98},
 }
+SHARES_OF_MISTAKES = {f"shared_{n}": {"shared": n / 100} for n in (0, 15, 45, 60)}
+COLUMNS = {
+    "accuracy": "right, %",
+    "estimated_accuracy": "estimated, %",
+    "answers_per_word": "answers/word",
+    "learnt_share": "shared, %",
+}
 
 
-def costs(samples: list[Sample], others: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    from benchmarks.labelling import jobs  # Its models need Django set up.
+def costs(samples: list[Sample], others: dict[str, dict[str, Any]], runs: int) -> dict[str, Any]:
+    """Each figure is the mean of `runs` jobs."""
+    from benchmarks.labelling import jobs, majority, retraining  # They need Django set up.
 
-    def show(name: str, figures: dict[str, float]) -> dict[str, float]:
-        cells = (figures.get(key) for key in ("accuracy", "estimated_accuracy", "answers_per_word"))
-        click.echo(f"{name:<22}" + "".join(f"{c:>14.2f}" if c else " " * 14 for c in cells))
-        return {key: round(value, 3) for key, value in figures.items()}
+    def show(name: str, each_run: list[dict[str, float]]) -> dict[str, float]:
+        figures = {key: round(fmean(run[key] for run in each_run), 3) for key in each_run[0]}
+        cells = (f"{figures[key]:>14.2f}" if key in figures else " " * 14 for key in COLUMNS)
+        click.echo(f"{name:<24}{''.join(cells)}")
+        return figures
 
-    def run(settings: dict[str, Any]) -> dict[str, float]:
-        settings = {"known": round(GOLD_SHARE * len(samples))} | settings
-        return jobs.label_all(jobs.prepare(samples, 0, **settings))
+    def label(seed: int, steps: int = 0, **settings: Any) -> dict[str, float]:
+        usual = {"known": round(GOLD_SHARE * len(samples)), "shared": SHARED}
+        trial = jobs.prepare(samples, seed, **usual | settings)
+        retrained = retraining.label_some_and_retrain(trial, steps) if steps else {}
+        return jobs.label_all(trial) | retrained
 
-    click.echo(f"{'':<22}{'right, %':>14}{'estimated, %':>14}{'answers/word':>14}")
-    majority = show("majority_of_three", jobs.majority_of_three(samples, 0))
-    result: dict[str, Any] = show("as_needed", run({})) | {"majority_of_three": majority}
-    return result | {name: show(name, run(settings)) for name, settings in others.items()}
+    click.echo(" " * 24 + "".join(f"{heading:>14}" for heading in COLUMNS.values()))
+    recipes = [majority.majorities(samples, seed, SHARED) for seed in range(runs)]
+    result = {name: show(name, [run[name] for run in recipes]) for name in recipes[0]}
+    for name, settings in ({"as_needed": {}} | others).items():
+        result[name] = show(name, [label(seed, **settings) for seed in range(runs)])
+    return result.pop("as_needed") | result
 
 
 def pauses(samples: list[Sample], seeds: int) -> dict[str, Any]:
@@ -64,15 +79,22 @@ def pauses(samples: list[Sample], seeds: int) -> dict[str, Any]:
 
 
 @click.command(help=__doc__)
-@click.argument("pages", required=False, type=click.Path(exists=True, path_type=Path))
+@click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--all", "with_others", is_flag=True, help="Also run jobs with other settings.")
+@click.option("--sharing", is_flag=True, help="Also have workers share 0 to 60% of their mistakes.")
+@click.option("--retrain", "steps", default=0, help="Also retrain during a job, for so many steps.")
+@click.option("--runs", default=1, type=click.IntRange(1), help="Take the mean of so many jobs.")
 @click.option(
     "--seeds", default=0, help="Also run this many short jobs for each kind of bad worker."
 )
-def main(pages: Path | None, with_others: bool, seeds: int) -> None:
-    samples = read_words(pages)
+def main(
+    data: Path | None, with_others: bool, sharing: bool, steps: int, runs: int, seeds: int
+) -> None:
+    others = (OTHER_JOBS if with_others else {}) | (SHARES_OF_MISTAKES if sharing else {})
+    others |= {"retrained": {"steps": steps}} if steps else {}
+    samples = read_words(data)
     model = 100 * fmean(sample.reading == sample.truth for sample in samples)
-    source = pages.name if pages else "generated pages"
+    source = data.name if data else "generated pages"
     click.echo(f"{len(samples):,} words from {source}. The model reads {model:.2f}% of them right.")
     result = {"source": source, "words": len(samples), "model_accuracy": round(model, 2)}
     with tempfile.TemporaryDirectory() as home:
@@ -80,7 +102,7 @@ def main(pages: Path | None, with_others: bool, seeds: int) -> None:
             del os.environ[name]
         os.environ |= {"DROPTURK_HOME": home, "DJANGO_SETTINGS_MODULE": "dropturk.config.settings"}
         start_django()
-        result |= costs(samples, OTHER_JOBS if with_others else {})
+        result |= costs(samples, others, runs)
         if seeds:
             result |= pauses(samples, seeds)
     click.echo(json.dumps(result))

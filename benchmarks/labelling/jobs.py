@@ -1,9 +1,8 @@
 """Jobs for simulated workers, and what comes of them."""
 
 import random
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 from uuid import uuid4
@@ -24,7 +23,7 @@ from dropturk.jobs.workers import gold
 from dropturk.quality.typists import TEN_TYPISTS
 from dropturk.registry.serving import live_model
 
-# As an import makes them. They get no suggestion and no model vote.
+# As an import makes it. The job draws its test samples from this side.
 TEST_SHARE = 0.2
 CAREFUL = TEN_TYPISTS[0]
 MISDEEDS: dict[str, Behaviour] = {
@@ -50,25 +49,36 @@ def prepare(
     known: int = 0,
     test_share: float = TEST_SHARE,
     suggests: bool = False,
+    shared: float = CAREFUL.shared,
     **settings: Any,
 ) -> Trial:
-    """A job on the samples, of which `known` are imported with their truth, as gold."""
+    """A job on the samples, of which `known` are imported with their truth, as gold.
+
+    `shared` is the share of the workers' mistakes that are a word's one tempting misreading.
+    """
     rng, operator, name = random.Random(seed), User.objects.operator(), str(uuid4())
     gold.chance.seed(seed)
+    random.seed(f"queue {seed}")  # On SQLite, this is what shuffles the tasks.
     dataset = Dataset.objects.create(name=name, privacy=Privacy.INTERNAL)
     document = Document.objects.create(
-        dataset=dataset, uploader=operator, name=name, status=Status.DONE, due_at=None
+        dataset=dataset,
+        uploader=operator,
+        name=name,
+        kind=Document.Kind.CROPS,
+        status=Status.DONE,
+        due_at=None,
     )
     model = live_model()
     crops = [
         Crop(
             document=document,
+            name=f"{number}.jpg",
             reading=sample.reading,
             confidence=sample.confidence,
             read_by=model,
             split=Split.TEST if rng.random() < test_share else Split.TRAIN,
         )
-        for sample in samples
+        for number, sample in enumerate(samples)
     ]
     store_crops(crops, [sample.image for sample in samples])
     truth = {crop.pk: sample.truth for crop, sample in zip(crops, samples, strict=True)}
@@ -76,7 +86,11 @@ def prepare(
     chosen = rng.sample(list(truth), known)
     record_decisions(dataset.pk, [Decision(crop_id=n, text=truth[n], **gold_label) for n in chosen])
     template = Template.objects.create(name=name, flags=Flag.values, shows_suggestion=suggests)
-    workers = simulated_workers(pool := Pool.objects.create(name=name))
+    people = simulated_workers(pool := Pool.objects.create(name=name))
+    workers = {
+        person: typing_as(replace(typist, shared=shared))
+        for person, typist in zip(people, TEN_TYPISTS, strict=True)
+    }
     return Trial(
         create_job(operator, dataset, template, pool, name=name, **settings), workers, truth, rng
     )
@@ -101,24 +115,14 @@ def label_all(trial: Trial) -> dict[str, float]:
         origin=Origin.IMPORTED
     )
     right = sum(label.text == truth[label.pk] for label in labels)
-    tests = [label.text == truth[label.pk] for label in labels.filter(crop__split=Split.TEST)]
+    blind = labels.filter(crop__in=Crop.objects.test_samples())
+    tests = [label.text == truth[label.pk] for label in blind]
     return ({"test_sample_accuracy": 100 * fmean(tests)} if tests else {}) | {
         "accuracy": 100 * right / job.progress.tasks,
         "estimated_accuracy": 100 * (job.progress.estimated_accuracy or 0),
         "answers_per_word": (job.progress.answers + len(disputes)) / job.progress.tasks,
+        "learnt_share": 100 * job.progress.shared_mistakes,
     }
-
-
-def majority_of_three(samples: Sequence[Sample], seed: int) -> dict[str, float]:
-    """The usual recipe, with the same ten workers. A three-way tie goes to the first answer."""
-    rng = random.Random(seed)
-
-    def is_right(sample: Sample) -> bool:
-        lure = tempting(sample.truth, sample.reading)
-        typed = [typist.types(sample.truth, lure, rng) for typist in rng.sample(TEN_TYPISTS, 3)]
-        return Counter(typed).most_common(1)[0][0] == sample.truth
-
-    return {"accuracy": 100 * fmean(map(is_right, samples)), "answers_per_word": 3}
 
 
 def catch(samples: Sequence[Sample], seed: int, misdeed: str, known: int) -> tuple[int | None, int]:

@@ -22,7 +22,11 @@ class Sample(NamedTuple):
 
 def read_words(folder: Path | None) -> list[Sample]:
     truths, images = [], []
-    for image, words in _labelled_pages(folder) if folder else _generated_pages():
+    labels = formats.load(folder) if folder else formats.Labels()
+    for crop in labels.crops:
+        truths.append(crop.text)
+        images.append(imaging.encode(imaging.decode(crop.image.read_bytes())))
+    for image, words in _labelled_pages(labels) if folder else _generated_pages():
         truths += [word.text for word in words]
         images += pipeline.cut_crops(image, [word.quad for word in words])
     readings = pipeline.Reader().recognize(images)
@@ -32,8 +36,8 @@ def read_words(folder: Path | None) -> list[Sample]:
     ]
 
 
-def _labelled_pages(folder: Path) -> Pages:
-    for page in formats.load(folder).pages:
+def _labelled_pages(labels: formats.Labels) -> Pages:
+    for page in labels.pages:
         yield page.image.read_bytes(), page.words
 
 
