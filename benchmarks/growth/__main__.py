@@ -1,28 +1,31 @@
 """The time of each feature at a usual size and at ten times that.
 
-    python -m benchmarks.growth PAGES [--database-url URL] [--only TEXT]
+    python -m benchmarks.growth PAGES [--postgresql] [--only GROUP]
 
-PAGES is a folder of at least 20 labelled pages. URL is that of an empty PostgreSQL database.
+PAGES is a folder of at least 20 labelled pages.
 """
 
 import json
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from benchmarks.growth.home import start_in
+from tests.ops.services import postgresql
 
 ROW = "{:<44}{:<9}{:<7}{:>8}{:>8}{:>7}{:>9}{:>9}{:>14}"
 
 
 @click.command(help=__doc__)
 @click.argument("pages", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--database-url", help="By default, SQLite.")
+@click.option("--postgresql", "on_postgresql", is_flag=True, help="Start one, in place of SQLite.")
 @click.option("--only", multiple=True, help="Run the groups whose name has this in it.")
-def main(pages: Path, database_url: str | None, only: tuple[str, ...]) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        start_in(Path(scratch, "home"), database_url)
+def main(pages: Path, on_postgresql: bool, only: tuple[str, ...]) -> None:
+    database = postgresql() if on_postgresql else nullcontext({})
+    with tempfile.TemporaryDirectory() as scratch, database as env:
+        start_in(Path(scratch, "home"), env.get("DROPTURK_DATABASE_URL"))
         from benchmarks.growth.features import GROUPS
         from benchmarks.growth.stage import Material, Stage
 

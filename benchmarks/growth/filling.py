@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from decimal import Decimal
 from itertools import islice
 from random import Random
 from typing import Any
@@ -9,8 +11,9 @@ from typing import Any
 import msgspec
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
-from django.db.models import CharField, F, UUIDField, Value
+from django.db.models import CharField, F, OuterRef, Subquery, Sum, UUIDField, Value
 from django.db.models.functions import Cast, LPad
+from django.utils import timezone
 from PIL import Image
 from tqdm import trange
 
@@ -20,13 +23,15 @@ from dropturk.base.rows import insert_from
 from dropturk.base.work import Status
 from dropturk.datasets.crops import crops_of, store_crops
 from dropturk.datasets.models import Crop, Dataset, Document, Label, Origin, Page, Split
-from dropturk.jobs.models import Answer, AnswerSlot, Job, Lease
+from dropturk.jobs.models import Answer, Job, JobTotals, Lease, Task
+from dropturk.jobs.outcomes.amounts import hour_of
 from dropturk.scans.models import Scan, ScanPage
 from dropturk.scans.search import index_terms
 from ocr_bridge.page import Word, quad_of
 
 WORDS_A_PAGE, WORDS_A_SCANNED_PAGE, PAGES_A_SCAN = 200, 150, 10
-FINISHED = {"status": Status.DONE, "due_at": None}
+CONFIDENCE, PAY, ANSWERS_A_SHIFT = 0.99, Decimal("0.01"), 250
+FINISHED: dict[str, Any] = {"status": Status.DONE, "due_at": None}
 
 # A word's text and its image.
 Sample = tuple[str, bytes]
@@ -45,7 +50,12 @@ def add_pages(dataset: Dataset, count: int, samples: Iterator[Sample]) -> None:
         ]
         with transaction.atomic():
             document = Document.objects.create(
-                dataset=dataset, name=f"{n}.jpg", sha256=str(n), uploader=operator, **FINISHED
+                dataset=dataset,
+                name=f"{n}.jpg",
+                sha256=str(n),
+                uploader=operator,
+                file=ContentFile(scan.getvalue(), "document"),
+                **FINISHED,
             )
             page = Page.objects.create(
                 document=document,
@@ -54,7 +64,7 @@ def add_pages(dataset: Dataset, count: int, samples: Iterator[Sample]) -> None:
                 height=500,
                 sha256=f"{dataset.pk}/{n}",
                 is_complete=True,
-                split=Split.TRAIN if n % 5 else Split.TEST,
+                split=Split.TEST if n % 5 == 4 else Split.TRAIN,
                 image=ContentFile(scan.getvalue(), "page"),
             )
             crops = crops_of(page, words, read_by=None)
@@ -65,23 +75,57 @@ def add_pages(dataset: Dataset, count: int, samples: Iterator[Sample]) -> None:
 
 def label_as_read(dataset: Dataset) -> None:
     crops = Crop.objects.filter(document__dataset=dataset)
-    insert_from(crops, Label, crop=F("pk"), text=F("reading"), origin=Origin.BLIND, confidence=0.99)
+    insert_from(
+        crops, Label, crop=F("pk"), text=F("reading"), origin=Origin.BLIND, confidence=CONFIDENCE
+    )
 
 
-def answer_everything(job: Job, worker: User) -> None:
-    """A lease and an answer for each place. The job's totals are left as they were."""
+@transaction.atomic
+def answer_everything(job: Job) -> None:
+    """The pool's members type what the model read, one answer a task, spread over some days.
+
+    The totals are filled in to match, so that `dropturk check` finds no difference.
+    """
+    assert job.pool
+    now = hour_of(timezone.now())
+    job.slots.close()
+    reading = Subquery(Crop.objects.filter(pk=OuterRef("crop")).values("reading"))
+    result = {"text": reading, "origin": Origin.BLIND, "confidence": CONFIDENCE}
+    done = job.tasks.update(
+        state=Task.State.DONE, closed_by=Task.Closer.PEOPLE, closed_at=now, **result
+    )
+    blind = job.tasks.filter(crop__split=Split.TEST).count()
+    JobTotals.objects.filter(job=job).update(
+        done=done,
+        confidence=done * CONFIDENCE,
+        blind_done=blind,
+        blind_confidence=blind * CONFIDENCE,
+        answers=done,
+        spent=done * PAY,
+    )
     key = Cast(LPad(Cast("pk", CharField()), 32, Value("0")), UUIDField())
-    places = AnswerSlot.objects.filter(job=job).annotate(key=key)
-    shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker.pk}
-    insert_from(places, Lease, id=F("key"), **shared)
-    insert_from(places, Answer, lease=F("key"), job=job.pk, text="word", credit=1.0, **shared)
+    slots = job.slots.annotate(key=key, typed=F("task__text"))
+    first, workers = job.slots.earliest("pk").pk, list(job.pool.members.order_by("pk"))
+    for shift, start in enumerate(range(first, first + done, ANSWERS_A_SHIFT)):
+        days_ago, turn = divmod(shift, len(workers))
+        worker, hour = workers[turn], now - timedelta(days=days_ago)
+        own = slots.filter(pk__gte=start, pk__lt=start + ANSWERS_A_SHIFT)
+        shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker.pk}
+        insert_from(own, Lease, id=F("key"), **shared)
+        answer = {"lease": F("key"), "text": F("typed"), "answered_at": hour, "pay": PAY}
+        count = insert_from(own, Answer, job=job.pk, **answer, **shared)
+        job.hourly_work.create(
+            worker=worker, hour=hour, answers=count, closed=count, pay=count * PAY
+        )
+    for worker_id, count in job.hourly_work.values_list("worker").annotate(Sum("answers")):
+        job.worker_records.create(worker_id=worker_id, answers=count, closed=count, pay=count * PAY)
 
 
 def add_scanned_pages(owner: User, count: int, vocabulary: Sequence[str], rng: Random) -> None:
     box = quad_of(0, 0, 40, 12)
     with transaction.atomic():
         for _ in trange(count // PAGES_A_SCAN, desc="Filling", disable=None, leave=False):
-            scan = Scan.objects.create(owner=owner, name="scan.pdf", **FINISHED)
+            scan = Scan.objects.create(owner=owner, name="scan.pdf", notes=[], **FINISHED)
             rows = []
             for number in range(1, PAGES_A_SCAN + 1):
                 # Every real page has a number or two that no other has.

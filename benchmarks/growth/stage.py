@@ -8,6 +8,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import click
 from celery import current_app
 from click.testing import CliRunner
 from django.db import connection
@@ -16,18 +17,19 @@ from django.urls import reverse
 
 from benchmarks.growth import filling
 from dropturk import cli
-from dropturk.accounts.models import Role, User
+from dropturk.accounts.models import Pool, Role, User
 from dropturk.accounts.pools import create_pool
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import create_job
 from dropturk.jobs.kinds.stock import word_transcription
+from dropturk.jobs.models import Job
 from dropturk.tokens.actions import create_token
 from dropturk.tokens.models import TOKEN_ROLES
 from ocr_bridge import formats, pipeline
 
-DOCUMENTS = 50
+DOCUMENTS, WORKERS = 50, 10
 READINGS = 3
 
 
@@ -73,18 +75,49 @@ class Stage:
     def new_dataset(self, name: str, privacy: str = Privacy.INTERNAL) -> Dataset:
         return create_dataset(self.user, f"{name} {self.size}", privacy)
 
-    @cached_property
-    def labelled(self) -> Dataset:
-        """Every word has a task, an answer, a label and an event in the audit log."""
-        dataset = self.new_dataset("Labelled", Privacy.PUBLIC)
-        filling.add_pages(dataset, DOCUMENTS * self.size, cycle(self.material.samples))
-        pool = create_pool(self.user, f"Typists {self.size}")
-        job = create_job(self.user, dataset, word_transcription(), pool, name="Words")
-        filling.answer_everything(job, self.user)
+    def filled(self, name: str, pages: int) -> Dataset:
+        dataset = self.new_dataset(name, Privacy.PUBLIC)
+        filling.add_pages(dataset, pages, cycle(self.material.samples))
+        return dataset
+
+    def worked_through(self, name: str, pages: int) -> Job:
+        """Every word of its data set has a task, an answer, a label and an event in the log."""
+        dataset = self.filled(name, pages)
+        job = create_job(self.user, dataset, word_transcription(), self.pool, name=name, overlap=1)
+        filling.answer_everything(job)
         filling.label_as_read(dataset)
         filling.add_events(dataset, self.user)
         filling.analyse()
-        return dataset
+        return job
+
+    @cached_property
+    def pool(self) -> Pool:
+        pool = create_pool(self.user, f"Typists {self.size}", pay_per_answer=filling.PAY)
+        typists = (
+            User(email=f"typist-{self.size}-{n}@example.com", roles=[Role.ANNOTATOR])
+            for n in range(WORKERS * self.size)
+        )
+        pool.members.set(User.objects.bulk_create(typists))
+        return pool
+
+    @cached_property
+    def job(self) -> Job:
+        return self.worked_through("Labelled", DOCUMENTS * self.size)
+
+    @property
+    def labelled(self) -> Dataset:
+        return self.job.dataset
+
+    @cached_property
+    def small(self) -> Dataset:
+        """A tenth of `labelled`, for features that come in many forms."""
+        return self.worked_through("Small", DOCUMENTS * self.size // 10).dataset
+
+    @contextmanager
+    def signed_in_as(self, user: User) -> Iterator[None]:
+        self.client.force_login(user)
+        yield
+        self.client.force_login(self.user)
 
     @contextmanager
     def timing(self, name: str, through: str, *, grows: bool = False) -> Iterator[None]:
@@ -113,7 +146,7 @@ class Stage:
             response.getvalue()
         finally:
             current_app.conf.task_always_eager = False
-        assert response.status_code < 400, f"{path} answered {response.status_code}"
+        assert response.status_code < 400, f"{path} answered {response.content[:300]!r}"
         return response
 
     def submit(self, route: str, *ids: int, **form: Any) -> Any:
@@ -123,19 +156,27 @@ class Stage:
         return self.send("post", f"/api/v1/{path}", form).json()
 
     def post(self, path: str, **body: Any) -> Any:
-        return self.send("post", f"/api/v1/{path}", body, content_type="application/json")
+        response = self.send("post", f"/api/v1/{path}", body, content_type="application/json")
+        return response.json() if response.content else None
 
-    def command(self, *words: object) -> None:
-        result = CliRunner().invoke(cli.main, list(map(str, words)), catch_exceptions=False)
-        assert result.exit_code == 0, result.output
+    def lease(self, job: int, count: int) -> list[Any]:
+        path = reverse("workbench:sync", args=[job])
+        reply = self.send("post", path, {"want": count}, content_type="application/json")
+        return reply.json()["items"]
 
-    def time_page(self, name: str, route: str, *ids: int, **query: Any) -> None:
-        self._time_reading(name, "page", reverse(route, args=ids), query)
+    def command(self, *words: object, program: click.Command = cli.main) -> None:
+        result = CliRunner().invoke(program, list(map(str, words)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output[-2000:]
 
-    def time_list(self, name: str, path: str, **query: Any) -> None:
-        self._time_reading(name, "API", f"/api/v1/{path}", query)
+    def time_page(
+        self, name: str, route: str, *ids: int, grows: bool = False, **query: Any
+    ) -> None:
+        self._time_reading(Feature(name, "page", grows), reverse(route, args=ids), query)
 
-    def _time_reading(self, name: str, through: str, path: str, query: dict[str, Any]) -> None:
+    def time_list(self, name: str, path: str, grows: bool = False, **query: Any) -> None:
+        self._time_reading(Feature(name, "API", grows), f"/api/v1/{path}", query)
+
+    def _time_reading(self, feature: Feature, path: str, query: dict[str, Any]) -> None:
         for _ in range(READINGS):
-            with self.timing(name, through):
+            with self.timing(feature.name, feature.through, grows=feature.grows):
                 self.send("get", path, query)
