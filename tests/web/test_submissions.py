@@ -21,6 +21,7 @@ from tests.access.table import ROUTES
 from tests.access.world import World
 from tests.factories import make_dataset, make_page, make_user
 from tests.marketplaces.helpers import SITE, crowd_job, launch
+from tests.sql import recorded_sql
 
 SECRET = re.compile(r"dropturk_[\w-]{40,}")
 
@@ -67,14 +68,7 @@ def token_form(client):
 
 
 def writes_of(send):
-    statements = []
-
-    # Django's own log has no text for a statement that PostgreSQL has prepared.
-    def note(execute, sql, *rest):
-        statements.append(sql)
-        return execute(sql, *rest)
-
-    with connection.execute_wrapper(note):
+    with recorded_sql() as statements:
         response = send()
     writes = [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))]
     return response, [sql for sql in writes if Submission._meta.db_table not in sql]

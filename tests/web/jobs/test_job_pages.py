@@ -1,7 +1,6 @@
 from decimal import Decimal
 
 import pytest
-from django.db import connection
 
 from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
@@ -10,6 +9,7 @@ from dropturk.demo.history import add_history
 from dropturk.jobs.models import Alert, Answer, Job
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import answer, record_of, start, take, words
+from tests.sql import recorded_sql
 from tests.web.managing import disputed_job, downloaded, url
 
 
@@ -157,15 +157,9 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
         url("review:label", mistake.task.crop): 9,
     }
 
-    queries = {address: [] for address in dashboards | others}
-
-    # Django's own log has no text for a statement that PostgreSQL has prepared.
-    def note(execute, sql, *rest):
-        queries[address].append(sql)
-        return execute(sql, *rest)
-
-    for address in queries:
-        with connection.execute_wrapper(note):
+    queries = {}
+    for address in dashboards | others:
+        with recorded_sql() as queries[address]:
             assert client.get(address).status_code == 200
 
     assert {address: len(sql) for address, sql in queries.items()} == dashboards | others
