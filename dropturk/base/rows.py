@@ -1,6 +1,7 @@
 """Bulk writes, where the ORM's own would take most of a request's time."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from types import NoneType
 from typing import Any, Literal
 
@@ -18,32 +19,37 @@ def insert_rows(
     rows: Collection[Model], *, if_taken: Literal["fail", "skip", "replace"] = "fail"
 ) -> None:
     """As `bulk_create`, by one prepared statement. The rows do not learn their generated ids."""
-    if not rows:
-        return
-    meta = next(iter(rows))._meta
+    if rows:
+        _write(*_insert(type(next(iter(rows))), if_taken), rows)
+
+
+def update_rows(rows: Collection[Model], names: Sequence[str]) -> None:
+    """As `bulk_update`, by one prepared statement in place of a CASE for each row and field."""
+    if rows:
+        _write(*_update(type(next(iter(rows))), *names), rows)
+
+
+@cache
+def _insert(model: type[Model], if_taken: str) -> tuple[str, list[Field]]:
+    meta = model._meta
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    names, marks = (
-        ", ".join(f'"{field.column}"' for field in fields),
-        ", ".join(["%s"] * len(fields)),
-    )
-    sql = f'INSERT INTO "{meta.db_table}" ({names}) VALUES ({marks})'
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    sql = f'INSERT INTO "{meta.db_table}" ({names}) VALUES ({", ".join(["%s"] * len(fields))})'
     if if_taken == "skip":
         sql += " ON CONFLICT DO NOTHING"
     elif if_taken == "replace":
         changes = (f'"{f.column}" = excluded."{f.column}"' for f in fields if not f.primary_key)
         sql += f' ON CONFLICT ("{meta.pk.column}") DO UPDATE SET {", ".join(changes)}'
-    _write(sql, fields, rows)
+    return sql, fields
 
 
-def update_rows(rows: Collection[Model], names: Sequence[str]) -> None:
-    """As `bulk_update`, by one prepared statement in place of a CASE for each row and field."""
-    if not rows:
-        return
-    meta = next(iter(rows))._meta
+@cache
+def _update(model: type[Model], *names: str) -> tuple[str, list[Field]]:
+    meta = model._meta
     fields = [field for field in meta.concrete_fields if field.name in names]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
-    _write(sql, [*fields, meta.pk], rows)
+    return sql, [*fields, meta.pk]
 
 
 def _write(sql: str, fields: Sequence[Field], rows: Iterable[Model]) -> None:

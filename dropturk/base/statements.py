@@ -5,8 +5,10 @@ every job and person.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -19,21 +21,40 @@ from django.db.backends.utils import CursorWrapper
 PLAN_SECONDS = 5
 MOST_STATEMENTS = 500
 
-_plans_expire: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
+
+class Statements:
+    """What one PostgreSQL connection keeps for a few seconds: a plan and a cursor for each SQL.
+
+    Django's own cursor binds values in the client, so PostgreSQL never sees a statement twice.
+    Its `server_side_binding` would apply to every query, and limit each to 65,535 values.
+    """
+
+    def __init__(self, link: psycopg.Connection) -> None:
+        link.execute("DISCARD PLANS")
+        link.execute("SET plan_cache_mode = force_generic_plan")
+        link.prepared_max = MOST_STATEMENTS
+        self.link, self.expiry = link, time.monotonic() + PLAN_SECONDS
+        # A cursor that is given the same SQL again does not look up its types' adapters again.
+        self.cursors: dict[str, psycopg.Cursor] = defaultdict(partial(psycopg.Cursor, link))
+
+    def are_current(self, link: psycopg.Connection) -> bool:
+        return link is self.link and time.monotonic() < self.expiry
+
+
+_statements: WeakKeyDictionary[BaseDatabaseWrapper, Statements] = WeakKeyDictionary()
 
 
 def fetch(database: BaseDatabaseWrapper, sql: str, values: Sequence[Any]) -> list[Any]:
-    with _cursor(database) as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchall()
+    cursor = _cursor(database, sql)
+    cursor.execute(sql, values)
+    return cursor.fetchall()
 
 
 def execute_each(database: BaseDatabaseWrapper, sql: str, rows: Sequence[Sequence[Any]]) -> None:
-    with _cursor(database) as cursor:
-        if len(rows) == 1:  # Setting up a pipeline would cost more than the statement.
-            cursor.execute(sql, rows[0])
-        else:
-            cursor.executemany(sql, rows)
+    if len(rows) == 1:  # Setting up a pipeline would cost more than the statement.
+        _cursor(database, sql).execute(sql, rows[0])
+    else:
+        _cursor(database, sql).executemany(sql, rows)
 
 
 @contextmanager
@@ -49,18 +70,14 @@ def pipelined() -> Iterator[None]:
         yield
 
 
-def _cursor(database: BaseDatabaseWrapper) -> CursorWrapper:
-    """Django's own binds values in the client, so PostgreSQL never sees a statement twice.
-
-    Its `server_side_binding` would apply to every query, and limit each to 65,535 values.
-    """
-    cursor = database.cursor()
-    if database.vendor == "postgresql":
-        link, now = database.connection, time.monotonic()
+def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
+    if database.vendor != "postgresql":
+        return database.cursor()
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    kept = _statements.get(database)
+    if not (kept and kept.are_current(database.connection)):
         with database.wrap_database_errors:
-            if now > _plans_expire.get(link, 0):
-                link.execute("DISCARD PLANS")
-                link.execute("SET plan_cache_mode = force_generic_plan")
-                link.prepared_max, _plans_expire[link] = MOST_STATEMENTS, now + PLAN_SECONDS
-            cursor.cursor = psycopg.Cursor(link)
-    return cursor
+            kept = _statements[database] = Statements(database.connection)
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    return wrap(kept.cursors[sql])  # type: ignore[arg-type]

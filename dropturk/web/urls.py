@@ -3,5 +3,8 @@
 from django.urls import include, path
 
 from dropturk.web.navigation import areas
+from dropturk.web.workbench import urls as workbench
 
-urlpatterns = [path("", include(area)) for area in areas()]
+# Routes are tried in order, and most requests are the workbench's.
+others = [area for area in areas() if area is not workbench]
+urlpatterns = [path("", include(area)) for area in [workbench, *others]]

@@ -12,7 +12,7 @@ def test_writes_arrive_in_order_even_when_the_plans_expire_among_them(db):
     old.name = "Reviewers"
     with statements.pipelined():
         update_rows([old], ["name"])
-        statements._plans_expire.clear()
+        statements._statements.clear()
         insert_rows([Pool(name="Typists")])
     assert set(Pool.objects.values_list("name", flat=True)) == {"Typists", "Reviewers"}
 
