@@ -91,13 +91,17 @@ def _credentials_of(people: Collection[User], pool: Pool | None) -> dict[int, Cr
 
 def credential_rows(people: Collection[int], pool: int, now: datetime) -> models.QuerySet[Any, Any]:
     """For each person, their id followed by the fields of `Credentials`."""
-    person = OuterRef("pk")
-    return User.objects.filter(pk__in=people).values_list(
-        "pk",
+    checks = credential_checks(OuterRef("pk"), pool, now)
+    return User.objects.filter(pk__in=people).values_list("pk", *checks)
+
+
+def credential_checks(person: User | OuterRef, pool: int | OuterRef, now: datetime) -> list[Exists]:
+    """The fields of `Credentials`, as columns for a query."""
+    return [
         Exists(Pool.members.through.objects.filter(pool=pool, user=person)),
         Exists(Signature.objects.in_force(now).filter(user=person)),
         Exists(second_factors().filter(user=person)),
-    )
+    ]
 
 
 def second_factors() -> models.QuerySet[Authenticator]:

@@ -13,10 +13,12 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from dropturk.accounts.models import Pool, User
-from dropturk.accounts.privacy import credential_rows
+from dropturk.accounts.privacy import Credentials, credential_checks, credential_rows
 from dropturk.base.prepared import prepared
 from dropturk.datasets.models import CropImage, Dataset, Document
 from dropturk.jobs.models import (
+    Alert,
+    Allowance,
     Answer,
     AnswerSlot,
     Decision,
@@ -63,28 +65,30 @@ def job_begun_by(worker: User, pk: int) -> QuerySet[Job]:
 
 
 class Circumstances(NamedTuple):
-    is_member: bool = False
-    is_paused_here: bool = False
+    is_paused_here: bool
     # Paused for doing harm, in another job of the same pool.
-    is_paused_elsewhere: bool = False
+    is_paused_elsewhere: bool
     # Some of the data set's documents have been withdrawn, and are not erased yet.
-    has_withdrawals: bool = False
+    has_withdrawals: bool
+    credentials: Credentials
+
+
+def circumstances(worker: User, job: int, now: datetime) -> Circumstances | None:
+    """None if the job has been deleted."""
+    for here, elsewhere, withdrawals, *has in circumstance_rows(worker, job, now):
+        return Circumstances(here, elsewhere, withdrawals, Credentials(*has))
+    return None
 
 
 @prepared
-def circumstances(worker: User, job: int) -> QuerySet[Job, Any]:
-    pool = OuterRef("pool")
-    pauses = WorkerRecord.objects.paused_for_harm().filter(job__pool=pool, worker=worker)
-    withdrawn = Document.objects.filter(dataset=OuterRef("dataset"), is_withdrawn=True)
-    found = Job.objects.filter(pk=job).annotate(
-        is_member=Exists(Pool.members.through.objects.filter(pool=pool, user=worker)),
-        is_paused_here=Exists(
-            WorkerRecord.objects.filter(job=job, worker=worker, paused_at__isnull=False)
-        ),
-        is_paused_elsewhere=Exists(pauses.exclude(job=job)),
-        has_withdrawals=Exists(withdrawn),
+def circumstance_rows(worker: User, job: int, now: datetime) -> QuerySet[Job, Any]:
+    pool, records = OuterRef("pool"), WorkerRecord.objects
+    return Job.objects.filter(pk=job).values_list(
+        Exists(records.filter(job=job, worker=worker, paused_at__isnull=False)),
+        Exists(records.paused_for_harm().filter(job__pool=pool, worker=worker).exclude(job=job)),
+        Exists(Document.objects.filter(dataset=OuterRef("dataset"), is_withdrawn=True)),
+        *credential_checks(worker, pool, now),
     )
-    return found.values_list(*Circumstances._fields)
 
 
 @prepared
@@ -207,6 +211,11 @@ def leased_slots(worker: User, leases: Collection[UUID], *, lock: bool) -> Query
 
 
 @prepared
+def locked_allowance(worker: User) -> QuerySet[Allowance]:
+    return Allowance.objects.filter(worker=worker).select_for_update()
+
+
+@prepared
 def pixels_of(crops: Collection[int]) -> QuerySet[CropImage, tuple[int, bytes | memoryview]]:
     return CropImage.objects.filter(pk__in=crops).values_list("pk", "data")
 
@@ -237,12 +246,13 @@ def tasks_by_id(ids: Collection[int]) -> QuerySet[Task]:
 
 
 @prepared
-def task_ids_of_crops(crops: Collection[int]) -> QuerySet[Task, int]:
-    """In every job, but for those that ask the crop as gold.
+def task_ids_of_crops(crops: Collection[int], *, with_gold: bool) -> QuerySet[Task, int]:
+    """In every job. Tasks that ask the crop as gold come only if they are asked for.
 
     Only ids, because PostgreSQL reads every crop for a join until it has analysed a new job.
     """
-    tasks = Task.objects.filter(crop__in=crops).exclude(state=Task.State.GOLD)
+    tasks = Task.objects.filter(crop__in=crops)
+    tasks = tasks if with_gold else tasks.exclude(state=Task.State.GOLD)
     return tasks.values_list("pk", flat=True)
 
 
@@ -259,6 +269,13 @@ def answers_to(tasks: Collection[int]) -> QuerySet[Answer]:
 @prepared
 def wanted_slots(tasks: Collection[int]) -> QuerySet[AnswerSlot, tuple[int, int]]:
     return AnswerSlot.objects.filter(task__in=tasks, is_wanted=True).values_list("task", "pk")
+
+
+@prepared
+def open_alerts_about(job: int, worker: int) -> QuerySet[Alert, str]:
+    """Their kinds."""
+    alerts = Alert.objects.filter(job=job, worker=worker, closed_at=None)
+    return alerts.values_list("kind", flat=True)
 
 
 @prepared

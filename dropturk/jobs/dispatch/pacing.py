@@ -9,7 +9,9 @@ from datetime import timedelta
 from django.conf import settings
 
 from dropturk.accounts.privacy import Privacy
-from dropturk.datasets.models import Document
+from dropturk.base.rows import update_rows
+from dropturk.datasets.models import BROWSING_ROLES, Document
+from dropturk.jobs import queries
 from dropturk.jobs.dispatch.queue import Queue
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Allowance, Lease
@@ -33,9 +35,7 @@ class Pace:
             words: float = WORDS_A_PAGE if kind.is_about_pages else 1
             words = WORDS_ON_A_SHEET if kind.screen > 1 else words
             self.price = min(MINUTE, MINUTE * words / rate)
-            self.allowance, _ = Allowance.objects.select_for_update().get_or_create(
-                worker=self.worker, defaults={"full_at": self.now}
-            )
+            self.allowance = self._locked_allowance()
             self.allowance.full_at = max(self.allowance.full_at, self.now)
 
     def allows(self, count: int) -> int:
@@ -46,7 +46,18 @@ class Pace:
     def charge(self, leases: Sequence[Lease]) -> None:
         if self.allowance:
             documents = [lease.task.document_id for lease in leases]
-            uploads = Document.objects.own_uploads(self.worker).filter(pk__in=documents)
-            own = set(uploads.values_list("pk", flat=True))
+            own = self._own_uploads_among(documents)
             self.allowance.full_at += self.price * sum(pk not in own for pk in documents)
-            self.allowance.save(update_fields=["full_at"])
+            update_rows([self.allowance], ["full_at"])
+
+    def _locked_allowance(self) -> Allowance:
+        if found := queries.locked_allowance(self.worker):
+            return found[0]
+        allowances = Allowance.objects.select_for_update()
+        return allowances.get_or_create({"full_at": self.now}, worker=self.worker)[0]
+
+    def _own_uploads_among(self, documents: Sequence[int]) -> set[int]:
+        if not self.worker.has_role(*BROWSING_ROLES):  # Then nothing counts as their upload.
+            return set()
+        uploads = Document.objects.own_uploads(self.worker).filter(pk__in=documents)
+        return set(uploads.values_list("pk", flat=True))

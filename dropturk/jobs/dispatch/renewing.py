@@ -15,8 +15,8 @@ from dropturk.jobs.dispatch.supply import Access, access_to
 from dropturk.jobs.models import AnswerSlot, Job, Lease, Task
 from dropturk.jobs.models.answers import LONG_AGO
 
-# A browser asks with every answer. Writing as often would gain nothing.
-RENEW_EVERY = timedelta(seconds=25)
+# A browser asks with every request. Most tasks are answered within this time, and so cost no write.
+RENEW_EVERY = timedelta(minutes=1)
 
 
 def renew(

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from dropturk.accounts.models import User
 from dropturk.jobs import queries
 from dropturk.jobs.kinds.protocol import Item
@@ -53,9 +55,8 @@ class Access(NamedTuple):
 
 
 def access_to(job: Job, worker: User) -> Access:
-    found = queries.circumstances(worker, job.pk)
-    facts = queries.Circumstances(*found[0]) if found else queries.Circumstances()
-    if not (facts.is_member if job.pool_id else found and worker.pk == job.owner_id):
+    facts = queries.circumstances(worker, job.pk, timezone.now())
+    if not (facts and (facts.credentials.is_member if job.pool_id else worker.pk == job.owner_id)):
         return Access(Batch([], Supply.BARRED, "This job is not meant for you."))
     if job.dataset.has_expired:
         return Access(Batch([], Supply.BARRED, "This job's data set has expired."))
@@ -65,7 +66,8 @@ def access_to(job: Job, worker: User) -> Access:
         return Access(WORKER_PAUSED)
     if job.is_paused:
         return Access(Batch([], Supply.PAUSED, "This job is paused."))
-    return Access(None, job_barrier(worker, job), facts.has_withdrawals, facts.is_paused_here)
+    barred_because = job_barrier(worker, job, facts.credentials)
+    return Access(None, barred_because, facts.has_withdrawals, facts.is_paused_here)
 
 
 def pause_notice(record: WorkerRecord) -> Batch | None:

@@ -2,7 +2,7 @@
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record as audit
-from dropturk.jobs import audited
+from dropturk.jobs import audited, queries
 from dropturk.jobs.models import Alert, Answer, AnswerSlot, Job, WorkerRecord
 from dropturk.jobs.models.answers import LONG_AGO
 from dropturk.jobs.outcomes.ledger import Ledger, open_job
@@ -35,7 +35,7 @@ def watch(ledger: Ledger, record: WorkerRecord) -> None:
     if job.pool_id and (reason := monitoring.cause_for_pause(latest, record, totals)):
         if job.pauses_workers and record.worker_id != job.owner_id:
             pause(ledger, record, reason, User.objects.operator())
-        else:
+        elif reason not in queries.open_alerts_about(job.pk, record.worker_id):
             message = f"Look at this worker: {REASONS[reason]}."
             ledger.alert(job.pk, reason, message, worker_id=record.worker_id)
 

@@ -52,7 +52,8 @@ class Settlement(TaskBatch):
         """These tasks, fetched anew together with the other tasks about their crops."""
         voted_on = {t.crop_id for t in tasks if t.crop_id and t.state != Task.State.GOLD}
         others = {t.pk for t in tasks if not t.crop_id or t.state == Task.State.GOLD}
-        return cls(ledger, queries.tasks_by_id([*queries.task_ids_of_crops(voted_on), *others]))
+        about_crops = queries.task_ids_of_crops(voted_on, with_gold=False)
+        return cls(ledger, queries.tasks_by_id([*about_crops, *others]))
 
     @classmethod
     def of_task_ids(cls, ledger: Ledger, ids: Collection[int]) -> "Settlement":
@@ -61,7 +62,7 @@ class Settlement(TaskBatch):
     @classmethod
     def of_crops(cls, ledger: Ledger, ids: Collection[int]) -> "Settlement":
         """These crops with all their tasks, gold included."""
-        tasks = list(Task.objects.filter(crop__in=ids).values_list("pk", flat=True))
+        tasks = queries.task_ids_of_crops(ids, with_gold=True)
         crops = Crop.objects.filter(pk__in=ids).select_related("label")
         return cls(ledger, queries.tasks_by_id(tasks), crops)
 

@@ -12,12 +12,17 @@ from dropturk.jobs import queries
 from dropturk.jobs.models import Job
 
 
-def job_barrier(worker: User, job: Job) -> str | None:
-    """Why this person may not see all of the job's tasks, or None when they may."""
+def job_barrier(worker: User, job: Job, credentials: Credentials | None = None) -> str | None:
+    """Why this person may not see all of the job's tasks, or None when they may.
+
+    `credentials` are for a caller that has just fetched them.
+    """
     if job.pool is None and not Dataset.objects.given_to(worker).contains(job.dataset):
         return "This data set has not been given to you."
-    [(_, *has)] = queries.credentials([worker.pk], job.pool_id or 0, timezone.now())
-    return barrier(job.dataset.privacy, user=worker, pool=job.pool, credentials=Credentials(*has))
+    if credentials is None:
+        [(_, *has)] = queries.credentials([worker.pk], job.pool_id or 0, timezone.now())
+        credentials = Credentials(*has)
+    return barrier(job.dataset.privacy, user=worker, pool=job.pool, credentials=credentials)
 
 
 def job_for_exchange(worker: User, pk: int) -> Job | None:
