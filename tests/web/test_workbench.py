@@ -16,6 +16,7 @@ from dropturk.web.workbench.screen import Wiring, render_workbench
 from ocr_bridge.fields.schema import PRESETS
 from tests.factories import give_label, make_dataset, make_page, make_user, sign_nda
 from tests.jobs.kinds.helpers import start_job
+from tests.sql import recorded_sql
 
 RECEIPT = msgspec.to_builtins(PRESETS["receipt"])
 
@@ -186,6 +187,14 @@ def test_a_lease_is_extended_only_once_it_has_aged(client, job):
     job.slots.filter(pk=slot.pk).update(free_at=slot.free_at - 2 * RENEW_EVERY)
     assert sync(client, job, renew=held)["held"] == held
     assert job.slots.get(pk=slot.pk).free_at > slot.free_at
+
+
+def test_a_check_of_access_writes_nothing_and_takes_few_queries(client, job):
+    held = leases(sync(client, job, want=2))
+    with recorded_sql() as statements:
+        answer = sync(client, job, renew=held, standing=False)
+    assert (sorted(answer["held"]), "standing" in answer) == (sorted(held), False)
+    assert [sql.split()[0] for sql in statements] == ["SELECT"] * 5
 
 
 def test_guidelines_and_questions_add_no_query_to_an_ordinary_request(client, job):

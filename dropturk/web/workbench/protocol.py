@@ -51,6 +51,8 @@ class Sync(msgspec.Struct, forbid_unknown_fields=True):
     # The version of the guidelines on screen, or 0 for the template's own on a new page.
     guidelines: Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)] | None = None
     questions: Annotated[list[Question], LIMIT] = []
+    # False in a request that only checks its access, which has no use for the person's figures.
+    standing: bool = True
 
 
 def parse(body: bytes) -> Sync:
@@ -81,13 +83,14 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
     if asked.resume:
         dispatch.retake(worker, job, asked.resume)
     held = dispatch.renew(worker, job, in_hand, access) if in_hand else []
-    answers, accuracy = own_figures(worker, job)
     answer: dict[str, Any] = {
         "receipts": msgspec.to_builtins(receipts),
         "held": held,
         "items": shown_again(worker, job, set(asked.resume).intersection(held)),
-        "standing": {"answers": answers, "accuracy": accuracy},
     }
+    if asked.standing:
+        answers, accuracy = own_figures(worker, job)
+        answer["standing"] = {"answers": answers, "accuracy": accuracy}
     if asked.want:
         wanted = min(asked.want, KINDS[job.template.kind].hand)
         batch = dispatch.lease(worker, job, wanted, access=access)

@@ -20,7 +20,12 @@ from dropturk.quality.workers import WINDOW
 # A newcomer's go at once, so that one who does harm is paused within the detectors' window.
 LULL_SECONDS, HEARTBEAT_SECONDS = 5, 30
 # While confidential work is on screen, it asks this often whether the person may still see it.
-CONFIDENTIAL_HEARTBEAT_SECONDS = 3
+CONFIDENTIAL_WATCH_SECONDS = 3
+
+
+def watch_seconds(privacy: str) -> int:
+    """The longest that a busy person's browser goes without asking about their access."""
+    return CONFIDENTIAL_WATCH_SECONDS if privacy == Privacy.CONFIDENTIAL else HEARTBEAT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,6 @@ def render_workbench(
     examples = template.examples.public() if examples is None else examples
     kind, labels = KINDS[template.kind], template.flag_labels
     unit = unit or kind.unit
-    watch = CONFIDENTIAL_HEARTBEAT_SECONDS if badge == Privacy.CONFIDENTIAL else HEARTBEAT_SECONDS
     # A flag has the same key in every job.
     flags = [
         {"value": flag.value, "label": labels[flag], "keys": f"Control+{number}"}
@@ -82,7 +86,7 @@ def render_workbench(
             "newcomer": WINDOW,
             "lull": LULL_SECONDS,
             "heartbeat": HEARTBEAT_SECONDS,
-            "watch": watch,
+            "watch": watch_seconds(badge),
             "unit": unit,
         },
     }

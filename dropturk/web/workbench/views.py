@@ -93,5 +93,6 @@ def sync(request: Request, pk: int) -> HttpResponse:
     for question in asked.questions:
         ask(request.user, job, question.lease, question.text, question.quad)
     answer = protocol.exchange(request.user, job, asked)
-    answer["standing"]["left"] = job.progress.open
+    if asked.standing:
+        answer["standing"]["left"] = job.progress.open
     return JsonResponse(answer)

@@ -39,13 +39,7 @@ export class Outbox {
     const replies = this.replies.values().sort((a, b) => a.revision - b.revision).slice(0, MOST_AT_ONCE);
     const [skip, release, asked] = [this.skips, this.releases, this.questions].map((shelf) => shelf.keys().slice(0, MOST_AT_ONCE));
     const questions = asked.map((key) => this.questions.get(key));
-    const body = JSON.stringify({ worker: this.wiring.worker, replies, skip, release, questions, ...request });
-    const post = () => this.fetch({ method: "POST", body, ...options });
-    const answer = await post().catch(async (error) => {
-      if (error.status !== 403) throw error;
-      this.wiring.headers = (await this.fetch()).headers;
-      return post();
-    });
+    const answer = await this.post({ replies, skip, release, questions, ...request }, options);
     for (const receipt of answer.receipts) {
       receipt.reply = replies.find((reply) => keyOf(reply) === keyOf(receipt));
       this.replies.remove(keyOf(receipt));
@@ -54,6 +48,16 @@ export class Outbox {
     for (const lease of release) this.releases.remove(lease);
     for (const key of asked) this.questions.remove(key);
     return answer;
+  }
+
+  post(request, options = {}) {
+    const body = JSON.stringify({ worker: this.wiring.worker, ...request });
+    const attempt = () => this.fetch({ method: "POST", body, ...options });
+    return attempt().catch(async (error) => {
+      if (error.status !== 403) throw error;
+      this.wiring.headers = (await this.fetch()).headers;
+      return attempt();
+    });
   }
 
   async fetch(options) {

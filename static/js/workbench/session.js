@@ -35,6 +35,7 @@ export class Session {
   trouble = null;
 
   #timer;
+  #watcher;
   #lull = null;
   #dueAt = Infinity;
   #isSending = true;
@@ -167,7 +168,7 @@ export class Session {
 
   async #sync() {
     if (this.#isSending) return this.syncIn(0);
-    for (const timer of [this.#timer, this.#lull]) clearTimeout(timer);
+    for (const timer of [this.#timer, this.#watcher, this.#lull]) clearTimeout(timer);
     this.#lull = null;
     this.#dueAt = Infinity;
     this.#keepBegun(Date.now());
@@ -183,7 +184,23 @@ export class Session {
     const asked = this.#dueAt - Date.now();
     this.#dueAt = Infinity;
     this.syncIn(answer ? Math.min(asked, this.#pause(request)) : this.#backoff(LONGEST_RETRY));
+    if (answer) this.#watchAccess();
     this.listener.onChange();
+  }
+
+  // Confidential work must leave the screen within seconds of a busy person losing their access.
+  #watchAccess() {
+    clearTimeout(this.#watcher);
+    if (this.watch >= this.heartbeat || !this.hand.length || this.#isIdle || document.hidden) return;
+    this.#watcher = setTimeout(() => (this.#lull ? this.#checkAccess() : this.syncIn(0)), this.watch);
+  }
+
+  // Answers go on waiting for their batch, unless anything is amiss.
+  async #checkAccess() {
+    const renew = this.#leased.map((task) => task.lease);
+    const answer = await this.outbox.post({ renew, standing: false }).catch(() => null);
+    if (answer?.held.length === renew.length) this.#watchAccess();
+    else this.syncIn(0);
   }
 
   // Someone who is waiting for work presses no keys, so an empty hand is filled even when idle.
@@ -203,8 +220,7 @@ export class Session {
   #pause({ want }) {
     if (!want && this.#isLow && this.supply === "more" && !this.#isIdle) return 0;
     if (this.outbox.unsent && !this.#lull) return SOON;
-    if (!this.hand.length) return this.#backoff(this.heartbeat);
-    return this.#isIdle || document.hidden ? this.heartbeat : this.watch;
+    return this.hand.length ? this.heartbeat : this.#backoff(this.heartbeat);
   }
 
   #backoff(longest) {

@@ -8,12 +8,13 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import Privacy
 from dropturk.jobs.dispatch import lease
 from dropturk.jobs.models import WorkerRecord
 from dropturk.quality.workers import WINDOW
-from dropturk.web.workbench.screen import LULL_SECONDS
+from dropturk.web.workbench.screen import CONFIDENTIAL_WATCH_SECONDS, LULL_SECONDS
 from tests.browser.engines import chromium_only
-from tests.factories import make_user
+from tests.factories import make_user, sign_nda
 
 SYNC = "**/sync"
 # Offline mode lets through the last request of a page that is closing.
@@ -234,6 +235,36 @@ def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidde
         page.evaluate(HIDE)
     assert len(bench.answers()) == 13
     assert [(len(body["replies"]), body["want"]) for body in sent] == [(10, 10), (2, 0), (1, 0)]
+
+
+@chromium_only
+@pytest.mark.privacy
+def test_confidential_answers_wait_for_their_batch_only_while_access_lasts(make_bench):
+    bench = make_bench([f"word{number}" for number in range(60)])
+    page, signature = bench.page, sign_nda(bench.worker)
+    bench.job.dataset.privacy = Privacy.CONFIDENTIAL
+    bench.job.dataset.save()
+    WorkerRecord.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
+    page.clock.install()
+    bench.open()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 0.5)
+
+    def answer_and_await_the_check():
+        bench.answer()
+        with page.expect_response(SYNC) as check:
+            page.clock.run_for(1000 * CONFIDENTIAL_WATCH_SECONDS)
+        return check.value.json()
+
+    assert len(answer_and_await_the_check()["held"]) == 19
+    assert not bench.job.answers.exists()
+    expect(bench.saved).to_have_text("1 to send")
+
+    signature.delete()
+    assert answer_and_await_the_check()["held"] == []
+    page.clock.resume()
+    bench.reaches("barred")
+    expect(page.locator("img[src^='data:']")).to_have_count(0)
+    assert len(bench.answers()) == 2
 
 
 @pytest.mark.privacy
