@@ -5,7 +5,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import httpx
 import psutil
 import psycopg
 
@@ -22,6 +24,17 @@ def installation(**env: str) -> Iterator[Server]:
         server.database(),
     ):
         yield server
+
+
+def browser(url: str, **options: Any) -> httpx.Client:
+    return httpx.Client(base_url=url, timeout=400, trust_env=False, **options)
+
+
+def post_form(http: httpx.Client, path: str, form: dict[str, Any]) -> None:
+    """Open a Django form's page, and send the form. A redirect means that it was accepted."""
+    http.get(path).raise_for_status()
+    response = http.post(path, data=form | {"csrfmiddlewaretoken": http.cookies["csrftoken"]})
+    assert response.is_redirect, f"{path} refused its form."
 
 
 def family(pid: int) -> list[psutil.Process]:

@@ -12,6 +12,7 @@ from django.db.models import CharField, F, OuterRef, Q, Subquery, UUIDField, Val
 from django.db.models.functions import Cast, LPad
 
 from dropturk.accounts.models import User
+from dropturk.accounts.privacy import Privacy
 from dropturk.base.rows import insert_from
 from dropturk.base.work import Status
 from dropturk.datasets.crops import store_crops
@@ -54,9 +55,9 @@ def drawn_words() -> dict[str, bytes]:
 
 
 @in_bulk()
-def dataset_of(words: int, owner: User) -> Dataset:
+def dataset_of(words: int, owner: User, privacy: Privacy = Privacy.INTERNAL) -> Dataset:
     """One document of gold, and copies of its crops for people to label."""
-    dataset, rng, model = make_dataset(owner), random.Random(0), live_model()
+    dataset, rng, model = make_dataset(owner, privacy=privacy), random.Random(0), live_model()
     finished = {"dataset": dataset, "uploader": owner, "status": Status.DONE, "due_at": None}
     count = -(-words // WORDS_A_DOCUMENT)
     known, *others = Document.objects.bulk_create(

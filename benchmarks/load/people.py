@@ -12,8 +12,9 @@ from django.test import Client
 from django.urls import reverse
 from PIL import Image
 
+from benchmarks.load.installation import browser
 from benchmarks.load.jobs import drawn_words
-from dropturk.accounts.models import Role, User
+from dropturk.accounts.models import Pool, Role, User
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Dataset
 from dropturk.demo.simulation import tempting
@@ -22,7 +23,7 @@ from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Job
 from dropturk.quality.typists import Typist
 from dropturk.quality.workers import WINDOW
-from dropturk.web.workbench.screen import HEARTBEAT_SECONDS, LULL_SECONDS
+from dropturk.web.workbench.screen import HEARTBEAT_SECONDS, LULL_SECONDS, watch_seconds
 from tests.factories import make_pool, make_user, picture
 
 CSRF_TOKEN = "simulated".ljust(32, "0")
@@ -32,10 +33,6 @@ HAND = Kind.hand
 SECONDS_A_WORD, PACE_SPREAD = 2, 0.5
 # How a form answers when it has accepted what was sent.
 ACCEPTED = httpx.codes.FOUND
-
-
-def browser(url: str, **options: Any) -> httpx.Client:
-    return httpx.Client(base_url=url, timeout=400, trust_env=False, **options)
 
 
 def signed_in(url: str, user: User) -> httpx.Client:
@@ -53,8 +50,9 @@ def what_pictures_say() -> dict[str, str]:
 class Annotator:
     """Speaks the workbench's protocol, and keeps each reply until it has a receipt."""
 
-    def __init__(self, url: str, user: User, job: Job) -> None:
-        self.http, self.path = signed_in(url, user), reverse("workbench:sync", args=[job.pk])
+    def __init__(self, http: httpx.Client, user: User, job: Job) -> None:
+        self.http, self.path = http, reverse("workbench:sync", args=[job.pk])
+        self.watch_seconds = watch_seconds(job.dataset.privacy)
         self.rng = random.Random(user.pk)
         self.hand: list[dict[str, Any]] = []
         self.outbox: list[dict[str, Any]] = []
@@ -73,14 +71,18 @@ class Annotator:
 
     def type_until_sending(self) -> None:
         """Answer as the workbench lets a person, until it would send. The clock is simulated."""
-        since_request = 0.0
+        seconds, until_watch = 0.0, float(self.watch_seconds)
         while len(self.hand) > HAND / 2:
             word = self.thinking or SECONDS_A_WORD * self.rng.lognormvariate(0, PACE_SPREAD)
-            until_sent = HEARTBEAT_SECONDS - since_request
-            if self.outbox and word > (wait := min(LULL_SECONDS, until_sent)):
-                self.thinking = word - wait
+            until_sent = min(LULL_SECONDS, HEARTBEAT_SECONDS - seconds) if self.outbox else word
+            passed = min(word, until_sent)
+            seconds, self.thinking = seconds + passed, word - passed
+            until_watch -= passed
+            while until_watch < 0:
+                self.check_access()
+                until_watch += self.watch_seconds
+            if self.thinking:
                 return
-            since_request, self.thinking = since_request + word, 0
             self.type(1)
             if len(self.acknowledged) < WINDOW:
                 return
@@ -90,7 +92,7 @@ class Annotator:
         want = hand - len(self.hand) if len(self.hand) <= hand / 2 else 0
         renew = [item["lease"] for item in self.hand]
         asked = {"replies": self.outbox, "renew": renew, "want": want}
-        answer = self.http.post(self.path, json=asked).raise_for_status().json()
+        answer = self.post(asked)
         for reply, receipt in zip(self.outbox, answer["receipts"], strict=True):
             assert not receipt["refusal"], receipt
             self.acknowledged.append(reply)
@@ -99,12 +101,21 @@ class Annotator:
         self.hand += answer["items"]
         self.supply = answer.get("supply", self.supply)
 
+    def check_access(self) -> None:
+        """Ask whether the hand may stay on screen, and keep the answers for their batch."""
+        renew = [item["lease"] for item in self.hand]
+        assert len(self.post({"renew": renew, "standing": False})["held"]) == len(renew)
+
+    def post(self, asked: dict[str, Any]) -> dict[str, Any]:
+        return self.http.post(self.path, json=asked).raise_for_status().json()
+
 
 class Office:
     """One person who manages, engineers and scans."""
 
     def __init__(self, url: str) -> None:
-        self.url, self.user = url, make_user(Role.MANAGER, Role.ENGINEER, Role.SCAN_USER)
+        self.url = url
+        self.user = make_user(Role.MANAGER, Role.ENGINEER, Role.SCAN_USER, signed=True)
         self.http = signed_in(url, self.user)
 
     def post(self, path: str, form: Mapping[str, Any], **options: Any) -> httpx.Response:
@@ -117,9 +128,15 @@ class Office:
     def start_job(
         self, dataset: Dataset, people: int, overlap: int | None = None
     ) -> tuple[Job, list[Annotator], float]:
-        """The job, its annotators, and the seconds that the request took."""
+        """A job for accounts that are marked as simulated, which may answer at any speed."""
         users = [make_user(Role.ANNOTATOR, is_simulated=True) for _ in range(people)]
-        pool = make_pool(*users)
+        job, took = self.post_job(dataset, make_pool(*users), overlap)
+        return job, [Annotator(signed_in(self.url, user), user, job) for user in users], took
+
+    def post_job(
+        self, dataset: Dataset, pool: Pool, overlap: int | None = None, pauses_workers: bool = True
+    ) -> tuple[Job, float]:
+        """The job, and the seconds that the request took."""
         pool.managers.add(self.user)
         form = {
             "name": dataset.name,
@@ -129,11 +146,10 @@ class Office:
             "overlap": overlap or 1,
             "target": 99,
             "priority": 0,
-            "pauses_workers": "on",
+            "pauses_workers": pauses_workers,
         }
         took = self.post(reverse("jobs:new", args=[dataset.pk]), form).elapsed.total_seconds()
-        job = dataset.jobs.get()
-        return job, [Annotator(self.url, user, job) for user in users], took
+        return dataset.jobs.get(), took
 
     def upload(self, dataset: Dataset, name: str, content: bytes) -> None:
         form = {"kind": "crops" if name.endswith(".zip") else "pages"}

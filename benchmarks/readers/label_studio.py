@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from benchmarks.throughput.label_studio import serving
+from benchmarks.load.label_studio import serving
 
 
 def round_trip(venv: Path, export: Path) -> tuple[int, list[Any]]:

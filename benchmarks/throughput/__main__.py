@@ -1,7 +1,4 @@
-"""Answers a second through HTTP, beside Label Studio on the same cores and the same PostgreSQL.
-
-VENV holds Label Studio and gunicorn. Without it they are installed, once, in the user's cache.
-"""
+"""Answers a second through HTTP, beside Label Studio on the same cores and the same PostgreSQL."""
 
 import json
 import os
@@ -11,6 +8,7 @@ import click
 import pytest
 
 from benchmarks.load.installation import postgresql
+from benchmarks.load.label_studio import venv_option
 from benchmarks.throughput import label_studio, ours
 from benchmarks.throughput.timing import Figures
 
@@ -18,10 +16,13 @@ PARTS = ("postgresql", "peer", "sqlite", "growth")
 # Each row's figure, and the figure of Label Studio's that it is set against.
 ROWS = [
     ("Answers a second, as the workbench sends", "answers_per_s", "answers_per_s"),
-    ("  answers in each of those requests", "answers_a_turn", ""),
-    ("Answers a second, one task per request", "single_per_s", "answers_per_s"),
+    ("  answers in a batch", "answers_a_turn", ""),
+    ("  answers a request, with access checks", "answers_a_request", ""),
+    ("Answers a second, one a request", "single_per_s", "answers_per_s"),
+    ("As sent, if the peer asks three a task", "answers_per_s", "overlap_per_s"),
+    ("  one a request", "single_per_s", "overlap_per_s"),
     ("Server CPU ms an answer, as sent", "answers_cpu_ms", "answers_cpu_ms"),
-    ("  one task per request", "single_cpu_ms", "answers_cpu_ms"),
+    ("  one a request", "single_cpu_ms", "answers_cpu_ms"),
     ("Creating a job, tasks a second", "tasks_created_per_s", "tasks_created_per_s"),
     ("Job dashboard, ms", "dashboard_ms", "dashboard_ms"),
 ]
@@ -46,7 +47,7 @@ def show_speeds(tasks: int, postgres: Figures, sqlite: Figures, peer: Figures) -
 
 
 @click.command(help=__doc__)
-@click.argument("venv", required=False, type=click.Path(exists=True, path_type=Path))
+@venv_option
 @click.option("--tasks", default=100_000, show_default=True)
 @click.option("--seconds", default=12.0, show_default=True, help="For each rate.")
 @click.option(
@@ -73,8 +74,7 @@ def main(
             if "postgresql" in parts:
                 postgres = ours.on_postgresql(database, tasks, seconds)
             if "peer" in parts:
-                venv = venv or label_studio.installed()
-                peer = label_studio.measure(venv, database, tasks, 2 * seconds)
+                peer = label_studio.measure(venv, database, tasks, seconds)
             if "growth" in parts:
                 grown = ours.latencies(database, sizes)
     sqlite = ours.on_sqlite(tasks, seconds) if "sqlite" in parts else {}

@@ -1,4 +1,7 @@
-"""DropTurk as `dropturk serve` runs it, on a job with gold, the model's vote and consensus."""
+"""DropTurk as `dropturk serve` runs it, on a confidential job that contractors answer.
+
+The job has gold, the model's vote and consensus, and every check that such a job makes.
+"""
 
 import statistics
 import threading
@@ -10,24 +13,29 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-import httpx
 from django.urls import reverse
+from urllib3.exceptions import HTTPError
 
+from benchmarks.load.contractors import Contractor, sign_in_and_sign_nda
 from benchmarks.load.installation import PostgreSQL, analyse, installation
 from benchmarks.load.jobs import dataset_of, work_through
 from benchmarks.load.people import HAND, SECONDS_A_WORD, Annotator, Office, paper
 from benchmarks.throughput import timing
 from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, milliseconds
+from dropturk.accounts.models import Pool
+from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
-from dropturk.jobs.models import Job
+from dropturk.jobs.models import Alert, Allowance, Job
 from dropturk.quality.workers import WINDOW
 from dropturk.registry.serving import live_model
 from dropturk.training.models import Run
 from tests.browser.server import Server
-from tests.factories import make_dataset
+from tests.factories import make_dataset, make_pool
 
 CROWD = 50
 ROUNDS = 8
+# The pace allowance: charged for every word, but too high for anyone to reach.
+WORDS_A_MINUTE = 100_000
 
 
 @dataclass
@@ -35,7 +43,7 @@ class Bench:
     server: Server
     office: Office
     job: Job
-    annotators: list[Annotator]
+    annotators: list[Contractor]
     tasks_created_per_s: float
 
     def open_dashboard(self) -> None:
@@ -44,20 +52,28 @@ class Bench:
 
 @contextmanager
 def bench(database_url: str, tasks: int, people: int = ANNOTATORS) -> Iterator[Bench]:
-    with installation(DROPTURK_DATABASE_URL=database_url, DROPTURK_LOG_ERROR_TEXT="1") as server:
+    with installation(
+        DROPTURK_DATABASE_URL=database_url,
+        DROPTURK_CONFIDENTIAL_WORDS_A_MINUTE=str(WORDS_A_MINUTE),
+        DROPTURK_LOG_ERROR_TEXT="1",
+    ) as server:
         office = Office(server.url)
-        dataset = dataset_of(tasks, office.user)
+        dataset = dataset_of(tasks, office.user, Privacy.CONFIDENTIAL)
         if database_url:
             analyse(database_url)
-        job, annotators, seconds = office.start_job(dataset, people)
+        browsers = dict(sign_in_and_sign_nda(server.url) for _ in range(people))
+        pool = make_pool(*browsers, mfa=Pool.Mfa.CONFIDENTIAL)
+        # Nobody here waits between words, so the clock check rightly finds them all too fast.
+        # With pausing off, the job raises an alert about each and lets them go on.
+        job, seconds = office.post_job(dataset, pool, pauses_workers=False)
+        annotators = [Contractor(http, user, job) for user, http in browsers.items()]
         yield Bench(server, office, job, annotators, tasks / seconds)
-        assert not job.worker_records.filter(paused_at__isnull=False), (
-            "An honest worker was paused."
-        )
+        assert job.alerts.filter(kind=Alert.Kind.SPEED).exists(), "The clock was not checked."
+        assert Allowance.objects.count() == people, "The pace was not checked."
 
 
 def take_turn(annotator: Annotator, hand: int = HAND, words: int | None = None) -> int:
-    """One request, after this many words or else when the workbench would make it."""
+    """Send answers, after this many words or else when the workbench would."""
     if words:
         annotator.type(words)
     else:
@@ -67,15 +83,23 @@ def take_turn(annotator: Annotator, hand: int = HAND, words: int | None = None) 
     return answers
 
 
+def traffic_of(people: Sequence[Contractor]) -> tuple[int, int]:
+    """The requests that they have made so far, and the answers that they have handed in."""
+    return sum(each.requests for each in people), sum(len(each.acknowledged) for each in people)
+
+
 def speeds(at: Bench, seconds: float, *other_servers: int) -> Figures:
-    figures = {"tasks_created_per_s": at.tasks_created_per_s}
-    for annotator in at.annotators[:ANNOTATORS]:
+    figures, people = {"tasks_created_per_s": at.tasks_created_per_s}, at.annotators[:ANNOTATORS]
+    for annotator in people:
         while len(annotator.acknowledged) < WINDOW:  # A newcomer's first minute is not the pace.
             take_turn(annotator)
     for name, habit in (("answers", ()), ("single", (1, 1))):
-        turns = [partial(take_turn, each, *habit) for each in at.annotators[:ANNOTATORS]]
+        requests, answers = traffic_of(people)
+        turns = [partial(take_turn, annotator, *habit) for annotator in people]
         figures |= flat_out(name, turns, seconds, at.server.process.pid, *other_servers)
-        for annotator in at.annotators[:ANNOTATORS]:
+        all_requests, all_answers = traffic_of(people)
+        figures[f"{name}_a_request"] = (all_answers - answers) / (all_requests - requests)
+        for annotator in people:
             take_turn(annotator, hand=0, words=HAND)
     assert at.job.gold.filter(asked__gt=0).exists(), "No gold was asked."
     return figures | {"dashboard_ms": timing.median_milliseconds(at.open_dashboard)}
@@ -97,14 +121,14 @@ def crowded(at: Bench, seconds: float) -> Figures:
     Each answer is a request of its own, as at the end of a job, which is the harshest case.
     """
     waits: list[float] = []
-    failures: list[httpx.HTTPError] = []
+    failures: list[HTTPError] = []
     over = threading.Event()
 
     def work(annotator: Annotator) -> None:
         while not over.wait(annotator.rng.uniform(0.5, 1.5) * SECONDS_A_WORD):
             try:
                 waits.append(milliseconds(partial(take_turn, annotator, words=1)))
-            except httpx.HTTPError as failure:
+            except HTTPError as failure:
                 failures.append(failure)
 
     inbox = make_dataset(at.office.user)

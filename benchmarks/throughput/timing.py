@@ -23,13 +23,14 @@ def flat_out(name: str, turns: Sequence[Turn], seconds: float, *servers: int) ->
     sent: list[int] = []
     with ThreadPoolExecutor(len(turns)) as people:
         list(people.map(lambda turn: (turn(), turn()), turns))
-        began, cpu = time.perf_counter(), cpu_seconds(*servers)
+        began, cpu, own_cpu = time.perf_counter(), cpu_seconds(*servers), time.process_time()
         list(people.map(keep_going, turns))
     answers = sum(sent)
     return {
         f"{name}_a_turn": answers / len(sent),
         f"{name}_per_s": answers / (time.perf_counter() - began),
         f"{name}_cpu_ms": 1000 * (cpu_seconds(*servers) - cpu) / answers,
+        f"{name}_client_cpu_ms": 1000 * (time.process_time() - own_cpu) / answers,
     }
 
 
