@@ -4,8 +4,10 @@ from playwright.sync_api import expect
 from dropturk.accounts.models import Role
 from dropturk.base.work import Status
 from dropturk.fields.gate import Result, Scores
+from dropturk.jobs.field_labels import read_page
 from dropturk.jobs.kinds.stock import stock_template
 from dropturk.jobs.models import Template
+from ocr_bridge.fields.alignment import text_under
 from ocr_bridge.metrics import Matches
 from tests.browser import journey
 from tests.browser.journey import follow, press
@@ -54,7 +56,9 @@ def test_fields_are_defined_and_then_labelled_by_keyboard(server, open_page, che
     keys.press("Alt+Shift+ArrowRight")
     expect(page.locator("#answer")).to_have_value(site)
     keys.press("Enter")
-    keys.type(sample[:6])
+    keys.press("ArrowDown")
+    keys.type(sample)  # Over a pick in the wrong place, which it leaves.
+    expect(page.locator("#offer")).to_contain_text(sample)
     keys.press("Enter")
     page.reload()
     expect(page.locator("#caption")).to_have_text("substance")
@@ -74,6 +78,7 @@ def test_fields_are_defined_and_then_labelled_by_keyboard(server, open_page, che
     label = label_of(Template.objects.get(name=name), form)
     assert [value.text for value in label.values] == [site, sample, *substances[:-1], "Mended"]
     assert all(value.box for value in label.values)
+    assert text_under(label.values[1].box, read_page(form)) == sample
 
 
 def test_a_dispute_is_decided(server, open_page, check_page):

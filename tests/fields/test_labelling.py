@@ -18,6 +18,7 @@ from dropturk.quality.fields import agree, share_right
 from dropturk.workflows.checking import differences, repair
 from dropturk.workflows.retention import withdraw_document
 from ocr_bridge.fields.schema import Value
+from ocr_bridge.page import box_of
 from tests.factories import make_page
 from tests.fields.helpers import add_form, answer, changed, label_of, start
 from tests.jobs.crew import assert_consistent, record_of
@@ -199,3 +200,17 @@ def test_someone_who_confirms_everything_is_caught_and_gives_no_wrong_label(mana
     labels = filter(None, (label_of(template, page) for page in pages))
     assert {value.text for label in labels for value in label.values} == {"12.50"}
     assert_consistent(job)
+
+
+@pytest.mark.parametrize(("typed", "line"), [("63.90", 1), ("1.50", 0)], ids=["moved", "mended"])
+def test_a_value_retyped_as_other_words_of_the_page_moves_to_them(
+    manager, dataset, client, typed, line
+):
+    page, template = make_page(dataset, ["1.00", "63.90"]), stock_template("fields")
+    boxes = [box_of(crop.quad) for crop in page.crops.order_by("line")]
+    shown = msgspec.json.encode(Value("total", "1.00", boxes[0])).decode()
+    client.force_login(manager)
+    client.post(
+        f"/fields/{template.pk}/pages/{page.pk}/", {"value": shown, "text": typed, "seen": 0}
+    )
+    assert label_of(template, page).values == [Value("total", typed, boxes[line])]

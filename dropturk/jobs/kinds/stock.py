@@ -9,8 +9,7 @@ from ocr_bridge.fields.schema import PRESETS
 ON_FIELDS = (
     "Give each field the words that hold its value, without their caption, and mend what was "
     "misread. A value that takes several lines gets one entry for each.\n\n"
-    "Leave a field empty if the page does not have it. Now and then a value is filled in wrong "
-    "on purpose."
+    "Leave a field empty if the page does not have it."
 )
 
 STOCK = {

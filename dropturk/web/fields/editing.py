@@ -9,8 +9,9 @@ from msgspec import structs
 
 from dropturk.base.errors import Refused
 from dropturk.web.page_view import Mark
+from ocr_bridge.fields.alignment import comparable, text_under, with_a_place
 from ocr_bridge.fields.schema import Schema, Value
-from ocr_bridge.page import quad_of
+from ocr_bridge.page import Box, Page, quad_of
 
 SPARE_ROWS = 3
 
@@ -43,17 +44,34 @@ def editor(schema: Schema, rows: Sequence[Row], page: int = 1) -> dict[str, obje
     return {"rows": ordered, "marks": marks, "names": schema.names, "spare": range(SPARE_ROWS)}
 
 
-def edited(posted: QueryDict, page: int = 1) -> list[tuple[Value, Value]]:
+def edited(posted: QueryDict, schema: Schema, page: Page) -> list[tuple[Value, Value]]:
     """Each value as it was shown and as it was sent back. An added one was shown with no text."""
     try:
         shown = [msgspec.json.decode(each, type=Value) for each in posted.getlist("value")]
     except msgspec.MsgspecError:
         raise Refused("This form is damaged. Reload the page.") from None
-    shown += [Value(name, "", page=page) for name in posted.getlist("new_field")]
+    shown += [Value(name, "", page=page.number) for name in posted.getlist("new_field")]
     texts = [*posted.getlist("text"), *posted.getlist("new_text")]
     if len(texts) != len(shown):
         raise Refused("This form is damaged. Reload the page.")
     return [
-        (value, structs.replace(value, text=text.strip()))
+        (value, _retyped(value, text.strip(), schema, page))
         for value, text in zip(shown, texts, strict=True)
     ]
+
+
+def _retyped(value: Value, text: str, schema: Schema, page: Page) -> Value:
+    """It keeps its box, unless the page has exactly the new text somewhere else.
+
+    The value was then most likely found in the wrong place, which a model would learn from its box.
+    A repeated field stays where it is, since its figures often stand in other rows too.
+    """
+    mended, spec = structs.replace(value, text=text), schema.get(value.field)
+    if text in ("", value.text) or not (value.box and spec and spec.is_single):
+        return mended
+    moved = with_a_place(structs.replace(mended, box=None), page, [])
+
+    def has_the_text(box: Box | None) -> bool:
+        return box is not None and comparable(text_under(box, page)) == comparable(text)
+
+    return moved if has_the_text(moved.box) and not has_the_text(value.box) else mended

@@ -87,7 +87,7 @@ def of_page(request: Request, template: int, page: int) -> HttpResponse:
     if request.method == "POST":
         read = field_labels.read_page(found)
         values: list[Value] = []
-        sent = [value for _, value in edited(request.POST) if value.text]
+        sent = [value for _, value in edited(request.POST, design.field_schema, read) if value.text]
         for value in sent:
             values.append(value if value.box else with_a_place(value, read, [*sent, *values]))
         is_gold = "is_gold" in request.POST if is_manager else None

@@ -15,7 +15,7 @@ from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
 from dropturk.scans import field_tables, field_values
 from dropturk.scans.field_values import is_doubtful
-from dropturk.scans.models import Scan
+from dropturk.scans.models import Scan, ScanPage
 from dropturk.web.access import Request, requires
 from dropturk.web.fields.editing import Row, edited, editor
 from dropturk.web.paging import paginate
@@ -92,7 +92,7 @@ def correct(request: Request, scan: int) -> HttpResponse:
     pages = paginate(request, found.pages.order_by("number"), per_page=1)
     number, schema = pages[0].number, field_values.schema_of(found)
     if request.method == "POST":
-        field_values.correct(request.user, found, _changes(request, found, number))
+        field_values.correct(request.user, found, _changes(request, found, pages[0]))
         restored = "restore" in request.POST
         messages.success(request, "Your corrections are gone." if restored else "Saved.")
         return redirect(reverse("scans:detail", args=[scan], query={"page": number}))
@@ -107,19 +107,19 @@ def correct(request: Request, scan: int) -> HttpResponse:
     return render(request, "scans/fields.html", context)
 
 
-def _changes(request: Request, scan: Scan, number: int) -> dict[str, list[Value] | None]:
+def _changes(request: Request, scan: Scan, page: ScanPage) -> dict[str, list[Value] | None]:
     """The form has one page's values, so a changed field keeps those of the other pages."""
-    names = field_values.schema_of(scan).names
+    schema = field_values.schema_of(scan)
     if "restore" in request.POST:
-        return dict.fromkeys(names)
-    pairs = edited(request.POST, number)
+        return dict.fromkeys(schema.names)
+    pairs = edited(request.POST, schema, page.reading)
     changed = {after.field for before, after in pairs if before.text != after.text}
     entries = field_values.record_for(scan).all_entries()
-    values = [line for entry in entries for line in entry.lines if line.page != number]
+    values = [line for entry in entries for line in entry.lines if line.page != page.number]
     values += [after for _, after in pairs]
     return {
         name: [value for value in values if value.field == name]
-        for name in {*changed, *(names if "checked" in request.POST else ())}
+        for name in {*changed, *(schema.names if "checked" in request.POST else ())}
     }
 
 

@@ -5,6 +5,8 @@ const squeezed = (text) => text.toUpperCase().replace(/\s/g, "");
 export const textOf = (words, [first, last]) =>
   words.slice(first, last + 1).map((word, index) => (index && !word.glued ? " " : "") + word.text).join("");
 
+export const says = (words, run, text) => squeezed(textOf(words, run)) === squeezed(text);
+
 export function boxOf(words, [first, last]) {
   const boxes = words.slice(first, last + 1).map((word) => word.box);
   return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => pick(...boxes.map((box) => box[side])));

@@ -3,14 +3,14 @@
 import * as bench from "./bench.js";
 import { $, write } from "./dom.js";
 import { draw, reveal, showPage, watchPointer } from "./field_paper.js";
-import { boxOf, inNextRow, matches, runUnder, textOf } from "./field_words.js";
+import { boxOf, inNextRow, matches, runUnder, says, textOf } from "./field_words.js";
 
 const UNDO_DEPTH = 500;
 const { fields } = JSON.parse($("#schema").textContent);
 const input = $("#answer");
 
 let task, entries, at, past, isTyping, isWarned;
-// While an entry has no place on the page: the runs that match what is typed, and the one on offer.
+// The runs that match what is typed, and the one on offer.
 let found, offered;
 
 const repeats = (name) => fields.some((field) => field.name === name && (field.repeated || field.group));
@@ -79,13 +79,22 @@ function pick(run) {
 // Where the arrows start from in an empty entry: the nearest value before it in the list.
 const runBefore = () => runUnder(task.words, entries.findLast((entry, index) => index < at && entry.box)?.box);
 
+// Typing over a value mends it, unless the page has exactly that text somewhere else. Then the
+// suggestion was most likely in the wrong place, and a model would learn that place from its box.
+// A repeated field stays where it is, since its figures often stand in other rows too.
+function otherPlaces(text) {
+  const own = currentRun();
+  if (repeats(entries[at].field) || (own && says(task.words, own, text))) return [];
+  return matches(task.words, text).filter((run) => says(task.words, run, text));
+}
+
 function type() {
   const text = input.value;
   const box = text ? entries[at].box : undefined;
   const taken = new Set(entries.map((entry) => String(entry.box)));
   // A whole match comes before one that only starts alike, and a free place before a taken one.
   const rank = (run) => 2 * (textOf(task.words, run) !== text.trim()) + taken.has(String(boxOf(task.words, run)));
-  [found, offered] = [box ? [] : matches(task.words, text).sort((a, b) => rank(a) - rank(b)), 0];
+  [found, offered] = [(box ? otherPlaces(text) : matches(task.words, text)).sort((a, b) => rank(a) - rank(b)), 0];
   change([{ field: entries[at].field, text, box, isSeen: true }], { typing: true });
 }
 
