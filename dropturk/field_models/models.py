@@ -15,6 +15,8 @@ class FieldModel(models.Model):
     template_name = models.CharField(max_length=100, db_index=True)
     # The model folder as a zip.
     archive = models.FileField(upload_to=generated_name)
+    # The fields on which the rules agreed with its labels. They fill in where it finds no value.
+    backed_by_rules = models.JSONField(default=list)
     privacy = models.CharField(max_length=12, choices=Privacy, default=Privacy.CONFIDENTIAL)
     has_withdrawn_data = models.BooleanField(default=False)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.CANDIDATE)

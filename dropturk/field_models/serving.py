@@ -37,9 +37,15 @@ def find_values(
     model: FieldModel | None, schema: Schema, pages: Sequence[Page], minimum: float = LIKELY
 ) -> list[Value]:
     """Only the schema's fields, since the model may have learnt another version's."""
-    extractor = _loaded(model.archive.name) if model else RuleExtractor(schema)
+    rules = RuleExtractor(schema)
+    if not model:
+        return rules.values(pages, minimum)
     names = set(schema.names)
-    return [value for value in extractor.values(pages, minimum) if value.field in names]
+    found = [v for v in _loaded(model.archive.name).values(pages, minimum) if v.field in names]
+    # A model from a few dozen pages misses on new layouts what the rules have always found.
+    if missed := set(model.backed_by_rules) - {value.field for value in found}:
+        found += [value for value in rules.values(pages, minimum) if value.field in missed]
+    return found
 
 
 def find_in_shadow(

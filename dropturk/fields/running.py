@@ -23,12 +23,14 @@ from dropturk.fields.actions import queue_comparison
 from dropturk.fields.models import FieldComparison, FieldRun
 from dropturk.training.running import Stopped, lines_of
 from ocr_bridge.fields.labels import LabelledDocument
+from ocr_bridge.fields.schema import Schema
 from ocr_bridge.fields.scoring import FieldTally
 from ocr_bridge.metrics import Matches
 
 TRAINER = (sys.executable, "-m", trainer.__name__)
 # The newest pages are taken. More would gain little, and all are held in memory.
 MOST_TRAINING_PAGES, MOST_TEST_PAGES = 5000, 1000
+PAGES_TO_TRY_RULES_ON, LEAST_RULE_PRECISION = 200, 0.8
 
 
 def learn(run: FieldRun) -> None:
@@ -49,7 +51,8 @@ def learn(run: FieldRun) -> None:
                     _save(run, report=line)
                 elif not _mine(run).exists():
                     raise Stopped
-            _register(run, Path(shutil.make_archive(str(folder), "zip", folder)))
+            archive = Path(shutil.make_archive(str(folder), "zip", folder))
+            _register(run, archive, fields_that_rules_know(run.template.field_schema, documents))
     except Stopped:
         return
 
@@ -79,8 +82,24 @@ def _freeze(run: FieldRun) -> list[LabelledDocument]:
     return documents
 
 
-def _register(run: FieldRun, archive: Path) -> None:
-    model = FieldModel(name=f"Field model {run.pk}", template_name=run.template.name)
+def fields_that_rules_know(schema: Schema, documents: list[LabelledDocument]) -> list[str]:
+    """A team's "date" or "number" may mean something else than it does to the rules."""
+    tally = FieldTally(schema)
+    for document in documents[-PAGES_TO_TRY_RULES_ON:]:
+        tally.add(document.values, find_values(None, schema, document.pages))
+    return [
+        name
+        for name, matches in tally.by_field.items()
+        if matches.found and matches.hits >= LEAST_RULE_PRECISION * matches.found
+    ]
+
+
+def _register(run: FieldRun, archive: Path, backed_by_rules: list[str]) -> None:
+    model = FieldModel(
+        name=f"Field model {run.pk}",
+        template_name=run.template.name,
+        backed_by_rules=backed_by_rules,
+    )
     with archive.open("rb") as content, storing(model.archive, File(content)):
         if not (latest := _mine(run).select_for_update().first()):
             raise Stopped

@@ -1,6 +1,7 @@
 import io
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -11,17 +12,21 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.base.work import Status
 from dropturk.datasets.models import Split
-from dropturk.field_models.serving import model_at, model_for_scan
+from dropturk.field_models.models import FieldModel
+from dropturk.field_models.serving import find_values, model_at, model_for_scan
 from dropturk.fields import actions, gate, provenance, rollout, running
 from dropturk.jobs.actions import fields as review
 from dropturk.jobs.dispatch import lease
+from dropturk.jobs.field_labels import read_page
 from dropturk.registry.models import Stage
 from dropturk.scans import field_values
 from dropturk.scans.actions import add_scan
 from dropturk.workflows.reclassify import reclassify
 from dropturk.workflows.retention import withdraw_document
+from ocr_bridge.fields.labels import LabelledDocument
+from ocr_bridge.fields.schema import USUAL, Value
 from ocr_bridge.metrics import Matches
-from tests.factories import make_user
+from tests.factories import make_page, make_user
 from tests.fields.helpers import add_form, finished_field_run, png_of, start
 
 BRIEFLY = (
@@ -122,3 +127,16 @@ def test_the_gate_refuses_a_gain_that_costs_one_field_or_may_be_luck():
     one_lucky_page = [(Matches(10, 10, 10), Matches(0, 10, 10))]
     one_lucky_page += [(Matches(8, 10, 10), Matches(8, 10, 10))] * 9
     assert gate.noise(one_lucky_page) > 10
+
+
+def test_the_rules_fill_in_for_a_model_only_where_they_agreed_with_its_labels(dataset, monkeypatch):
+    read = read_page(make_page(dataset, ["Date 14/03/2026", "Total 12.50"]))
+    labels = [Value("total", "12.50"), Value("date", "1 May")]
+    assert [value.field for value in find_values(None, USUAL, [read])] == ["date", "total"]
+
+    known = running.fields_that_rules_know(USUAL, [LabelledDocument([read], labels)])
+
+    finds_nothing = SimpleNamespace(values=lambda *_: [])
+    monkeypatch.setattr("dropturk.field_models.serving._loaded", lambda _: finds_nothing)
+    found = find_values(FieldModel(backed_by_rules=known), USUAL, [read])
+    assert [(value.field, value.text) for value in found] == [("total", "12.50")]
