@@ -63,14 +63,20 @@ def concern(latest: Sequence[Observation], peers: float = 0.9) -> Concern | None
     return Concern.FLAGGING if 2 * sum(gave_up) > len(gave_up) else Concern.JUNK
 
 
-def gold_rate(answered: int, accuracy: Tally, failed_lately: int) -> float:
+def gold_rate(
+    answered: int, accuracy: Tally, failed_lately: int, types_blind: bool = False
+) -> float:
     """The share of a worker's tasks that should be gold: high until they prove themselves."""
     if failed_lately >= 2:
         return 0.5
     if answered < WINDOW // 2:
         return 0.35
     rate = max(5 / answered, 0.01)
-    return min(0.35, rate if accuracy.interval()[0] >= 0.8 else max(rate, 0.04))
+    if accuracy.interval()[0] < 0.8:
+        return min(0.35, max(rate, 0.04))
+    # Each answer that is typed blind, and then compared with another reading, is a test in itself.
+    is_cross_checked = types_blind and 2 * accuracy.judged > answered
+    return rate / 2 if is_cross_checked else rate
 
 
 def is_suspect_gold(failed: int, asked: int) -> bool:

@@ -100,6 +100,15 @@ def test_labels_that_leaned_on_a_paused_worker_reopen_until_the_pause_is_undone(
         assert_consistent(job)
 
 
+def test_second_opinions_go_to_good_workers_before_weak_ones(dataset):
+    make_page(dataset, words(4))
+    job, (first, weak, good) = start(dataset)
+    [disputed] = answer(first, job, "different")
+    job.worker_records.create(worker=weak, right=70, judged=100)
+    assert take(weak, job)[0].task != disputed.task
+    assert take(good, job)[0].task == disputed.task
+
+
 def test_a_label_that_others_bear_out_survives_a_pause(manager, dataset):
     crop = make_page(dataset, ["Total"], confidence=0.99).crops.get()
     job, workers = start(dataset, 4, target=0.98)

@@ -48,6 +48,11 @@ def test_gold_is_frequent_for_newcomers_and_suspects_and_rare_for_the_proven():
     assert gold_rate(1000, proven, failed_lately=2) == 0.5
 
 
+def test_gold_is_rarer_still_where_most_answers_are_checked_by_agreement():
+    assert gold_rate(1000, Tally(970, 1000), 0, types_blind=True) == 0.005
+    assert gold_rate(1000, Tally(97, 100), 0, types_blind=True) == 0.01
+
+
 def test_the_interval_is_wilsons():
     assert Tally(81, 263).interval() == pytest.approx((0.2553, 0.3662), abs=1e-4)
 

@@ -11,7 +11,8 @@ from dropturk.jobs.dispatch.supply import Access
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Answer, AnswerSlot, Job, Lease, Task, WorkerRecord
 from dropturk.jobs.models.answers import ID_ORDER
-from dropturk.quality.workers import WINDOW
+from dropturk.quality.tallies import worker_accuracy
+from dropturk.quality.workers import GOOD_WORKER, WINDOW
 
 MOVE_STARTS_EVERY = 100  # answers
 
@@ -54,8 +55,10 @@ class Queue:
         is_untried = (
             KINDS[job.template.kind].suggests(job.template) and self.record.answers < WINDOW
         )
+        # So does a weak worker, whose second opinion too often leaves need for a third.
+        is_weak = worker_accuracy(self.record.tally) < GOOD_WORKER
         chosen: dict[int, AnswerSlot] = {}
-        for lane in reversed(lanes) if is_untried else lanes:
+        for lane in reversed(lanes) if is_untried or is_weak else lanes:
             if (missing := count - len(chosen)) > 0:
                 for slot in self._free_in(lane, missing * job.answers_at_first, lock):
                     chosen.setdefault(slot.task_id, slot)

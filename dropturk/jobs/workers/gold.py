@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.jobs import field_labels
-from dropturk.jobs.kinds import fields
+from dropturk.jobs.kinds import KINDS, fields
 from dropturk.jobs.kinds.verify import spoil
 from dropturk.jobs.models import Answer, Job, Lease, Task, WorkerRecord
 from dropturk.jobs.models.tasks import is_held_back
@@ -29,7 +29,9 @@ chance = random.Random()
 
 def tests_among(count: int, record: WorkerRecord) -> int:
     """How many of a worker's next tasks should test them."""
-    rate = gold_rate(record.answers, record.tally, record.failed_lately)
+    template = record.job.template
+    types_blind = not KINDS[template.kind].suggests(template)
+    rate = gold_rate(record.answers, record.tally, record.failed_lately, types_blind)
     return int(rate * count + chance.random())
 
 
