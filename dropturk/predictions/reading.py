@@ -97,6 +97,13 @@ class Sender:
         self._save(dict.fromkeys(failures, Reply("")))
 
     def _attempt(self, crops: list[Crop]) -> dict[Crop, Failure]:
+        # A document may have been withdrawn, or its sender have lost it, during a wait to retry.
+        documents = Document.objects.visible_to(self.actor).filter(
+            pk__in={crop.document_id for crop in crops}
+        )
+        allowed = set(documents.values_list("pk", flat=True))
+        if not (crops := [crop for crop in crops if crop.document_id in allowed]):
+            return {}
         paid_for = crops[: self._reserve(crops)]
         replies = self.caller.ask([Image(crop.pk, bytes(crop.image.data)) for crop in paid_for])
         outcomes = dict(zip(paid_for, replies, strict=True))

@@ -39,17 +39,20 @@ def add_batch(actor: User, files: Sequence[File], model: OcrModel | None = None)
             raise Refused(f"{file.name}: {reason}") from None
     names = [file_name(file.name or "scan") for file in files]
     others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
-    batch = ScanBatch.objects.create(owner=actor, name=file_name(names[0] + others))
+    # It is saved with each file, so that an upload that stores none leaves no empty batch.
+    batch = ScanBatch(owner=actor, name=file_name(names[0] + others))
     for file, name in zip(files, names, strict=True):
         if is_zip(name):
             archive = ScanZip(batch=batch, name=name, model=model)
             with storing(archive.file, file):
+                batch.save()
                 archive.save()
                 record(actor, audited.UPLOADED_SCAN, batch, zip=archive.pk)
                 archive.enqueue()
         else:
             scan = Scan(owner=actor, batch=batch, name=name, model=model)
             with storing(scan.file, file):
+                batch.save()
                 save_new(scan)
     return batch
 

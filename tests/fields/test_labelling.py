@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.field_forms import SCHEMA, form
+from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Origin, Split
@@ -214,3 +215,13 @@ def test_a_value_retyped_as_other_words_of_the_page_moves_to_them(
         f"/fields/{template.pk}/pages/{page.pk}/", {"value": shown, "text": typed, "seen": 0}
     )
     assert label_of(template, page).values == [Value("total", typed, boxes[line])]
+
+
+def test_a_finished_job_leads_to_a_field_run(manager, dataset, template, client):
+    _, values = add_form(dataset, 1)
+    job, (worker,) = start(manager, dataset, template, 1, overlap=1)
+    answer(worker, job, values)
+    User.objects.filter(pk=manager.pk).update(roles=["manager", "engineer"])
+    client.force_login(manager)
+    shown = client.get(f"/jobs/{job.pk}/").text
+    assert (f"/fields/{template.pk}/runs/new/" in shown, "Retrain" in shown) == (True, False)

@@ -1,5 +1,7 @@
 import json
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.test import Client
@@ -9,6 +11,7 @@ from dropturk.datasets.models import Dataset, Split
 from dropturk.predictions import actions, calling, links, reading
 from dropturk.predictions.models import Endpoint
 from dropturk.predictions.protocols import PROTOCOLS, Reply
+from dropturk.workflows.retention import withdraw_document
 from tests.factories import make_page, picture
 
 
@@ -174,3 +177,16 @@ def textarea(text, **more):
 )
 def test_the_shapes_that_real_servers_answer_in(protocol, body, expected):
     assert PROTOCOLS[protocol].reply(json.dumps(body).encode()) == expected
+
+
+@pytest.mark.privacy
+def test_a_document_withdrawn_before_a_retry_is_not_sent_again(
+    owner, dataset, model, stand_in, preread, monkeypatch
+):
+    document = make_page(dataset, ["one"]).document
+    stand_in.troubles = [(503, {}, {})]
+    clock = SimpleNamespace(
+        monotonic=time.monotonic, sleep=lambda _: withdraw_document(owner, document)
+    )
+    monkeypatch.setattr(reading, "time", clock)
+    assert (preread(first=model)["status"], len(stand_in.requests)) == ("done", 1)
