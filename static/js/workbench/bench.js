@@ -5,7 +5,7 @@
 import { $, $$, frame, picture } from "./dom.js";
 import { ask, bindKeys } from "./keys.js";
 import { Notes } from "./notes.js";
-import { faultIn } from "./rules.js";
+import { compiled, faultIn } from "./rules.js";
 import { Session } from "./session.js";
 import { isDurable } from "./shelf.js";
 import { showFigures, showSaved, showState, stateOf } from "./status.js";
@@ -37,6 +37,8 @@ export const keepDraft = (task, draft) => session.keepDraft(task, draft);
 export function start(kind) {
   view = kind;
   session = new Session(setup, view, { onChange: refresh, onReceipt, onGuidelines, onDraftLost, onShutOut });
+  // With \w in it, this takes long enough to be felt at the first answer.
+  if (setup.rules.pattern) window.requestIdleCallback?.(() => compiled(setup.rules.re2Pattern));
   bindKeys(run, () => drawn.length && view.focus());
   addEventListener("beforeunload", (event) => isDurable() || !session.outbox.unsent || event.preventDefault());
 }

@@ -11,14 +11,14 @@ export function faultIn(text, { longest, allowed, pattern, re2Pattern }) {
   if (text.includes("\ufffd")) return "“\ufffd” stands for a character that could not be read. Type the real one, or choose a flag.";
   const stray = allowed && letters.find((letter) => letter !== " " && !allowed.includes(letter));
   if (stray) return `“${stray}” is not allowed in this job.`;
-  if (pattern && !matches(text, re2Pattern)) return `This does not fit the pattern ${pattern}`;
+  if (pattern && !compiled(re2Pattern).testExact(text)) return `This does not fit the pattern ${pattern}`;
   return "";
 }
 
 // A manager's pattern could hang the browser's own engine, which backtracks. RE2JS does not, and
 // the page loads it only for a job that has a pattern.
-const compiled = new Map();
-function matches(text, pattern) {
-  if (!compiled.has(pattern)) compiled.set(pattern, RE2JS.RE2JS.compile(pattern));
-  return compiled.get(pattern).testExact(text);
+const patterns = new Map();
+export function compiled(pattern) {
+  if (!patterns.has(pattern)) patterns.set(pattern, RE2JS.RE2JS.compile(pattern));
+  return patterns.get(pattern);
 }

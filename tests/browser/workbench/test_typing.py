@@ -95,6 +95,14 @@ def test_the_browser_and_the_server_accept_the_same_texts(make_bench):
         assert in_browser == [fault_in(template, text) for text in texts], design
 
 
+def test_the_heaviest_screen_loads_under_100_kb_of_scripts(make_bench):
+    bench, scripts = make_bench(kind="page", pattern=r"\w+"), []
+    bench.page.on("response", lambda got: got.url.endswith(".js") and scripts.append(got))
+    bench.open()
+    assert any("re2js" in script.url for script in scripts)
+    assert sum(len(script.body()) for script in scripts) < 100_000
+
+
 @chromium_only
 def test_keys_that_type_are_never_shortcuts(make_bench):
     bench = make_bench().open()
