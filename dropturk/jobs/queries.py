@@ -237,7 +237,7 @@ def totals_with_job(job: int) -> QuerySet[JobTotals]:
 @prepared
 def leases_with_tasks(ids: Collection[UUID]) -> QuerySet[Lease]:
     """By id alone: given the job as well, a query planner may start from all of its tasks."""
-    return Lease.objects.filter(pk__in=ids).select_related("task")
+    return Lease.objects.filter(pk__in=ids).select_related("task", "slot")
 
 
 @prepared

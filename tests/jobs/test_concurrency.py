@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from decimal import Decimal
 from threading import Barrier
 
 import pytest
@@ -8,11 +9,12 @@ from django.db.models import Count
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from dropturk.accounts.models import Role
 from dropturk.jobs.answers import submit
 from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Answer, AnswerSlot, Job, Task
-from tests.factories import make_page
+from tests.factories import make_page, make_pool, make_user
 from tests.jobs.crew import answer, assert_consistent, start, take, words
 
 
@@ -60,6 +62,14 @@ def test_racing_retries_and_lapsed_leases_fill_a_place_once(dataset):
         AnswerSlot.objects.update(free_at=timezone.now() - timedelta(seconds=1))
     at_once(lambda one: submit(one.worker, job, [Reply(one.pk, "Total")]), held * 2)
     assert (job.answers.count(), job.answers.counted().count()) == (3, 1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_racing_workers_are_not_promised_the_same_money(dataset):
+    make_page(dataset, words(30))
+    pool = make_pool(*(make_user(Role.ANNOTATOR) for _ in range(6)), pay_per_answer=Decimal(1))
+    job, workers = start(dataset, pool=pool, overlap=1, budget=Decimal(7))
+    assert sum(at_once(lambda worker: len(lease(worker, job, 5).items), workers)) == 7
 
 
 def test_the_database_itself_refuses_a_second_answer_in_a_place(dataset):

@@ -11,9 +11,10 @@ from dropturk.datasets.models import Crop, Flag, Label, Origin
 from dropturk.jobs import actions
 from dropturk.jobs.actions import review
 from dropturk.jobs.answers import submit
-from dropturk.jobs.dispatch import Supply, lease, release
+from dropturk.jobs.dispatch import Supply, lease, release, renew
 from dropturk.jobs.kinds.protocol import Reply
-from dropturk.jobs.models import Alert, Task
+from dropturk.jobs.models import Alert, AnswerSlot, Task
+from dropturk.jobs.models.answers import LONG_AGO
 from dropturk.jobs.reports.attention import notices
 from dropturk.jobs.reports.stages import Stage, followed_jobs, stage
 from dropturk.jobs.reports.timeline import timeline
@@ -84,6 +85,34 @@ def test_skipped_tasks_cannot_be_answered_past_the_budget(dataset):
 
     assert [bool(receipt.refusal) for receipt in receipts] == [False] * 2 + [True] * 6
     assert job.progress.spent == 2 * CENT
+
+
+def lapse(leases):
+    AnswerSlot.objects.filter(leases__in=leases).update(free_at=LONG_AGO)
+
+
+@pytest.mark.parametrize("taken_since", [0, 1, 2])
+def test_lapsed_leases_are_paid_only_from_what_is_left_of_the_budget(dataset, taken_since):
+    make_page(dataset, words(8))
+    job, (slow, other) = paid_job(dataset, 2, overlap=1, budget=3 * CENT)
+    kept, *lapsed = take(slow, job, 3)
+    lapse(lapsed)
+    others = take(other, job, taken_since)
+    receipts = submit(slow, job, [Reply(each.pk, "word") for each in [kept, *lapsed]])
+    receipts += submit(other, job, [Reply(each.pk, "word") for each in others])
+
+    refused = [receipt.lease for receipt in receipts if receipt.refusal]
+    assert refused == [each.pk for each in lapsed[2 - taken_since :]]
+    assert job.progress.spent == 3 * CENT
+    assert_consistent(job)
+
+
+def test_a_lapsed_lease_is_renewed_only_if_the_budget_still_covers_it(dataset):
+    make_page(dataset, words(8))
+    job, (slow, _) = paid_job(dataset, 2, overlap=1, budget=3 * CENT)
+    lapse(held := take(slow, job, 3))
+    job.budget = 2 * CENT
+    assert len(renew(slow, job, [each.pk for each in held])) == 2
 
 
 def test_a_typo_on_a_rotated_word_can_be_corrected(dataset, crop):

@@ -15,7 +15,13 @@ from dropturk.jobs.outcomes.ledger import open_job
 from dropturk.jobs.outcomes.pauses import watch
 from dropturk.jobs.outcomes.settlement import Settlement
 from dropturk.jobs.outcomes.voting import repeats_model
-from dropturk.jobs.workers.pay import affordable, paid_work, pay_for
+from dropturk.jobs.workers.pay import (
+    affordable,
+    highest_pay,
+    is_budgeted_by_answer,
+    paid_work,
+    pay_for,
+)
 
 
 def submit(
@@ -72,8 +78,8 @@ def _take(settlement: Settlement, lease: Lease, reply: Reply) -> Answer:
         answered_at=settlement.ledger.now,
     )
     *_, work = paid_work(job, [*earlier, answer])
-    if lease.is_released and work.answers:
-        _require_budget(settlement, job)
+    if work.answers and is_budgeted_by_answer(job):
+        _require_budget(settlement, lease)
     answer.pay = pay_for(job, work)
     answer.repeats_model = repeats_model(settlement.ledger, answer)
     answer.slot_id = _find_slot(settlement, answer)
@@ -81,11 +87,16 @@ def _take(settlement: Settlement, lease: Lease, reply: Reply) -> Answer:
     return answer
 
 
-def _require_budget(settlement: Settlement, job: Job) -> None:
-    """The budget stopped allowing for a task when its lease was given back."""
-    spent = settlement.ledger.totals(job.pk).spent + sum(a.pay for a in settlement.new_answers)
-    if not affordable(job, 1, spent, settlement.ledger.now):
-        raise Refused("You gave this task back, and the job has since reached its budget.")
+def _require_budget(settlement: Settlement, lease: Lease) -> None:
+    """A task's pay is set aside only while its lease holds. A later answer needs money to spare."""
+    job, now, earlier = lease.task.job, settlement.ledger.now, settlement.new_answers
+    if lease.holds_its_slot(now):
+        return
+    spent = settlement.ledger.totals(job.pk).spent + sum(answer.pay for answer in earlier)
+    # Until this batch is saved, the database still has money set aside for its earlier answers.
+    freed = highest_pay(job) * sum(answer.lease.holds_its_slot(now) for answer in earlier)
+    if not affordable(job, 1, spent - freed, now):
+        raise Refused("This task was no longer reserved for you, and the job's budget is spent.")
 
 
 def _find_slot(settlement: Settlement, answer: Answer) -> int | None:

@@ -10,7 +10,7 @@ from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
 from dropturk.base.rows import insert_rows, update_rows
 from dropturk.jobs import queries
-from dropturk.jobs.dispatch import screening
+from dropturk.jobs.dispatch import budget, screening
 from dropturk.jobs.dispatch.drawing import draw, draw_practice, practice_in_hand
 from dropturk.jobs.dispatch.pacing import Pace
 from dropturk.jobs.dispatch.queue import Queue
@@ -25,11 +25,10 @@ from dropturk.jobs.dispatch.supply import (
     pause_notice,
 )
 from dropturk.jobs.kinds import KINDS
-from dropturk.jobs.models import Alert, AnswerSlot, Job, JobTotals, Lease, WorkerRecord
+from dropturk.jobs.models import Alert, AnswerSlot, Job, Lease, WorkerRecord
 from dropturk.jobs.outcomes.ledger import open_job
 from dropturk.jobs.outcomes.pauses import end_qualification
 from dropturk.jobs.outcomes.reviewing import reopen
-from dropturk.jobs.workers import pay
 
 LEASE_TIME = timedelta(minutes=5)
 MAX_BATCH = 50
@@ -45,7 +44,7 @@ def outlook(worker: User, job: Job) -> Batch:
     # What they hold themselves comes back to them when they open the job.
     if not access.barred_because and AnswerSlot.objects.held_by(worker.pk, job, queue.now).exists():
         return Batch([], Supply.MORE)
-    if not _affordable(job, 1, queue.now):
+    if not budget.covers(job, 1, queue.now):
         return OUT_OF_BUDGET
     if queue.free(1, lock=False) or queue.stranded().exists():
         return Batch([], Supply.MORE)
@@ -60,10 +59,10 @@ def lease(
     if access.refusal:
         return access.refusal
     count = min(count, MAX_BATCH)
-    if count > 0 and not (count := _affordable(job, count, now)):
-        return _stop_for_budget(job, now)
 
     with transaction.atomic():
+        if count > 0 and not (count := budget.reserve(job, count, now)):
+            return _stop_for_budget(job, now)
         # The lock keeps a person's two tabs from being handed the same task.
         record = _locked_record(worker, job)
         if paused := pause_notice(record):
@@ -109,12 +108,6 @@ def _run_out(queue: Queue) -> Batch:
     if queue.barred_because and not queue.tasks.exists():
         return Batch([], Supply.BARRED, queue.barred_because)
     return Batch([], Supply.FINISHED)
-
-
-def _affordable(job: Job, count: int, now: datetime) -> int:
-    if not pay.is_budgeted_by_answer(job):
-        return count
-    return pay.affordable(job, count, JobTotals.objects.get(job=job).spent, now)
 
 
 def _stop_for_budget(job: Job, now: datetime) -> Batch:

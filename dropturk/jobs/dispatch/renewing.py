@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from dropturk.accounts.models import User
 from dropturk.jobs import queries
+from dropturk.jobs.dispatch import budget
 from dropturk.jobs.dispatch.leasing import LEASE_TIME
 from dropturk.jobs.dispatch.queue import documents_to_show
 from dropturk.jobs.dispatch.supply import Access, access_to
@@ -31,10 +32,14 @@ def renew(
         in_hand = Task.objects.filter(pk__in=[slot.task_id for slot in slots])
         allowed = set(in_hand.about(documents).values_list("pk", flat=True))
         slots = [slot for slot in slots if slot.task_id in allowed]
-    until = timezone.now() + LEASE_TIME
+    now = timezone.now()
+    until = now + LEASE_TIME
     if any(slot.free_at < until - RENEW_EVERY for slot in slots):
         with transaction.atomic():
-            slots = _held_slots(worker, job, _holders(slots))
+            # The budget has stopped allowing for a lease that has lapsed.
+            lapsed = [slot for slot in slots if slot.free_at <= now]
+            too_dear = lapsed[budget.reserve(job, len(lapsed), now) :] if lapsed else []
+            slots = _held_slots(worker, job, _holders([s for s in slots if s not in too_dear]))
             AnswerSlot.objects.filter(pk__in=[slot.pk for slot in slots]).update(free_at=until)
     return _holders(slots)
 

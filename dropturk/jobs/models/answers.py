@@ -97,6 +97,11 @@ class Lease(models.Model):
     def __str__(self) -> str:
         return f"Lease {self.pk}"
 
+    def holds_its_slot(self, now: datetime) -> bool:
+        """False once it is given back, has lapsed, or its answer is no longer wanted."""
+        slot = self.slot
+        return slot.is_wanted and slot.holder == self.pk and slot.free_at > now
+
 
 MISTAKE_BELOW = 0.1
 IS_MISTAKE = Q(credit__lt=MISTAKE_BELOW)
