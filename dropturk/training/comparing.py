@@ -30,6 +30,7 @@ from ocr_bridge.page import Word
 from ocr_bridge.pipeline.batch import Batch
 
 GENERAL_SET = Path(__file__).with_name("general_set")
+LANGUAGE_SET = Path(__file__).with_name("language_set")
 MOST_CROPS = 20_000
 MOST_PAGES = 40
 
@@ -98,12 +99,14 @@ def _score(
         return texts, on_crops
     with Batch(model.engine, folder_of(model), threads=1) as batch:
         [general] = evaluate(formats.load(GENERAL_SET), batch)
+        [languages] = evaluate(formats.load(LANGUAGE_SET), batch)
         on_pages = evaluate(formats.Labels(pages), batch, ignore_case=ignores_case)
     return texts, replace(
         on_crops,
         crops_per_second=len(labels) / seconds,
         page_f1=on_pages[0].percent["f1"] / 100 if pages else None,
         general_f1=general.percent["f1"] / 100,
+        languages_f1=languages.percent["f1"] / 100,
         seconds_per_page=general.seconds / general.count,
     )
 

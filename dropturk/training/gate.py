@@ -12,6 +12,7 @@ LEAST_GROUPS = 5
 # Falls in F1 that two models of the same quality often show.
 PAGE_TOLERANCE = 0.01
 GENERAL_TOLERANCE = 0.015
+LANGUAGE_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Scores:
     page_f1: float | None = None
     general_f1: float | None = None
     seconds_per_page: float | None = None
+    languages_f1: float | None = None
 
     @property
     def accuracy(self) -> float | None:
@@ -68,6 +70,9 @@ class Result:
         if new.general_f1 is not None and old.general_f1 is not None:
             fall = old.general_f1 - new.general_f1
             checks.append(_no_worse("general", "the general set", fall, GENERAL_TOLERANCE))
+        if new.languages_f1 is not None and old.languages_f1 is not None:
+            fall, where = old.languages_f1 - new.languages_f1, "Cyrillic, Greek and accents"
+            checks.append(_no_worse("languages", where, fall, LANGUAGE_TOLERANCE))
         return checks
 
     @property
@@ -76,8 +81,10 @@ class Result:
 
     @property
     def suits_specialist(self) -> bool:
-        """A specialist reads only its own data sets, so the general set is not held against it."""
-        return all(check.passed for check in self.checks if check.name != "general")
+        """A specialist reads only its own data sets, so it may have forgotten other print."""
+        return all(
+            check.passed for check in self.checks if check.name not in ("general", "languages")
+        )
 
     def _enough(self) -> Check:
         words = self.challenger.words

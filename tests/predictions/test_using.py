@@ -96,6 +96,7 @@ def test_an_endpoint_and_an_import_are_compared_on_the_words_that_both_read(
     api, owner, dataset, model, stand_in, import_file, background, client, monkeypatch
 ):
     monkeypatch.setattr(comparing, "GENERAL_SET", comparing.GENERAL_SET / "01.txt")
+    monkeypatch.setattr(comparing, "LANGUAGE_SET", comparing.LANGUAGE_SET / "fr.txt")
     for crop in ready_cut(dataset, ["Date", "Total", "Name"], split=Split.TEST):
         give_label(crop, crop.reading)
     stand_in.teach({"Date": "Date", "Total": "Total", "Name": "Mane"})

@@ -75,9 +75,9 @@ def bundled_files():
     return {name: (model_folder.BUNDLED / name).read_bytes() for name in model_folder.FILES}
 
 
-def worse_files():
-    """The bundled model, but it writes "e" for "a" and "a" for "e"."""
+def worse_files(letters="ae"):
+    """The bundled model, but it writes each of two letters for the other."""
     files = bundled_files()
     manifest = json.loads(files["model.json"])
-    manifest["alphabet"] = manifest["alphabet"].translate(str.maketrans("ae", "ea"))
+    manifest["alphabet"] = manifest["alphabet"].translate(str.maketrans(letters, letters[::-1]))
     return files | {"model.json": json.dumps(manifest)}

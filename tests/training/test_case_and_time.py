@@ -36,6 +36,7 @@ def test_labels_in_capitals_do_not_count_against_a_model_that_reads_the_true_cas
     engineer, dataset, monkeypatch
 ):
     monkeypatch.setattr(comparing, "GENERAL_SET", comparing.GENERAL_SET / "01.txt")
+    monkeypatch.setattr(comparing, "LANGUAGE_SET", comparing.LANGUAGE_SET / "fr.txt")
     labelled_page(dataset, WORDS, split=Split.TEST)
     for label in Label.objects.all():
         Label.objects.filter(pk=label.pk).update(text=label.text.upper())

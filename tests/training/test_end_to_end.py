@@ -78,9 +78,18 @@ def test_a_deliberately_worse_model_is_refused(engineer, dataset, background):
     assert live_model().name == "Bundled"
 
 
+def test_a_model_that_has_lost_some_greek_is_refused(engineer, dataset, background, monkeypatch):
+    monkeypatch.setattr(comparing, "GENERAL_SET", comparing.GENERAL_SET / "01.txt")
+    worse = upload_model(engineer, "Worse", zipped(worse_files("αε")))
+    with background():
+        actions.start_comparison(engineer, worse, live_model(), [dataset])
+    assert [check.name for check in rollout.objections(worse)] == ["enough", "languages"]
+
+
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
 def test_another_engine_can_be_the_incumbent(engineer, dataset, background, monkeypatch):
     monkeypatch.setattr(comparing, "GENERAL_SET", comparing.GENERAL_SET / "01.txt")
+    monkeypatch.setattr(comparing, "LANGUAGE_SET", comparing.LANGUAGE_SET / "fr.txt")
     labelled_page(dataset, ["Date", "Balance"], split=Split.TEST)
     bundled, tesseract = live_model(), add_engine(engineer, "tesseract")
     rollout.promote(engineer, tesseract, Stage.LIVE, override=True)

@@ -83,6 +83,7 @@ class ScoresSerializer(serializers.Serializer):
     crops_per_second = serializers.FloatField(allow_null=True)
     page_f1 = serializers.FloatField(allow_null=True)
     general_f1 = serializers.FloatField(allow_null=True)
+    languages_f1 = serializers.FloatField(allow_null=True)
     seconds_per_page = serializers.FloatField(allow_null=True)
 
 
