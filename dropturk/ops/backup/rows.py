@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -101,17 +101,29 @@ def copy_table(model: type[Model], source: str, target: str) -> None:
     connection = connections[target]
     quote = connection.ops.quote_name
     fields = [field for field in model._meta.local_concrete_fields if not field.generated]
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    places = ", ".join("%s" for _ in fields)
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
-    table = model._base_manager.using(source).order_by().values_list(*(f.attname for f in fields))
-    rows = (
-        [stored(field, value, connection) for field, value in zip(fields, row, strict=True)]
-        for row in table.iterator(BATCH)
-    )
+    columns = [quote(str(field.column)) for field in fields]
+    table = quote(model._meta.db_table)
+    rows: Iterable[Sequence[object]]
+    if connections[source].vendor == connection.vendor == "sqlite":
+        # The values can go as they are stored. The plus hides a column's type from the driver,
+        # which would otherwise parse each date only to write it out again.
+        as_stored = ", ".join(f"+{column}" for column in columns)
+        rows = connections[source].cursor().execute(f"SELECT {as_stored} FROM {table}")
+    else:
+        read = model._base_manager.using(source).order_by()
+        rows = (
+            [stored(field, value, connection) for field, value in zip(fields, row, strict=True)]
+            for row in read.values_list(*(field.attname for field in fields)).iterator(BATCH)
+        )
+    into = f"{table} ({', '.join(columns)})"
     with connection.cursor() as cursor:
-        for batch in batches(rows):
-            cursor.executemany(insert, batch)
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            places = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {into} VALUES ({places})", rows)
 
 
 def last_ids(alias: str) -> dict[str, int]:
