@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
+from dropturk.base.deleting import delete_rows
 from dropturk.base.files import erase_files
 from dropturk.base.work import UNFINISHED, Status, finish
 from dropturk.datasets.actions import require_steward
@@ -77,24 +78,26 @@ def _hide(actor: User, documents: QuerySet[Document]) -> bool:
 
 @transaction.atomic
 def _erase_a_step(documents: QuerySet[Document]) -> bool:
-    """Erase a part of one of these that is withdrawn, and say whether there was one."""
+    """Erase a part of those that are withdrawn, and say whether there were any."""
     # Newest first, which puts a zip's files before the zip.
-    if not (document := documents.filter(is_withdrawn=True).order_by("-pk").first()):
+    withdrawn = documents.filter(is_withdrawn=True).order_by("-pk")
+    if not (newest := withdrawn.first()):
         return False
-    lock_outcomes(document.dataset_id)
-    # This lock makes a worker that is still on it wait, and then fail to add a page or a member.
-    if not Document.objects.select_for_update().filter(pk=document.pk).exists():
-        return True
-    if crops := list(document.crops.values_list("pk", flat=True)[:CROPS_A_STEP]):
-        erase_some_tasks(document.dataset_id, Task.objects.filter(crop__in=crops))
-        Crop.objects.filter(pk__in=crops).delete()
-    elif pages := dict(document.pages.values_list("pk", "image")[:PAGES_A_STEP]):
-        erase_some_tasks(document.dataset_id, Task.objects.filter(page__in=pages))
-        erase_files(pages.values())
-        Page.objects.filter(pk__in=pages).delete()
-    elif not _hide(User.objects.operator(), document.members.all()):
-        erase_files([document.file.name])
-        document.delete()
+    dataset_id = lock_outcomes(newest.dataset_id).pk
+    # This lock makes a worker that is still on one wait, and then fail to add a page or a member.
+    locked = withdrawn.filter(dataset=dataset_id).select_for_update()
+    files = dict(locked.values_list("pk", "file")[:DOCUMENTS_A_STEP])
+    crops, pages = Crop.objects.filter(document__in=files), Page.objects.filter(document__in=files)
+    if ids := list(crops.values_list("pk", flat=True)[:CROPS_A_STEP]):
+        erase_some_tasks(dataset_id, Task.objects.filter(crop__in=ids))
+        delete_rows(Crop, ids)
+    elif images := dict(pages.values_list("pk", "image")[:PAGES_A_STEP]):
+        erase_some_tasks(dataset_id, Task.objects.filter(page__in=images))
+        erase_files(images.values())
+        delete_rows(Page, images)
+    elif not _hide(User.objects.operator(), Document.objects.filter(archive__in=files)):
+        erase_files(files.values())
+        delete_rows(Document, files)
         order_scrub()
     return True
 
