@@ -98,8 +98,14 @@ def _by_page(
     pages = sorted(pages, key=lambda page: page.number)
     if beyond := [value.page for value in values if value.page > len(pages)]:
         raise Refused(f"It has no page {beyond[0]}.")
+    # Loading a page's words takes most of the time, and only some labels need them.
+    needs_words = len(pages) > 1 or pages[0].rotation or not all(value.text for value in values)
     reads = [
-        replace(field_labels.read_page(page), number=number, rotation=page.rotation)
+        replace(
+            field_labels.read_page(page) if needs_words else ReadPage(page.width, page.height, ()),
+            number=number,
+            rotation=page.rotation,
+        )
         for number, page in enumerate(pages, 1)
     ]
     if longer_side:
