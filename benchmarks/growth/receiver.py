@@ -9,7 +9,6 @@ COMPLETION = b'{"choices": [{"message": {"content": "word"}}]}'
 
 
 class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:

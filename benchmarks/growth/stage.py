@@ -20,6 +20,7 @@ from dropturk import cli
 from dropturk.accounts.models import Pool, Role, User
 from dropturk.accounts.pools import create_pool
 from dropturk.accounts.privacy import Privacy
+from dropturk.datasets import summaries
 from dropturk.datasets.actions import create_dataset
 from dropturk.datasets.models import Dataset
 from dropturk.jobs.actions import create_job
@@ -87,6 +88,7 @@ class Stage:
         filling.answer_everything(job)
         filling.label_as_read(dataset)
         filling.add_events(dataset, self.user)
+        summaries.write_missing()  # As the schedule would have done.
         filling.analyse()
         return job
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, CropImage, Page, Unit
 from dropturk.registry.models import OcrModel
 from ocr_bridge import imaging, pipeline
@@ -17,6 +18,7 @@ def store_crops(crops: Sequence[Crop], images: Sequence[bytes]) -> None:
     CropImage.objects.bulk_create(
         CropImage(crop=crop, data=image) for crop, image in zip(crops, images, strict=True)
     )
+    summaries.forget(crop.document_id for crop in crops)
 
 
 def crops_of(page: Page, words: Sequence[Word], read_by: OcrModel | None) -> list[Crop]:

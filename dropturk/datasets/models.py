@@ -148,6 +148,22 @@ class Document(Work):
         return self.name
 
 
+class DocumentSummary(models.Model):
+    """What a document's current crops and their labels come to. See `summaries`."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="+")
+    # Set while the row is still empty: it names the worker that is to fill it in.
+    claim = models.UUIDField(null=True)
+    words = models.PositiveIntegerField(default=0)
+    lines = models.PositiveIntegerField(default=0)
+    labelled = models.PositiveIntegerField(default=0)
+    # The texts and names of its labelled crops, each once and with its case folded.
+    texts = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Summary of document {self.pk}"
+
+
 class Repeat(models.Model):
     """An upload brought files or crops that an earlier document holds, so they were not added."""
 
@@ -253,7 +269,8 @@ class Crop(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["name"], condition=Q(quad__isnull=True), name="ready_cut_by_name")
+            models.Index(fields=["name"], condition=Q(quad__isnull=True), name="ready_cut_by_name"),
+            models.Index(fields=["id"], condition=Q(is_drift_sample=True), name="drift_samples"),
         ]
 
     def __str__(self) -> str:

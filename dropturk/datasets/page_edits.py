@@ -8,6 +8,7 @@ from django.db import transaction
 
 from dropturk.base.errors import Refused
 from dropturk.base.rows import update_rows
+from dropturk.datasets import summaries
 from dropturk.datasets.crops import add_boxes
 from dropturk.datasets.models import Crop, Page
 from ocr_bridge.page import Quad, Word
@@ -70,6 +71,7 @@ def redraw(page: Page, words: Sequence[EditedWord]) -> tuple[list[Crop], list[in
     for position, (crop, line) in enumerate(zip(crops, lines_of(words), strict=True)):
         crop.position, crop.line, crop.is_retired = position, line, False
     update_rows(crops, ["position", "line", "is_retired"])
+    summaries.forget([page.document_id])
     return crops, sorted(retired)
 
 

@@ -16,7 +16,7 @@ from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.base.text import file_name
-from dropturk.datasets import audited
+from dropturk.datasets import audited, summaries
 from dropturk.datasets.actions import require_steward, require_unexpired
 from dropturk.datasets.crops import store_crops
 from dropturk.datasets.file_types import is_zip, members_of, summary
@@ -95,6 +95,7 @@ def cut_as_pages(actor: User, document: Document) -> None:
             f"It has over {MOST_CUT_AGAIN:,} images. Withdraw it, and upload it again as pages."
         )
     document.crops.all().delete()
+    summaries.forget([document.pk])
     document.repeats.all().delete()
     document.repeated_in.all().delete()
     record(actor, audited.CUT_AS_PAGES, document, dataset=document.dataset_id)

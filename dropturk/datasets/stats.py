@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Aggregate, Count, Q, QuerySet, Sum, Value
 
 from dropturk.base.work import UNFINISHED, Status
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, Dataset, Document
 
 WORDS_AND_LINES = {
@@ -40,5 +41,18 @@ def counts_of(dataset: Dataset) -> Counts:
             pages=Sum("page_count", default=0),
         )
     )
-    crops = Crop.objects.current().filter(document__dataset=dataset, document__is_withdrawn=False)
-    return Counts(**documents, **crops.aggregate(**WORDS_AND_LINES, labelled=Count("label")))
+    current = dataset.documents.current()
+    summed = summaries.ready().filter(document__in=current)
+    crops = Crop.objects.current().filter(document__in=current.filter(summaries.is_missing()))
+    # In one statement, or a summary that is written between two would be missed or counted twice.
+    parts = _totals(summed, Sum("words"), Sum("lines"), Sum("labelled")).union(
+        _totals(crops, *WORDS_AND_LINES.values(), Count("label")), all=True
+    )
+    words, lines, labelled = (sum(filter(None, column)) for column in zip(*parts, strict=True))
+    return Counts(**documents, words=words, lines=lines, labelled=labelled)
+
+
+def _totals(rows: QuerySet, *aggregates: Aggregate) -> QuerySet:
+    """As `aggregate`, but as a query of one row that has yet to be run."""
+    named = {f"total_{n}": aggregate for n, aggregate in enumerate(aggregates)}
+    return rows.values(all_rows=Value(1)).annotate(**named).values_list(*named)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from django.db.models import Count, F, Q
 from django.db.models.functions import TruncDate
 
-from dropturk.datasets.models import Label
+from dropturk.datasets.models import Crop, Label
 from dropturk.quality.tallies import Tally
 from dropturk.training.labels import independent, with_text
 
@@ -30,7 +30,9 @@ class Alert:
 
 def days() -> list[Day]:
     """By the day of donation and the model that read the scan, oldest first."""
-    sample = Label.objects.filter(crop__is_drift_sample=True, crop__read_by__isnull=False)
+    # A subquery, so that SQLite starts from the index of samples and not from every label.
+    drawn = Crop.objects.filter(is_drift_sample=True, read_by__isnull=False)
+    sample = Label.objects.filter(crop__in=drawn)
     rows = (
         with_text(independent(sample))
         .values_list(TruncDate("crop__document__created_at"), "crop__read_by__name")

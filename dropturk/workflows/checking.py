@@ -7,12 +7,15 @@ from django.db import connection
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Dataset
 from dropturk.jobs import outcomes
 from dropturk.jobs.outcomes import Difference
 from dropturk.marketplaces import checking as batches
 from dropturk.scans import returning
 from dropturk.workflows import audited
+
+STALE = "its word counts or searched texts are out of date"
 
 
 def differences(dataset: Dataset) -> list[Difference]:
@@ -22,6 +25,7 @@ def differences(dataset: Dataset) -> list[Difference]:
             *outcomes.differences(dataset),
             *batches.differences(dataset),
             *returning.differences(dataset),
+            *(Difference("document", pk, STALE) for pk in summaries.stale(dataset)),
         ]
 
 
@@ -29,6 +33,7 @@ def repair(actor: User, dataset: Dataset) -> None:
     outcomes.repair(dataset)
     batches.repair(dataset)
     returning.repair(dataset)
+    summaries.forget(summaries.stale(dataset))
     record(actor, audited.REPAIRED, dataset)
 
 

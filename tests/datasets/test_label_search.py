@@ -1,7 +1,8 @@
 import pytest
 
-from dropturk.datasets.models import Label
-from dropturk.jobs.reports.search import matching
+from dropturk.datasets import summaries
+from dropturk.datasets.models import Document
+from dropturk.jobs.reports.search import labels_in
 from tests.exports.helpers import labelled_page
 
 TEXTS = ["Größe", "Коми", "5*[3]?", "50%", "plain"]
@@ -13,4 +14,6 @@ TEXTS = ["Größe", "Коми", "5*[3]?", "50%", "plain"]
 )
 def test_any_script_is_found_in_any_case_and_signs_are_plain_text(dataset, typed, found):
     labelled_page(dataset, *TEXTS)
-    assert [label.text for label in matching(Label.objects.all(), typed)] == [found]
+    for _ in "before it has a summary", "after":
+        assert [label.text for label in labels_in(Document.objects.all(), typed)] == [found]
+        summaries.write_missing()

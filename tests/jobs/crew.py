@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from dropturk.accounts.models import Role
+from dropturk.datasets import summaries
 from dropturk.datasets.actions import routing_barrier
 from dropturk.datasets.models import Label
 from dropturk.jobs.actions import create_job
@@ -66,6 +67,7 @@ def record_of(worker, job):
 def assert_consistent(job):
     """The product's own check finds nothing, and neither does a recount that shares no code."""
     assert [str(difference) for difference in differences(job.dataset)] == []
+    summaries.write_missing()  # The next call then finds any change that forgets to delete one.
     totals = JobTotals.objects.get(job=job)
     tasks = job.tasks.exclude(state__in=[Task.State.GOLD, Task.State.CANCELLED])
     done = tasks.filter(state=Task.State.DONE)

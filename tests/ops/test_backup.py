@@ -13,6 +13,7 @@ from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
 from dropturk.base.models import Erasure
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Dataset, Document
 from dropturk.ops.backup import archive, rows
 from dropturk.predictions.models import Endpoint
@@ -139,6 +140,7 @@ def test_an_embedded_installation_moves_to_postgresql_redis_and_s3_and_back(
     with django_db_blocker.unblock():
         with laptop.database():
             manager, page = seed()
+            summaries.write_missing()  # Or the cluster's schedule would add them meanwhile.
             pixels = page.image.read()
             before = everything()
         succeeds(laptop.run("backup", tmp_path / "out.zip"))

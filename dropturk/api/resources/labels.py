@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from rest_framework import serializers
 
-from dropturk.accounts.models import Role, Script
+from dropturk.accounts.models import Role, Script, User
 from dropturk.api.fields import Id, Input, Number, given_dataset, ids, text, upload
 from dropturk.api.output import WORK_FIELDS, Count, ModelOutput
 from dropturk.api.paging import Paged
@@ -14,7 +14,17 @@ from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, imag
 from dropturk.audit.models import Event
 from dropturk.base.errors import Refused
 from dropturk.base.text import MAX_TRANSCRIPTION
-from dropturk.datasets.models import BROWSING_ROLES, Crop, Dataset, Flag, Label, Origin, Split
+from dropturk.datasets import summaries
+from dropturk.datasets.models import (
+    BROWSING_ROLES,
+    Crop,
+    Dataset,
+    Document,
+    Flag,
+    Label,
+    Origin,
+    Split,
+)
 from dropturk.jobs.actions import review
 from dropturk.jobs.kinds.rules import TURNS, clean_detail
 from dropturk.jobs.models import Answer
@@ -136,8 +146,14 @@ class LabelCorrection(Verdict):
         return super().validate(given) | {"seen_rotation": given.get("seen_rotation")}
 
 
+def documents_in(user: User, dataset: int | None) -> QuerySet[Document]:
+    """Lists start from these. A further condition on the document would have every crop read."""
+    visible = Document.objects.visible_to(user)
+    return visible if dataset is None else visible.filter(dataset=dataset)
+
+
 class CropQuery(Paged):
-    dataset = Id(source="document__dataset")
+    dataset = Id()
     document = Id()
     page = Id()
     split = serializers.ChoiceField(Split.values)
@@ -155,7 +171,11 @@ class Crops(Resource):
     document_id = "document_id"
 
     def narrow(self, rows: Any, **lookups: Any) -> QuerySet[Crop]:
-        return rows.current().filter(**lookups)
+        documents = documents_in(self.user, lookups.pop("dataset", None))
+        if lookups.get("label__isnull"):
+            documents = documents.filter(summaries.may_lack_labels())
+        crops = Crop.objects.current().select_related("label")
+        return crops.filter(document__in=documents, **lookups)
 
     @get(IMAGE)
     def image(self, crop: Crop) -> HttpResponse:
@@ -196,7 +216,7 @@ class LabelSearch(Input):
 
 
 class LabelQuery(LabelSearch, Paged):
-    dataset = Id(source="crop__document__dataset")
+    dataset = Id()
     since = serializers.DateTimeField(source="labelled_at__gte")
     max_confidence = Number(source="confidence__lte")
 
@@ -217,13 +237,14 @@ class Labels(Resource):
     document_id = "crop.document_id"
 
     def narrow(self, rows: QuerySet, q: str = "", only: str = "", **lookups: Any) -> QuerySet:
-        found = search.matching(rows, q) if q else rows
+        documents = documents_in(self.user, lookups.pop("dataset", None))
+        found = search.labels_in(documents, q).select_related("crop")
         return (search.narrowed(found, only) if only else found).filter(**lookups)
 
     @post(GoldChoice, detail=False, gives=Count, roles=[Role.MANAGER])
     def set_gold(self, dataset: Dataset, is_gold: bool, **wanted: Any) -> int:
         """Say whether the labels that match test workers. Only reviewed and imported ones can."""
-        labels = self.narrow(self.get_queryset(), crop__document__dataset=dataset, **wanted)
+        labels = self.narrow(self.get_queryset(), dataset=dataset.pk, **wanted)
         return review.set_gold(self.user, labels, is_gold)
 
 

@@ -12,7 +12,7 @@ from dropturk.api.resources.labels import LabelSerializer, Verdict
 from dropturk.datasets.crops import data_url
 from dropturk.jobs.actions import review
 from dropturk.jobs.models import Gold, Task
-from dropturk.jobs.reports.disputes import Dispute, visible_tasks
+from dropturk.jobs.reports.disputes import Dispute, first_ids, visible_tasks
 
 
 class TaskSerializer(ModelOutput):
@@ -75,7 +75,13 @@ class Tasks(Resource):
     filters = TaskQuery
 
     def get_queryset(self) -> QuerySet[Task]:
-        return visible_tasks(self.user)
+        # With every state named, the index of a job's tasks can also seek a span of ids.
+        return visible_tasks(self.user).filter(state__in=Task.State.values)
+
+    def page(self, rows: QuerySet, limit: int, cursor: int = 0, **filters: Any) -> list[Any]:
+        if not cursor and (job := filters.get("job")):
+            cursor = min(first_ids(job), default=1) - 1
+        return super().page(rows, limit, cursor, **filters)
 
     @post(Verdict)
     def decide(self, task: Task, **verdict: Any) -> None:

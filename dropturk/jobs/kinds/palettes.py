@@ -6,7 +6,7 @@ from collections import Counter
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
 from dropturk.base.text import UNREAD_CHARACTER, UNSTORABLE
-from dropturk.datasets.models import Crop, Dataset, Label
+from dropturk.datasets.models import Crop, Dataset, Document
 
 # Alt with each digit, and then the same with Shift.
 PALETTE_KEYS = [f"{held}+{digit}" for held in ("Alt", "Alt+Shift") for digit in "1234567890"]
@@ -39,10 +39,9 @@ def clean_palette(typed: str, allowed: str) -> str:
 
 def propose_palette(viewer: User, dataset: Dataset | None) -> str:
     """The commonest characters beyond ASCII in the data set's labels, or else in its readings."""
-    crops = Crop.objects.visible_to(viewer).current()
-    if dataset:
-        crops = crops.filter(document__dataset=dataset)
-    labels = Label.objects.filter(crop__in=crops).values_list("text", flat=True)
+    documents = (dataset.documents if dataset else Document.objects).visible_to(viewer)
+    crops = Crop.objects.current().filter(document__in=documents)
+    labels = crops.filter(label__isnull=False).values_list("label__text", flat=True)
     for texts in (labels, crops.values_list("reading", flat=True)):
         counts = Counter(
             character

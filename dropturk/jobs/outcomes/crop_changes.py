@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from dropturk.base.rows import insert_rows
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, CropImage, Document, Label
 from dropturk.jobs.models import OriginalCrop
 from dropturk.jobs.outcomes.crop_state import CropState, LabelValue
@@ -20,6 +21,7 @@ class CropChanges:
         self.now = now
         self._labels: list[Label] = []
         self._unlabelled: list[int] = []
+        self._relabelled_documents: set[int] = set()
 
     def bring_into_line(self, crop: Crop, state: CropState) -> None:
         if crop.rotation != state.rotation:
@@ -34,10 +36,12 @@ class CropChanges:
         elif state.label != stored:
             is_reworded = stored is None or stored[:3] != state.label[:3]
             at = self.now if is_reworded else crop.label.labelled_at
+            self._relabelled_documents.add(crop.document_id)
             self._labels.append(Label(crop_id=crop.pk, labelled_at=at, **state.label._asdict()))
 
     def save(self) -> None:
         insert_rows(self._labels, if_taken="replace")
+        summaries.forget(self._relabelled_documents)
         if self._unlabelled:
             Label.objects.filter(crop__in=self._unlabelled).delete()
             note_lost_labels(self._unlabelled, self.now)
@@ -48,8 +52,9 @@ def named_script(crop: Crop) -> str:
 
 
 def note_lost_labels(crop_ids: Collection[int], now: datetime) -> None:
-    documents = Crop.objects.filter(pk__in=crop_ids).values("document")
+    documents = set(Crop.objects.filter(pk__in=crop_ids).values_list("document", flat=True))
     Document.objects.filter(pk__in=documents).update(label_lost_at=now)
+    summaries.forget(documents)
 
 
 def rotate(crop: Crop, rotation: int) -> None:

@@ -4,7 +4,8 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Random, RowNumber
 
 from dropturk.base.rows import insert_from
-from dropturk.datasets.models import Crop, Document, Flag, Page
+from dropturk.datasets import summaries
+from dropturk.datasets.models import Crop, Document, Flag, Label, Page
 from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import AnswerSlot, Job, Task
@@ -38,7 +39,9 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
         return pages.filter(~Exists(Task.objects.filter(taken, page=OuterRef("pk"))))
 
     tasks = Task.objects.filter(crop=OuterRef("pk"))
-    wanted = Q(label=None)
+    # Not a join, which SQLite would make only after the slower search for the crop's tasks.
+    wanted = ~Q(Exists(Label.objects.filter(crop=OuterRef("pk"))))
+    documents = documents_of(job).filter(summaries.may_lack_labels())
     if not kind.gives_text:
         taken |= Q(job__template__kind=job.template.kind, state=Task.State.DONE)
     elif job.pool and (scripts := job.pool.scripts):
@@ -46,7 +49,8 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
         gave_up = Exists(tasks.filter(job__pool=job.pool, flag=Flag.NON_ENGLISH))
         foreign = Q(~gave_up, label__flag=Flag.NON_ENGLISH, script__in=scripts)
         wanted = (wanted & Q(script__in=["", *scripts])) | foreign
-    crops = Crop.objects.current().filter(wanted, document__in=documents_of(job))
+        documents = documents_of(job)
+    crops = Crop.objects.current().filter(wanted, document__in=documents)
     return crops.filter(~Exists(tasks.filter(taken)))
 
 

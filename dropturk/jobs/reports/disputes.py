@@ -1,7 +1,7 @@
 """The answers behind a label, or behind the lack of one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Prefetch, Q, QuerySet
@@ -49,6 +49,15 @@ def visible_tasks(viewer: User) -> QuerySet[Task]:
     """Those that this person follows, and whose crop or page they may see."""
     followed = Task.objects.filter(job__in=Job.objects.visible_to(viewer))
     return followed.about(Document.objects.visible_to(viewer))
+
+
+def first_ids(job_id: int) -> Iterator[int]:
+    """The id of the job's first task in each state: one step through its index for each."""
+    tasks = Task.objects.filter(job=job_id).order_by("state", "pk").values_list("state", "pk")
+    state = ""
+    while first := tasks.filter(state__gt=state).first():
+        state, pk = first
+        yield pk
 
 
 def in_review(viewer: User, job: Job) -> QuerySet[Task]:

@@ -8,6 +8,7 @@ from django.db.models.lookups import IContains
 from django.db.models.sql.compiler import SQLCompiler
 
 from dropturk.base.text import transcription
+from dropturk.datasets import summaries
 from dropturk.datasets.models import Document, Label
 from dropturk.jobs.models import Answer
 
@@ -27,12 +28,21 @@ def _in_any_case(character: str) -> str:
     return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or character in "*?[" else character
 
 
-def matching(labels: QuerySet[Label], typed: str) -> QuerySet[Label]:
-    """Those whose text or file name holds what was typed."""
-    wanted = transcription(typed)
-    named = Document.objects.filter(Holds(F("name"), wanted))
+def labels_in(documents: QuerySet[Document], typed: str = "") -> QuerySet[Label]:
+    """Their labels, or only those whose text or file name holds what was typed.
+
+    The documents come as one subquery, so the database can walk them in order and stop at a full
+    page. With a join, or with a second condition on the document, it would visit every crop.
+    """
+    labels = Label.objects.filter(crop__is_retired=False)
+    if not (wanted := transcription(typed)):
+        return labels.filter(crop__document__in=documents)
+    is_named = Q(Holds(F("name"), wanted))
     in_crop = Q(Holds(F("text"), wanted)) | Q(Holds(F("crop__name"), wanted))
-    return labels.filter(in_crop | Q(crop__document__in=named))
+    return labels.filter(
+        in_crop | Q(crop__document__in=Document.objects.filter(is_named)),
+        crop__document__in=documents.filter(is_named | summaries.may_hold(wanted)),
+    )
 
 
 def narrowed(labels: QuerySet[Label], only: str) -> QuerySet[Label]:

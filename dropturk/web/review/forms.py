@@ -3,9 +3,10 @@ from typing import Any
 import django_filters as filters
 from django import forms
 from django.db.models import QuerySet
+from django.http import QueryDict
 
 from dropturk.base.text import MAX_TRANSCRIPTION
-from dropturk.datasets.models import Flag, Label, Origin
+from dropturk.datasets.models import Document, Flag, Label, Origin
 from dropturk.jobs.kinds.protocol import SCRIPTS
 from dropturk.jobs.kinds.rules import clean_detail
 from dropturk.jobs.reports import search
@@ -51,7 +52,7 @@ class VerdictForm(forms.Form):
 class LabelFilter(filters.FilterSet):
     q = filters.CharFilter(
         label="Text or file name",
-        method="matching",
+        method=lambda labels, *_: labels,  # See `filter_queryset`.
         max_length=200,
         widget=forms.SearchInput({"spellcheck": "false"}),
     )
@@ -74,8 +75,14 @@ class LabelFilter(filters.FilterSet):
         ],
     )
 
-    def matching(self, labels: QuerySet[Label], _: str, typed: str) -> QuerySet[Label]:
-        return search.matching(labels, typed)
+    def __init__(self, query: QueryDict, documents: QuerySet[Document]) -> None:
+        super().__init__(query, Label.objects.none())
+        self.documents = documents
+
+    def filter_queryset(self, queryset: QuerySet[Label]) -> QuerySet[Label]:
+        """The text comes first, since it decides which documents need to be read at all."""
+        labels = search.labels_in(self.documents, self.form.cleaned_data["q"])
+        return super().filter_queryset(labels.order_by("crop__document", "crop"))
 
     def narrowed(self, labels: QuerySet[Label], _: str, only: str) -> QuerySet[Label]:
         return search.narrowed(labels, only)

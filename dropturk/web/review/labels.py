@@ -36,11 +36,8 @@ CSV_COLUMNS = {
 
 
 def searched(request: Request, dataset: Dataset) -> LabelFilter:
-    # With the documents in one subquery, the database walks them in order and stops at a full
-    # page. With a join to the data set it sorts every label first.
     documents = Document.objects.visible_to(request.user).filter(dataset=dataset)
-    labels = Label.objects.filter(crop__document__in=documents, crop__is_retired=False)
-    return LabelFilter(request.GET, labels.order_by("crop__document", "crop"))
+    return LabelFilter(request.GET, documents)
 
 
 def results(search: LabelFilter) -> QuerySet[Label]:

@@ -2,7 +2,7 @@ from typing import Literal, NamedTuple
 
 
 class Difference(NamedTuple):
-    kind: Literal["crop", "task", "answer", "job", "batch", "scan"]
+    kind: Literal["crop", "task", "answer", "job", "batch", "scan", "document"]
     pk: int
     fault: str
 
