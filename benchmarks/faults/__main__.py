@@ -1,11 +1,14 @@
 """Whether anything is lost when processes and services fail under load.
 
 Eight simulated annotators work on two jobs over HTTP while documents are imported, scans read,
-exports built and a model trained. Faults come in an order fixed by the seed. Afterwards nobody
-helps: the only liberty taken is to put the clock forward for leases whose holder never got them.
+exports built and two models trained. Scripts withdraw documents, upload zips of scans, have an
+outside model pre-read words and listen to a webhook. Faults come in an order fixed by the seed.
+Afterwards nobody helps: the only liberty taken is to put the clock forward for leases whose holder
+never got them.
 """
 
 import json
+import os
 import random
 import shutil
 import sys
@@ -13,6 +16,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -25,6 +29,7 @@ from django.db.models import F
 from tqdm import tqdm
 
 from benchmarks.faults import checks, injuries
+from benchmarks.faults.integrations import Integrations, integrations
 from benchmarks.faults.traffic import Traffic
 from dropturk.base.work import UNFINISHED
 from dropturk.jobs.dispatch import LEASE_TIME
@@ -44,14 +49,21 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
         plan = list(islice(cycle(faults), count))
         rng.shuffle(plan)
         traffic = Traffic(server.url, WORDS_A_FAULT * count)
-        with ThreadPoolExecutor(20) as crowd, ThreadPoolExecutor(1) as office:
+        with (
+            integrations(traffic, len(plan[::FAULTS_A_ROUND])) as scripts,
+            ThreadPoolExecutor(20) as crowd,
+            ThreadPoolExecutor(1) as office,
+        ):
             try:
                 people = [crowd.submit(traffic.label, each) for each in traffic.annotators]
                 people.append(crowd.submit(traffic.watch_exports))
-                errands = [office.submit(traffic.train)] if trains else []
+                runs = [traffic.train, scripts.learn_fields] if trains else []
+                errands = [office.submit(each) for each in runs]
                 for number, fault in enumerate(tqdm(plan, desc=setup, disable=None)):
-                    if number % FAULTS_A_ROUND == 0:
-                        errands.append(office.submit(traffic.hand_in_work, len(errands)))
+                    round_, step = divmod(number, FAULTS_A_ROUND)
+                    if step == 0:
+                        errands.append(office.submit(traffic.hand_in_work, round_))
+                        errands += map(office.submit, scripts.errands(round_))
                     time.sleep(rng.uniform(0.2, 0.8))
                     faults[fault]()
                     services.wait_until(lambda: is_up(traffic))
@@ -59,7 +71,7 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
                 traffic.calm.set()
                 for errand in errands:
                     errand.result(RECOVERY_SECONDS)
-                await_recovery()
+                await_recovery(scripts)
             finally:
                 traffic.over.set()
                 keep_log(server, logs, setup)
@@ -72,7 +84,7 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
             "requests_retried": traffic.retries,
             "background_jobs_done": checks.work_in("done"),
         }
-        found = checks.findings(server, traffic)
+        found = checks.findings(server, traffic) | scripts.findings()
         for failure in checks.failures():
             click.echo(failure, err=True)
     return {"faults": Counter(plan), "load": Counter(load), "found": Counter(found)}
@@ -84,12 +96,14 @@ def is_up(traffic: Traffic) -> bool:
     return False
 
 
-def await_recovery() -> None:
+def await_recovery(scripts: Integrations) -> None:
     connection.close()  # PostgreSQL may have restarted under it.
     held = AnswerSlot.objects.filter(is_wanted=True, holder__isnull=False)
     held.update(free_at=F("free_at") - LEASE_TIME)
     deadline = time.monotonic() + RECOVERY_SECONDS
-    while (checks.open_tasks() or checks.work_in(*UNFINISHED)) and time.monotonic() < deadline:
+    unfinished = partial(checks.work_in, *UNFINISHED)
+    left = checks.open_tasks, unfinished, scripts.unerased_documents, scripts.unheard_events
+    while any(count() for count in left) and time.monotonic() < deadline:
         time.sleep(0.5)
 
 
@@ -117,6 +131,7 @@ def possible_setups() -> list[str]:
 @click.option("--train/--no-train", default=bool(find_spec("torch")), help="Needs PyTorch.")
 @click.option("--logs", type=click.Path(path_type=Path), help="A folder for the servers' logs.")
 def main(count: int, setups: tuple[str, ...], seed: int, train: bool, logs: Path | None) -> None:
+    os.environ["no_proxy"] = "127.0.0.1"  # The server calls the stand-ins directly.
     runs = {name: run(name, count, seed, train, logs) for name in setups or possible_setups()}
     totals: dict[str, Counter] = {part: Counter() for part in ("faults", "load", "found")}
     click.echo(f"{'':<38}" + "".join(f"{name:>10}" for name in runs))

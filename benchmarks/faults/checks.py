@@ -121,7 +121,7 @@ def broken_models(traffic: Traffic) -> int:
         content = traffic.office.http.get(reverse("models:download", args=[model.pk])).content
         return is_whole(content) and model.comparisons.filter(status=Status.DONE).exists()
 
-    trained = OcrModel.objects.exclude(pk=traffic.live_model)
+    trained = OcrModel.objects.own().exclude(pk=traffic.live_model)
     return abs(len(trained) - Run.objects.count()) + sum(not is_complete(m) for m in trained)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count
+from typing import Any
 
 import httpx
 from django.urls import reverse
@@ -44,14 +45,15 @@ class Traffic:
         self.exports: list[str] = []
         self.broken_downloads = self.retries = 0
 
-    def insist(self, request: Callable[[], object]) -> None:
+    def insist(self, request: Callable[[], Any]) -> Any:
+        """What the request returns, or None if the run ends first."""
         while not self.over.is_set():
             try:
-                request()
-                return
+                return request()
             except httpx.HTTPError:
                 self.retries += 1
                 time.sleep(RETRY_SECONDS)
+        return None
 
     def label(self, annotator: Annotator) -> None:
         """At a pace that outlasts the faults, and then flat out."""
