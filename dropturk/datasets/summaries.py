@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from dropturk.base.rows import insert_rows
@@ -58,7 +58,8 @@ def forget(document_ids: Iterable[int]) -> None:
     """Call it in the transaction that changes their crops or labels."""
     if rows := [[pk] for pk in sorted(set(document_ids))]:
         table = DocumentSummary._meta.db_table
-        execute_each(connection, f"DELETE FROM {table} WHERE document_id = %s", rows)
+        database = connections[DEFAULT_DB_ALIAS]
+        execute_each(database, f"DELETE FROM {table} WHERE document_id = %s", rows)
 
 
 def write_missing(seconds: float = math.inf) -> None:
