@@ -25,6 +25,7 @@ OTHER_JOBS: dict[str, dict[str, Any]] = {
     "no_gold": {"known": 0},
     "no_test_samples": {"test_share": 0},
     "suggestions_shown": {"suggests": True},
+    "target_99.7": {"target": 0.997},
     "model_may_pass": {"lets_model_pass": True, "target": 0.98},
 }
 SHARES_OF_MISTAKES = {f"shared_{n}": {"shared": n / 100} for n in (0, 15, 45, 60)}
@@ -47,7 +48,7 @@ def costs(samples: list[Sample], others: dict[str, dict[str, Any]], runs: int) -
         return figures
 
     def label(seed: int, steps: int = 0, **settings: Any) -> dict[str, float]:
-        usual = {"known": round(GOLD_SHARE * len(samples)), "shared": SHARED}
+        usual: dict[str, Any] = {"known": round(GOLD_SHARE * len(samples)), "shared": SHARED}
         trial = jobs.prepare(samples, seed, **usual | settings)
         retrained = retraining.label_some_and_retrain(trial, steps) if steps else {}
         return jobs.label_all(trial) | retrained
@@ -55,7 +56,8 @@ def costs(samples: list[Sample], others: dict[str, dict[str, Any]], runs: int) -
     click.echo(" " * 24 + "".join(f"{heading:>14}" for heading in COLUMNS.values()))
     recipes = [majority.majorities(samples, seed, SHARED) for seed in range(runs)]
     result = {name: show(name, [run[name] for run in recipes]) for name in recipes[0]}
-    for name, settings in ({"as_needed": {}} | others).items():
+    each_job: dict[str, dict[str, Any]] = {"as_needed": {}, **others}
+    for name, settings in each_job.items():
         result[name] = show(name, [label(seed, **settings) for seed in range(runs)])
     return result.pop("as_needed") | result
 
@@ -80,6 +82,12 @@ def pauses(samples: list[Sample], seeds: int) -> dict[str, Any]:
 
 @click.command(help=__doc__)
 @click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--model",
+    "reader",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Reads the words in place of the bundled model.",
+)
 @click.option("--all", "with_others", is_flag=True, help="Also run jobs with other settings.")
 @click.option("--sharing", is_flag=True, help="Also have workers share 0 to 60% of their mistakes.")
 @click.option("--retrain", "steps", default=0, help="Also retrain during a job, for so many steps.")
@@ -88,11 +96,19 @@ def pauses(samples: list[Sample], seeds: int) -> dict[str, Any]:
     "--seeds", default=0, help="Also run this many short jobs for each kind of bad worker."
 )
 def main(
-    data: Path | None, with_others: bool, sharing: bool, steps: int, runs: int, seeds: int
+    data: Path | None,
+    reader: Path | None,
+    with_others: bool,
+    sharing: bool,
+    steps: int,
+    runs: int,
+    seeds: int,
 ) -> None:
+    if reader and steps:
+        raise click.UsageError("--retrain starts from the bundled model, so leave out --model.")
     others = (OTHER_JOBS if with_others else {}) | (SHARES_OF_MISTAKES if sharing else {})
     others |= {"retrained": {"steps": steps}} if steps else {}
-    samples = read_words(data)
+    samples = read_words(data, reader)
     model = 100 * fmean(sample.reading == sample.truth for sample in samples)
     source = data.name if data else "generated pages"
     click.echo(f"{len(samples):,} words from {source}. The model reads {model:.2f}% of them right.")

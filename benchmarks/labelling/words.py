@@ -1,4 +1,4 @@
-"""Words with their true text and the bundled model's real reading."""
+"""Words with their true text and a model's real reading."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ class Sample(NamedTuple):
     image: bytes
 
 
-def read_words(folder: Path | None) -> list[Sample]:
+def read_words(folder: Path | None, model: Path | None = None) -> list[Sample]:
     truths, images = [], []
     labels = formats.load(folder) if folder else formats.Labels()
     for crop in labels.crops:
@@ -29,7 +29,7 @@ def read_words(folder: Path | None) -> list[Sample]:
     for image, words in _labelled_pages(labels) if folder else _generated_pages():
         truths += [word.text for word in words]
         images += pipeline.cut_crops(image, [word.quad for word in words])
-    readings = pipeline.Reader().recognize(images)
+    readings = pipeline.Reader(model=model).recognize(images)
     return [
         Sample(truth, reading.text, reading.confidence, image)
         for truth, reading, image in zip(truths, readings, images, strict=True)

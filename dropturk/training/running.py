@@ -35,7 +35,7 @@ from ocr_bridge.errors import DISK_TROUBLE
 from ocr_bridge.jail import Policy, confined
 from ocr_bridge.train.finetune import CHECKPOINT, SURE_READING
 
-TRAINER = (sys.executable, "-m", "ocr_bridge.cli", "train")
+TRAINER: tuple[str, ...] = (sys.executable, "-m", "ocr_bridge.cli", "train")
 COMPLAINT = "ocr-bridge: "
 MOST_POINTS = 400
 TRAINER_BYTES = 64 * 2**30

@@ -9,6 +9,7 @@ from math import ceil
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Random
 
+from dropturk.base.rows import update_rows
 from dropturk.datasets.models import Crop, Split
 from dropturk.jobs.models import Answer, Job, Task
 
@@ -38,8 +39,8 @@ def draw_test_sample(job: Job, new_tasks: QuerySet[Task]) -> None:
         untouched.filter(is_spare=True).update(is_spare=False)
     elif count := untouched.update(is_spare=True):
         wanted = max(ENOUGH_SAMPLES - _samples_so_far(job), ceil(LEAST_SHARE * count))
-        drawn = untouched.order_by(Random()).values("pk")[:wanted]
-        Crop.objects.filter(pk__in=drawn).update(is_spare=False)
+        drawn = untouched.order_by(Random()).values_list("pk", flat=True)[:wanted]
+        update_rows([Crop(pk=pk, is_spare=False) for pk in drawn], ["is_spare"])
 
 
 def _samples_so_far(job: Job) -> int:
