@@ -4,7 +4,6 @@ import hashlib
 import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from PIL import Image
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
+from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
 from dropturk.base.text import file_name
 from dropturk.datasets import audited, summaries
@@ -58,7 +58,7 @@ def read_crops(document: Document, path: Path, model: OcrModel) -> None:
     skips: list[str] = []
     known_from: Counter[int] = Counter()
     pictures, found, page_sized = _cleaned(members, skips), 0, 0
-    while batch := list(islice(pictures, CROPS_AT_A_TIME)):
+    for batch in batched(pictures, CROPS_AT_A_TIME):
         found += len(batch)
         page_sized += sum(_is_page_sized(picture.image) for picture in batch)
         if new := _not_yet_stored(document, batch, known_from):

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from ocr_bridge.cli.console import complain
-from ocr_bridge.errors import OcrError
+from ocr_bridge.errors import DISK_TROUBLE, OcrError
 from ocr_bridge.fields.labels import LabelledDocument
 from ocr_bridge.fields.schema import Schema
 
@@ -35,6 +35,9 @@ def main() -> None:
     except OcrError as error:
         complain(str(error))
         sys.exit(1)
+    except OSError as error:  # It writes only its own folder, so the disk is full or failing.
+        complain(str(error))
+        sys.exit(DISK_TROUBLE)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Exported(NamedTuple):
 
 class Finder:
     def __init__(self, dataset: Dataset, documents: QuerySet[Document]) -> None:
-        self._dataset, self._documents = dataset, documents
+        self._documents = documents
         paged = documents.filter(kind=Document.Kind.PAGES).values_list("name", "pk")
         ready_cut = Crop.objects.current().filter(document__in=documents, page=None)
         images = [

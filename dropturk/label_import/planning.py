@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
+from dropturk.base.batches import batched
 from dropturk.datasets.models import Crop, Flag, Origin, Page, Split
 from dropturk.label_import import boxes
 from dropturk.label_import.matching import CROPS_AT_A_TIME, Matcher
@@ -67,8 +67,7 @@ class Planner:
 
     def plans(self, matched: Matcher) -> Iterator[Plan]:
         """Each is made just before it is yielded, from what the database then holds."""
-        crops = iter(matched.crops.items())
-        while batch := dict(islice(crops, CROPS_AT_A_TIME)):
+        for batch in map(dict, batched(matched.crops.items(), CROPS_AT_A_TIME)):
             yield self._plan_crops(batch, matched.exported_crops)
         for pk, labels in matched.pages.items():
             if (

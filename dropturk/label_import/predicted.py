@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from math import prod
 
+from dropturk.base.batches import batched
 from dropturk.datasets.models import Crop
 from dropturk.label_import import boxes
 from dropturk.label_import.matching import CROPS_AT_A_TIME, Matcher
@@ -15,8 +15,7 @@ from ocr_bridge.page import Word
 
 
 def plans(matched: Matcher, options: Options, report: Report) -> Iterator[Plan]:
-    records = iter(matched.crops.items())
-    while batch := dict(islice(records, CROPS_AT_A_TIME)):
+    for batch in map(dict, batched(matched.crops.items(), CROPS_AT_A_TIME)):
         crops = Crop.objects.filter(pk__in=batch).order_by("pk")
         entries = [
             Entry(batch[c.pk].text, crop=c, confidence=batch[c.pk].confidence) for c in crops

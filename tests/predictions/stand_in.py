@@ -1,15 +1,15 @@
 """A model on loopback that speaks both protocols, and reads the pictures that it was taught."""
 
 import json
-import threading
 from base64 import b64decode
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx
 
 from dropturk.predictions.links import SAMPLE_TEXT, sample_image
 from tests.factories import picture
+from tests.loopback import LoopbackServer
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -48,24 +48,14 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-class StandIn(ThreadingHTTPServer):
+class StandIn(LoopbackServer):
     """`troubles` holds the status, headers and body of the next answers, in place of true ones."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(Handler)
         self.readings = {sample_image(): SAMPLE_TEXT}
-        self.requests, self.troubles, self.is_closing = [], [], threading.Event()
+        self.troubles = []
 
     def teach(self, readings):
         """By the text that each picture shows, what it is to read there."""
         self.readings |= {picture(shown): read for shown, read in readings.items()}
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.is_closing.set()
-        self.shutdown()
-        self.server_close()

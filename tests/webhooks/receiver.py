@@ -1,12 +1,12 @@
 """A stand-in on loopback for the system that a webhook goes to."""
 
-import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from standardwebhooks import Webhook as Verifier
 
 from dropturk.webhooks import tasks
+from tests.loopback import LoopbackServer
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -26,20 +26,10 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Receiver(ThreadingHTTPServer):
+class Receiver(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
-        self.requests, self.answer, self.is_closing = [], (204, {}), threading.Event()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.is_closing.set()
-        self.shutdown()
-        self.server_close()
+        super().__init__(Handler)
+        self.origin, self.answer = self.url, (204, {})
 
     def hears(self, webhook):
         """Run the scheduled task, and check what it sends with the specification's own library."""

@@ -5,8 +5,8 @@ answer, an undo, a pause, a correction and anything that is taken back.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
 
+from dropturk.base.batches import batched
 from dropturk.datasets.models import Crop
 from dropturk.jobs import queries
 from dropturk.jobs.kinds import KINDS
@@ -27,9 +27,7 @@ AT_A_TIME = 500
 
 
 def in_batches(ids: Iterable[int]) -> Iterator[list[int]]:
-    rest = iter(ids)
-    while batch := list(islice(rest, AT_A_TIME)):
-        yield batch
+    return batched(ids, AT_A_TIME)
 
 
 def recount(ledger: Ledger, task_ids: Collection[int]) -> None:

@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event
+from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
 from dropturk.marketplaces.models import Campaign, Posting
 from dropturk.ops.backup import rows
@@ -55,7 +56,7 @@ def carry_log_over() -> None:
     kept = Event.objects.using(SNAPSHOT)
     actors: dict[int, int] = {}
     displaced = []
-    for batch in rows.batches(_events_since_backup()):
+    for batch in batched(_events_since_backup(), BATCH):
         taken = dict(kept.filter(pk__in=[event.pk for event in batch]).values_list("pk", "at"))
         for event in batch:
             if event.actor_id not in actors:
@@ -86,7 +87,7 @@ def _events_since_backup() -> Iterator[Event]:
     The logs are compared row by row, because an event can commit after one with a later id.
     """
     stamps = Event.objects.order_by("pk").values_list("pk", "at", "last_at")
-    for batch in rows.batches(stamps.iterator(BATCH)):
+    for batch in batched(stamps.iterator(BATCH), BATCH):
         kept = set(stamps.using(SNAPSHOT).filter(pk__range=(batch[0][0], batch[-1][0])))
         newer = [stamp[0] for stamp in batch if stamp not in kept]
         yield from Event.objects.filter(pk__in=newer).order_by("pk")

@@ -5,9 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from django.apps import apps
 from django.conf import settings
@@ -23,14 +21,6 @@ from dropturk.base.rows import stored
 LIVE, SNAPSHOT = "default", "snapshot"
 DATABASE_FILE = "dropturk.sqlite3"
 BATCH = 500
-
-Item = TypeVar("Item")
-
-
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
 
 
 def models() -> list[type[Model]]:

@@ -1,6 +1,5 @@
 import json
 from collections.abc import Iterator
-from itertools import islice
 
 from django.db.models import Max, Min, Q
 from django.db.models.functions import Coalesce
@@ -11,6 +10,7 @@ from dropturk.accounts.models import Role, User
 from dropturk.audit import audited
 from dropturk.audit.actions import record
 from dropturk.audit.models import Event
+from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Dataset, Document
 from dropturk.web.access import Request, requires
@@ -53,7 +53,7 @@ def export(request: Request) -> HttpResponseBase:
 
 def csv_rows(viewer: User, form: SearchForm) -> Iterator[list[object]]:
     events = form.events(viewer).select_related("actor").iterator(CSV_BATCH)
-    while batch := list(islice(events, CSV_BATCH)):
+    for batch in batched(events, CSV_BATCH):
         names = Names(viewer, batch)
         for event in batch:
             yield [
