@@ -40,6 +40,7 @@ def test_launching_takes_terms_whose_cost_has_been_shown(client, manager):
 
     quoted = client.post(page, FORM).text
     assert "12.00" in quoted
+    assert "Anyone may read the job’s instructions" in quoted
     seal = re.search(r'name="launch" value="(.+?)"', quoted)[1]
     assert "60.00" in client.post(page, FORM | {"reward": "5.00", "launch": seal}).text
     assert not Campaign.objects.exists()
