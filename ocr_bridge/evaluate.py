@@ -45,19 +45,21 @@ def evaluate(
 def _score_pages(
     pages: Sequence[LabelledPage], batch: Batch, tally: PageScorer, progress: Progress
 ) -> Scores:
-    scores, start, scored = Scores("pages", len(pages)), time.perf_counter(), -1
+    start, outcomes = time.perf_counter(), dict[int, Page | BadFile]()
     for result in batch.read(page.image for page in pages):
-        if result.index == scored:  # Labels describe a file's first page.
-            continue
-        scored, labelled, outcome = result.index, pages[result.index], result.outcome
-        found: Sequence[Word] = ()
+        if result.index not in outcomes:  # Labels describe a file's first page.
+            outcome = outcomes[result.index] = result.outcome
+            progress(pages[result.index].image, outcome if isinstance(outcome, BadFile) else None)
+    # The time is that of reading alone, so the pages are scored afterwards.
+    scores = Scores("pages", len(pages), seconds=time.perf_counter() - start)
+    for index, outcome in outcomes.items():
+        labelled, found = pages[index], tuple[Word, ...]()
         if isinstance(outcome, Page):
             page = _as_it_lay(outcome)
             labelled, found = labelled.fitted(page.width, page.height), page.words
         tally.add(labelled.words, found, labelled.ignored, labelled.complete)
         scores.unreadable += isinstance(outcome, BadFile)
-        progress(labelled.image, outcome if isinstance(outcome, BadFile) else None)
-    return replace(scores, seconds=time.perf_counter() - start, percent=tally.scores())
+    return replace(scores, percent=tally.scores())
 
 
 def _score_crops(

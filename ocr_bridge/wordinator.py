@@ -8,7 +8,8 @@ language.
 import copy
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -22,9 +23,8 @@ from ocr_bridge.recognize.ctc import (
     alternatives,
     best_paths,
     best_tokens,
-    firing_frames,
-    tokens_along,
 )
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.recognize.lexicon import Lexicons
 from ocr_bridge.recognize.twins import Twins
 from ocr_bridge.scripts import script_of
@@ -53,9 +53,9 @@ class Wordinator:
         self._lists, self._letters = [lexicons.general], set(alphabet.characters)
         self._script = ""
 
-    def for_page(self, lines: Sequence[np.ndarray]) -> "Wordinator":
+    def for_page(self, frames: Frames) -> "Wordinator":
         """One that knows the script and the languages of a page, from some of its lines."""
-        tokens = [token for chances in lines for token in best_tokens(chances, self.alphabet)]
+        tokens = chain.from_iterable(best_tokens(frames, self.alphabet))
         words = _LETTERS.findall(" ".join(token.text for token in tokens if token.chance > 0.3))
         wordinator = copy.copy(self)
         wordinator._languages = languages = self._lexicons.languages_of(words)
@@ -65,19 +65,25 @@ class Wordinator:
         wordinator._script = script_of(self._twins.without_twins("".join(words)))
         return wordinator
 
-    def tokens(self, chances: np.ndarray, thorough: bool = False) -> list[Token]:
-        """`thorough` also tries the listed words nearest to an illegible one, which is slow."""
-        self._twins.write_in(chances, self._script or "Latn", insist=bool(self._script))
-        path = chances.argmax(1)
-        tokens, changed = tokens_along(path, chances, self.alphabet), False
-        for start, end in self._doubtful_spans(tokens, chances) if self._languages != [] else ():
-            if frames := self._better_reading(chances[start:end], path[start:end], thorough):
-                path[start:end], changed = frames, True
-        return tokens_along(path, chances, self.alphabet) if changed else tokens
+    def tokens(self, frames: Frames, thorough: bool = False) -> list[list[Token]]:
+        """Each line's. `thorough` also tries the listed words nearest to an illegible one."""
+        self._twins.write_in(frames, self._script or "Latn", insist=bool(self._script))
+        lines, changed = best_tokens(frames, self.alphabet), False
+        for group in self._doubtful_groups(lines, frames) if self._languages != [] else ():
+            word = slice(group[0].start + 1, group[-1].end - 1)
+            read = " ".join(token.text for token in group)
+            if self._is_unbeatable(read, math.prod(token.chance for token in group)):
+                continue
+            if path := self._better_reading(frames.chances[word], read, thorough):
+                frames.path[word], changed = path, True
+        return best_tokens(frames, self.alphabet) if changed else lines
 
-    def _better_reading(self, chances: np.ndarray, path: np.ndarray, thorough: bool) -> Classes:
-        """A class for every frame, if the lexicon prefers another text to that of `path`."""
-        read = self.alphabet.decode(path[firing_frames(path)].tolist())
+    def _is_unbeatable(self, text: str, chance: float) -> bool:
+        """Whether it would win even if all the other chances went to the commonest word."""
+        return chance * math.exp(WEIGHT * (COMMONEST_WORD - self._cost(text))) > 1 - chance
+
+    def _better_reading(self, chances: np.ndarray, read: str, thorough: bool) -> Classes:
+        """A class for every frame, if the lexicon prefers another text to the one that was read."""
         best, best_text = -math.inf, read
         best_frames: Classes = ()
         readings = alternatives(chances)
@@ -122,22 +128,17 @@ class Wordinator:
             read
         )
 
-    def _doubtful_spans(
-        self, tokens: list[Token], chances: np.ndarray
-    ) -> Iterator[tuple[int, int]]:
-        """Frames of each doubtful word, or of several where the space between is in doubt too."""
+    def _doubtful_groups(self, lines: list[list[Token]], frames: Frames) -> list[list[Token]]:
+        """Each doubtful word, or several together where the space between is in doubt too."""
         groups: list[list[Token]] = []
-        for token in tokens:
+        for token in chain.from_iterable(lines):
             if token.chance < CONFIDENT and _may_be_a_word(token):
                 touching = groups and groups[-1][-1].end > token.start
-                if touching and chances[token.start].max() < 0.9:
+                if touching and frames.chances[token.start, self.alphabet.space] < 0.9:
                     groups[-1].append(token)
                 else:
                     groups.append([token])
-        for group in groups:
-            if sum(map(_letters, group)) > 1:
-                first, last = group[0], group[-1]
-                yield first.start + (first is not tokens[0]), last.end - (last is not tokens[-1])
+        return [group for group in groups if sum(map(_letters, group)) > 1]
 
     def _is_listed(self, word: str) -> bool:
         return any(in_small_letters(word) in ranks for ranks in self._lists)
@@ -186,7 +187,7 @@ def shows_through(tokens: Sequence[Token], contrast: float) -> bool:
 
 
 def _letters(token: Token) -> int:
-    return sum(c.isalnum() or c == UNKNOWN for c in token.text)
+    return sum(map(str.isalnum, token.text)) + token.text.count(UNKNOWN)
 
 
 def _may_be_a_word(token: Token) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 from typing import TypeAlias
 
 import cv2
@@ -14,8 +14,11 @@ import numpy as np
 from ocr_bridge.detect.lines import Line
 from ocr_bridge.imaging import Pixels
 from ocr_bridge.page import Word
+from ocr_bridge.recognize.alphabet import BLANK
 from ocr_bridge.recognize.ctc import Token
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.recognize.page_letters import PageLetters
+from ocr_bridge.recognize.pitch import PagePitch
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.strips import HEIGHT
 from ocr_bridge.scripts import flip_right_to_left
@@ -25,8 +28,7 @@ from ocr_bridge.wordinator import Wordinator, extents, is_noise, shows_through
 Span: TypeAlias = tuple[float, float]
 
 # A line is cut this many text heights high, and with this margin at each end.
-SPAN, MARGIN = 1.25, 0.6
-LANGUAGE_SAMPLE = 20  # of the longest lines, which tell the language of the page
+SPAN, MARGIN = 1.25, 0.35
 # Typists often leave out the space after a comma. It ends the word all the same.
 COMMA_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_]{2},)(?=[^\W\d_])")
 NOT_SPACES = re.compile(r"\S+")
@@ -37,9 +39,10 @@ LEADER = re.compile(f"[{DOTS}]{{7,}}")
 class LineReader:
     def __init__(self, recognizer: Recognizer, wordinator: Wordinator, grey: Pixels) -> None:
         self._recognizer, self._wordinator, self._grey = recognizer, wordinator, grey
-        self._strong_contrast = 0
+        self._strong_contrast = 0.0
         self._knows_language = False
         self._letters = PageLetters(recognizer.alphabet.characters)
+        self._pitch = PagePitch()
 
     def read(self, lines: Sequence[Line], *, guessed: bool = False) -> list[list[Word]]:
         """The words of each line, which are none if it is dirt or the back of the page."""
@@ -47,34 +50,32 @@ class LineReader:
             self._cut(line, -MARGIN * line.height, line.length + MARGIN * line.height)
             for line in lines
         ]
-        contrasts = [int(strip.max() - strip.min()) for strip in strips]
+        contrasts = [lightest - darkest for darkest, lightest, _, _ in map(cv2.minMaxLoc, strips)]
         if lines and not self._strong_contrast:
             self._strong_contrast = max(1, sorted(contrasts)[len(lines) * 3 // 4])
         found: list[list[Word]] = [[] for _ in lines]
-        scans = self._recognizer.scan(strips, self._letters)
-        longest = [] if self._knows_language else list(islice(scans, LANGUAGE_SAMPLE))
-        if longest:
-            self._wordinator = self._wordinator.for_page([chances for _, chances, _ in longest])
-            self._knows_language = True
-        for i, chances, columns in chain(longest, scans):
-            if guessed and _is_hopeless(chances):
-                continue
-            line, tokens = lines[i], self._wordinator.tokens(chances)
-            paleness = contrasts[i] / self._strong_contrast
-            if not tokens or is_noise(tokens, line) or shows_through(tokens, paleness):
-                continue
-            margin = MARGIN * line.height
-            step = columns / strips[i].shape[1] * (line.length + 2 * margin)
-            spans = extents(tokens, line, -margin, step)
-            for token, text, span in zip(
-                tokens, self._without_leaders(line, tokens, spans), spans, strict=True
+        for batch, frames, columns in self._recognizer.scan(strips, self._letters, self._pitch):
+            if not self._knows_language:  # The first batch has the longest lines.
+                self._wordinator, self._knows_language = self._wordinator.for_page(frames), True
+            if guessed:
+                _blank_out_hopeless(frames)
+            for i, tokens, span, width in zip(
+                batch, self._wordinator.tokens(frames), frames.lines, columns, strict=True
             ):
-                confidence = self._recognizer.confidence(token.text, token.chance)
-                found[i] += [
-                    Word(as_typed(part), line.quad(*ends), confidence)
-                    for part, ends in _words_in(text, *span)
-                ]
+                line, paleness = lines[i], contrasts[i] / self._strong_contrast
+                if tokens and not (is_noise(tokens, line) or shows_through(tokens, paleness)):
+                    margin = MARGIN * line.height
+                    step = width / strips[i].shape[1] * (line.length + 2 * margin)
+                    spans = extents(tokens, line, -margin - span.start * step, step)
+                    found[i] = list(self._words(line, tokens, spans))
         return found
+
+    def _words(self, line: Line, tokens: list[Token], spans: list[Span]) -> Iterator[Word]:
+        texts = self._without_leaders(line, tokens, spans)
+        for token, text, span in zip(tokens, texts, spans, strict=True):
+            confidence = self._recognizer.confidence(token.text, token.chance)
+            for part, ends in _words_in(text, *span):
+                yield Word(as_typed(part), line.quad(*ends), confidence)
 
     def _cut(self, line: Line, start: float, end: float) -> np.ndarray:
         return line.cut(self._grey, start, end, SPAN * line.height, HEIGHT)
@@ -82,6 +83,9 @@ class LineReader:
     def _without_leaders(self, line: Line, tokens: list[Token], spans: list[Span]) -> Iterator[str]:
         """Each token's text, with spaces in place of the dots that lead the eye along a row."""
         for i, token in enumerate(tokens):
+            if not any(dot in token.text for dot in DOTS):
+                yield token.text
+                continue
             (start, end), after = spans[i], spans[i + 1][0] if i + 1 < len(spans) else math.inf
             text, nearby = token.text, tokens[max(i - 1, 0) : i + 2]
             among_dots = any(other.text[0] in DOTS for other in nearby)
@@ -106,11 +110,12 @@ class LineReader:
         return bool(is_dot.sum() >= 3 and is_dot.all())
 
 
-def _is_hopeless(chances: np.ndarray) -> bool:
+def _blank_out_hopeless(frames: Frames) -> None:
     """Most guessed lines are dirt, and searching the lexicon for what dirt says is slow."""
-    likeliest = chances.max(1)
-    doubts, letters = np.count_nonzero([likeliest < 0.6, chances[:, 0] < likeliest], axis=1)
-    return bool(doubts > 1 + 0.3 * letters)
+    is_doubtful = frames.chances[np.arange(len(frames.path)), frames.path] < 0.6
+    for line in frames.lines:
+        if np.count_nonzero(is_doubtful[line]) > 1 + 0.3 * np.count_nonzero(frames.path[line]):
+            frames.path[line] = BLANK
 
 
 def _words_in(text: str, start: float, end: float) -> list[tuple[str, Span]]:

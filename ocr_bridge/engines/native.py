@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.orient import find_rotation
 from ocr_bridge.page import Page, Quad, Reading, Word
 from ocr_bridge.recognize import views
+from ocr_bridge.recognize.alphabet import BLANK
 from ocr_bridge.recognize.lexicon import Lexicons
 from ocr_bridge.recognize.recognizer import Recognizer
 from ocr_bridge.recognize.trim import trim
@@ -52,23 +54,27 @@ class NativeEngine:
         return arrange(Page(width, height, tuple(words), rotation, unread=tuple(unread)), grey)
 
     def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
-        parts = [_parts(trim(to_grey(crop))) for crop in crops]
-        return [_joined([self._recognize_part(part) for part in each]) for each in parts]
+        parts = [[views.with_headroom(p) for p in _parts(trim(to_grey(crop)))] for crop in crops]
+        readings = iter(self._with_second_look(list(chain.from_iterable(parts))))
+        return [_joined(list(islice(readings, len(each)))) for each in parts]
 
-    def _recognize_part(self, crop: Pixels) -> Reading:
-        [first] = self._recognize([crop := views.with_headroom(crop)])
-        if first.confidence >= views.SECOND_LOOK:
-            return first
-        return views.consensus([first, *self._recognize(views.other_views(crop))])
+    def _with_second_look(self, crops: list[Pixels]) -> list[Reading]:
+        readings = self._recognize(crops)
+        for i, first in enumerate(readings):
+            if first.confidence < views.SECOND_LOOK:
+                readings[i] = views.consensus(
+                    [first, *self._recognize(views.other_views(crops[i]))]
+                )
+        return readings
 
     def _recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
-        readings = [Reading("", 0.0)] * len(crops)
-        for i, chances in self.recognizer.chances(crops):
-            tokens = self.wordinator.tokens(chances, thorough=True)
-            text = " ".join(token.text for token in tokens)
-            sure = [self.recognizer.confidence(token.text, token.chance) for token in tokens]
-            blank = self.recognizer.confidence("", float(chances[:, 0].prod()))
-            readings[i] = Reading(text, math.prod(sure) if tokens else blank)
+        readings, confidence = [Reading("", 0.0)] * len(crops), self.recognizer.confidence
+        for batch, frames, _ in self.recognizer.scan(crops):
+            lines = self.wordinator.tokens(frames, thorough=True)
+            for i, tokens, line in zip(batch, lines, frames.lines, strict=True):
+                sure = [confidence(token.text, token.chance) for token in tokens]
+                sure = sure or [confidence("", float(frames.chances[line, BLANK].prod()))]
+                readings[i] = Reading(" ".join(token.text for token in tokens), math.prod(sure))
         return readings
 
     def _rotation(self, grey: Pixels, lines: list[Line]) -> int:

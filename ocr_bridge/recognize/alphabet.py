@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ocr_bridge.languages import LANGUAGES, both_cases
 
+BLANK = 0
 # Stands for any letter that the model cannot write. A word with one is always doubtful.
 UNKNOWN = "\ufffd"
 _ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿœšž"
@@ -24,16 +25,21 @@ class Alphabet:
         self.classes = {character: i for i, character in enumerate(characters, 1)}
         typed = {form: self.classes[c] for form, c in _TYPED_AS.items() if c in self.classes}
         self._codes = typed | self.classes
+        self._by_class = " " + characters
 
     def __len__(self) -> int:
         """The number of classes, the blank included."""
         return len(self.characters) + 1
 
+    @property
+    def space(self) -> int:
+        return self.classes[" "]
+
     def encode(self, text: str) -> list[int]:
         return [self._codes.get(character) or self.classes[UNKNOWN] for character in text]
 
     def decode(self, classes: Iterable[int]) -> str:
-        return "".join(self.characters[i - 1] for i in classes)
+        return "".join([self._by_class[i] for i in classes])
 
     def case_pairs(self) -> list[tuple[int, int]]:
         """The lower-case and the upper-case class of each letter that has both."""

@@ -1,22 +1,28 @@
 """Decodes the recogniser's output: `chances` is (frames, classes), and class 0 is the blank."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from math import prod
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from ocr_bridge.recognize.alphabet import Alphabet
+from ocr_bridge.recognize.alphabet import BLANK, Alphabet
+from ocr_bridge.recognize.frames import Frames
 
 Classes = tuple[int, ...]
 Readings = dict[Classes, tuple[float, Classes]]
+# By the text so far and the class of its last frame: its chance, and a path that spells it.
+_Beam = dict[tuple[Classes, int], tuple[float, Classes]]
+_WORD = re.compile("[^ ]+")
 _NEIGHBOURS = np.array([[-1], [0], [1]])
 _FAINT = 0.01  # a class less likely than this is not tried
 _HOPELESS = 0.001  # nor is a text that is this much less likely than the best
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     """A word as the network read it.
 
     Its letters fired in frames `first` to `last`, within `start:end`, which reaches to the spaces
@@ -31,43 +37,60 @@ class Token:
     end: int
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    """In place. Chances are kept from falling so low that arithmetic on them becomes slow."""
-    logits -= logits.max(-1, keepdims=True)
-    chances = np.exp(np.maximum(logits, -40, out=logits), out=logits)
-    chances *= 1 / chances.sum(-1, keepdims=True)
-    return chances
+class _Choice(NamedTuple):
+    """One way through some frames: a class for each, the letters they spell, and its chance."""
+
+    path: Classes
+    letters: Classes
+    chance: float
 
 
 def alternatives(chances: np.ndarray, width: int = 12) -> Readings:
     """The likeliest texts first, by beam search, each with its chance and every frame's class."""
+    beam: _Beam = {((), BLANK): (1.0, ())}
+    for choices in _steps(chances):
+        grown: _Beam = {}
+        for (text, last), (so_far, path) in beam.items():
+            for frames, letters, chance in choices:
+                is_repeat = last != BLANK and frames[0] == last
+                key = text + letters[is_repeat:], frames[-1]
+                total, first_path = grown.get(key) or (0.0, path + frames)
+                grown[key] = total + so_far * chance, first_path
+        beam = _likeliest(grown, width) if len(choices) > 1 else grown
+    return {
+        text: (chance, path[:-1]) for (text, _), (chance, path) in _likeliest(beam, width).items()
+    }
+
+
+def _steps(chances: np.ndarray) -> Iterator[list[_Choice]]:
+    """The choices at each doubtful frame. A run of frames that leave no choice is one step."""
     options: list[list[tuple[int, float]]] = [[] for _ in chances]
     likely = chances >= _FAINT
     likely[np.arange(len(chances)), chances.argmax(1)] = True
-    frames, classes = np.divmod(np.flatnonzero(likely), chances.shape[1])
-    for frame, i, chance in zip(
-        frames.tolist(), classes.tolist(), chances[frames, classes].tolist(), strict=True
-    ):
+    places = np.flatnonzero(likely)
+    for place, chance in zip(places.tolist(), chances.take(places).tolist(), strict=True):
+        frame, i = divmod(place, chances.shape[1])
         options[frame].append((i, chance))
-    # Most frames are plainly blank, and a run of them is taken in one step.
-    steps: list[tuple[list[tuple[int, float]], int]] = []
-    for is_blank, run in groupby(options, lambda choices: choices[-1][0] == 0):
-        alike = list(run)
-        steps += [([(0, 1.0)], len(alike))] if is_blank else [(choices, 1) for choices in alike]
-    beam: dict[tuple[Classes, int], tuple[float, Classes]] = {((), 0): (1.0, ())}
-    for choices, count in [*steps, ([(0, 1.0)], 0)]:  # a last blank gathers the paths of each text
-        grown: dict[tuple[Classes, int], tuple[float, Classes]] = {}
-        for (text, last), (so_far, path) in beam.items():
-            for i, chance in choices:
-                key = (*text, i) if i and i != last else text, i
-                total, first_path = grown.get(key) or (0.0, path + (i,) * count)
-                grown[key] = total + so_far * chance, first_path
-        beam = grown
-        if len(choices) > 1 or not count:
-            ranked = sorted(grown.items(), key=lambda item: item[1][0], reverse=True)[:width]
-            least = ranked[0][1][0] * _HOPELESS
-            beam = {key: entry for key, entry in ranked if entry[0] >= least}
-    return {text: entry for (text, _), entry in beam.items()}
+    options.append([(BLANK, 1.0)])  # A last blank gathers all the paths of each text.
+    for count, run in groupby(options, len):
+        if count == 1:
+            certain = [only for [only] in run]
+            path = tuple([i for i, _ in certain])
+            yield [_Choice(path, spelt(path), prod([chance for i, chance in certain if i]))]
+        else:
+            for frame_options in run:
+                yield [_Choice((i,), (i,) if i else (), chance) for i, chance in frame_options]
+
+
+def _likeliest(beam: _Beam, width: int) -> _Beam:
+    ranked = sorted(beam.items(), key=itemgetter(1), reverse=True)[:width]
+    least = ranked[0][1][0] * _HOPELESS
+    return {key: entry for key, entry in ranked if entry[0] >= least}
+
+
+def spelt(path: Iterable[int]) -> Classes:
+    """The letters that are left of a class for each frame, once repeats and blanks are dropped."""
+    return tuple([i for i, _ in groupby(path) if i != BLANK])
 
 
 def best_paths(chances: np.ndarray, texts: Sequence[Classes]) -> tuple[np.ndarray, np.ndarray]:
@@ -98,38 +121,37 @@ def firing_frames(path: np.ndarray) -> np.ndarray:
     return np.flatnonzero((path != 0) & (path != np.concatenate(([0], path[:-1]))))
 
 
-def tokens_along(best: np.ndarray, chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
-    """The words that a class for each frame spells, once repeats and blanks are dropped."""
-    frames = np.arange(len(chances))
-    fires = firing_frames(best)
-    if not len(fires):
-        return []
-    classes = best[fires]
+def best_tokens(frames: Frames, alphabet: Alphabet) -> list[list[Token]]:
+    """For each line, the words that the path spells."""
+    fires = firing_frames(frames.path)
+    classes = frames.path[fires]
+    doubts = np.log(_agreement(frames, fires, classes).clip(1e-6, 1))
+    text, at = alphabet.decode(classes.tolist()), fires.tolist()
+    words = list(_WORD.finditer(text))
+    bounds = [frame for word in words for frame in (at[word.start() - 1], at[word.end()] + 1)]
+    chances = np.exp(np.add.reduceat(doubts, bounds)[::2]).tolist() if words else []
+    lines: list[list[Token]] = [[] for _ in frames.lines]
+    line = 0
+    for word, chance, start, end in zip(words, chances, bounds[::2], bounds[1::2], strict=True):
+        first, last = at[word.start()], at[word.end() - 1]
+        while first >= frames.lines[line].stop:
+            line += 1
+        lines[line].append(Token(word[0], chance, start, first, last, end))
+    return lines
 
-    # Doubt about when a letter fires is no doubt about the text. So the blank and the letters on
-    # either side all count as agreeing, and a letter is as sure as it is over neighbouring frames.
-    latest = np.searchsorted(fires, frames, "right") - 1
+
+def _agreement(frames: Frames, fires: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """How far each frame agrees with the path, whose letters `classes` begin at `fires`.
+
+    Doubt about when a letter fires is no doubt about the text. So the blank and the letters on
+    either side all count as agreeing, and a letter is as sure as it is over neighbouring frames.
+    """
+    chances, rows = frames.chances, np.arange(len(frames.path))
+    latest = np.searchsorted(fires, rows, "right") - 1
     before, after = classes.take(latest, mode="clip"), classes.take(latest + 1, mode="clip")
-    earlier = classes.take(latest - (best != 0), mode="clip")
-    agreeing = chances[:, 0] + chances[frames, before] + chances[frames, after] * (after != before)
-    agreeing += chances[frames, earlier] * ((earlier != before) & (earlier != after))
-    around = fires + _NEIGHBOURS
-    inside = (around >= 0) & (around < len(chances))
-    absent = (1 - chances[around * inside, classes] * inside).prod(0)
+    earlier = classes.take(latest - (frames.path != BLANK), mode="clip")
+    agreeing = chances[:, BLANK] + chances[rows, before] + chances[rows, after] * (after != before)
+    agreeing += chances[rows, earlier] * ((earlier != before) & (earlier != after))
+    absent = (1 - chances[fires + _NEIGHBOURS, classes]).prod(0)
     agreeing[fires] = np.minimum(agreeing[fires], 1 - absent)
-    doubt = np.concatenate(([0], np.log(agreeing.clip(1e-6, 1).astype(float)).cumsum()))
-
-    text, at, tokens, i = alphabet.decode(classes.tolist()), fires.tolist(), [], 0
-    for word in text.split(" "):
-        j = i + len(word)
-        if word:
-            start, end = at[i - 1] if i else 0, at[j] + 1 if j < len(at) else len(chances)
-            chance = float(np.exp(doubt[end] - doubt[start]))
-            tokens.append(Token(word, chance, start, at[i], at[j - 1], end))
-        i = j + 1
-    return tokens
-
-
-def best_tokens(chances: np.ndarray, alphabet: Alphabet) -> list[Token]:
-    """The words that each frame's likeliest class spells."""
-    return tokens_along(chances.argmax(1), chances, alphabet)
+    return agreeing.astype(float)

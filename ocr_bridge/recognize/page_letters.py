@@ -10,6 +10,7 @@ import numpy as np
 
 from ocr_bridge.recognize.alphabet import LATIN
 from ocr_bridge.recognize.ctc import firing_frames
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.scripts import script_of_character
 
 # A kind of letter is expected in full once it makes up this share of the page, or three times on
@@ -25,17 +26,20 @@ class PageLetters:
         self._kinds = _kinds_of(characters)
         self._seen = np.zeros(1 + len(_KINDS))
 
-    def weigh(self, chances: np.ndarray) -> None:
-        """Count this line's letters, and scale its chances in place."""
-        path = chances.argmax(1)
-        on_line = np.bincount(self._kinds[path[firing_frames(path)]], minlength=len(self._seen))
-        self._seen += on_line
-        if on_line[1:].any():
-            weights = (self._seen / self._seen.sum() / USUAL_SHARE) ** 2
-            weights = np.where(on_line < ENOUGH_ON_A_LINE, weights.clip(LEAST_WEIGHT, 1), 1)
-            weights[0] = 1
-            chances *= weights[self._kinds]
-            chances /= chances.sum(1, keepdims=True)
+    def weigh(self, frames: Frames) -> None:
+        """Count these lines' letters, and scale their chances in place."""
+        self._seen += self._count(frames.path)
+        for line in frames.lines_with(self._kinds[frames.path] > 0):
+            weights = ((self._seen / self._seen.sum() / USUAL_SHARE) ** 2).clip(LEAST_WEIGHT, 1)
+            weights[self._count(frames.path[line]) >= ENOUGH_ON_A_LINE] = weights[0] = 1
+            if weights.min() < 1:
+                chances = frames.chances[line]
+                chances *= weights.astype(np.float32)[self._kinds]
+                chances /= chances.sum(1, keepdims=True)
+                frames.update_path(line)
+
+    def _count(self, path: np.ndarray) -> np.ndarray:
+        return np.bincount(self._kinds[path[firing_frames(path)]], minlength=len(self._seen))
 
 
 @cache

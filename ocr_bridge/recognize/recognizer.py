@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.recognize.alphabet import UNKNOWN, Alphabet
-from ocr_bridge.recognize.ctc import firing_frames, softmax
+from ocr_bridge.recognize.frames import Frames, Output
 from ocr_bridge.recognize.page_letters import PageLetters
-from ocr_bridge.recognize.second_opinion import WESTERN_CLASSES, Doubt
+from ocr_bridge.recognize.pitch import Pitch
+from ocr_bridge.recognize.second_opinion import SPACE, WESTERN_CLASSES, Doubt
 from ocr_bridge.recognize.strips import FRAME, stack, to_strip
 from ocr_bridge.recognize.twins import Twins
 
@@ -20,7 +21,15 @@ if TYPE_CHECKING:
 
 _WIDTH_STEP = 8
 _UNKNOWN_CONFIDENCE = 0.05
-CRAMPED, ROOMY = 0.36, 0.3  # letters to a frame
+BATCH = 20  # crops
+
+
+class Scan(NamedTuple):
+    """A batch of crops: their indexes, their frames, and how many columns of each go to a frame."""
+
+    crops: list[int]
+    frames: Frames
+    columns: list[float]
 
 
 def log_odds(chance: float) -> float:
@@ -33,7 +42,8 @@ class Recognizer:
         self.alphabet = Alphabet(model.manifest.alphabet)
         self._twins = Twins(self.alphabet)
         self._session = model.session("recognizer", threads)
-        if self._session.get_outputs()[0].shape[-1] != len(self.alphabet):
+        classes = self._session.get_outputs()[0].shape[-1]
+        if classes != len(self.alphabet) or " " not in self.alphabet.classes:
             raise BadFile(f"The alphabet in {model.path} does not match its recogniser.")
         self._western = model.session("western", threads) if model.has_western else None
         if self._western and not (
@@ -42,33 +52,34 @@ class Recognizer:
         ):
             raise BadFile(f"The alphabet in {model.path} does not match its Western recogniser.")
 
-    def chances(self, crops: Sequence[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
-        """Each grey crop's index and its (frames, classes) chances, in no fixed order."""
-        return ((i, chances) for i, chances, _ in self.scan(crops))
-
     def scan(
-        self, crops: Sequence[np.ndarray], page: PageLetters | None = None
-    ) -> Iterator[tuple[int, np.ndarray, float]]:
-        """As `chances`, and how many of the crop's columns go to a frame. Long crops come first.
+        self,
+        crops: Sequence[np.ndarray],
+        letters: PageLetters | None = None,
+        pitch: Pitch | None = None,
+    ) -> Iterator[Scan]:
+        """The longest come first. `letters` and `pitch` carry what a page's other lines showed."""
+        order = sorted(range(len(crops)), key=lambda i: len(crops[i]) / crops[i].shape[1])
+        pitch = pitch or Pitch()
+        for start in range(0, len(order), BATCH):
+            batch = order[start : start + BATCH]
+            strips, outputs = zip(*(self._read(crops[i], pitch) for i in batch), strict=True)
+            frames = Frames.joining(outputs, self.alphabet.space)
+            if letters:
+                letters.weigh(frames)
+            if self._western:
+                _add_second_opinion(self._western, strips, frames)
+            self._twins.settle(frames)
+            widths = zip(batch, strips, strict=True)
+            yield Scan(batch, frames, [FRAME * crops[i].shape[1] / s.shape[1] for i, s in widths])
 
-        Cramped writing leaves too few frames for its letters, so it is widened and read again.
-        """
-        for i in sorted(range(len(crops)), key=lambda i: len(crops[i]) / crops[i].shape[1]):
-            strip = to_strip(crops[i], self.manifest.stretch)
-            chances = _run(self._session, strip)
-            if (density := _letters_per_frame(chances)) > CRAMPED:
-                strip = to_strip(crops[i], self.manifest.stretch * density / ROOMY)
-                chances = _run(self._session, strip)
-            if page:
-                page.weigh(chances)
-            self._add_second_opinion(strip, chances)
-            yield i, self._twins.settle(chances), FRAME * crops[i].shape[1] / strip.shape[1]
-
-    def _add_second_opinion(self, strip: np.ndarray, chances: np.ndarray) -> None:
-        if self._western and (frames := (doubt := Doubt(chances)).frames()):
-            padded = stack([strip], FRAME * len(chances))[0, 0]
-            part = padded[:, FRAME * frames.start : FRAME * frames.stop]
-            doubt.blend(frames, _run(self._western, part)[: frames.stop - frames.start])
+    def _read(self, crop: np.ndarray, pitch: Pitch) -> tuple[np.ndarray, Output]:
+        strip = to_strip(crop, self.manifest.stretch * pitch.stretch)
+        output = _run(self._session, strip)
+        if wider := pitch.observe(output.path):
+            strip = to_strip(crop, self.manifest.stretch * wider)
+            output = _run(self._session, strip)
+        return strip, output
 
     def confidence(self, text: str, chance: float) -> float:
         """The calibrated chance that `text` is right."""
@@ -78,13 +89,23 @@ class Recognizer:
         return confidence * _UNKNOWN_CONFIDENCE if UNKNOWN in text else confidence
 
 
-def _run(session: "InferenceSession", strip: np.ndarray) -> np.ndarray:
+def _run(session: "InferenceSession", strip: np.ndarray) -> Output:
     """One strip at a time, so that a reading never depends on what is read with it."""
     width = math.ceil(strip.shape[1] / _WIDTH_STEP) * _WIDTH_STEP
     [[logits]] = session.run(None, {"pixels": stack([strip], width)})
-    return softmax(logits)
+    return Output.of_logits(logits)
 
 
-def _letters_per_frame(chances: np.ndarray) -> float:
-    fires = firing_frames(chances.argmax(1))
-    return (len(fires) - 1) / float(fires[-1] - fires[0]) if len(fires) >= 4 else 0.0
+def _add_second_opinion(
+    western: "InferenceSession", strips: Sequence[np.ndarray], frames: Frames
+) -> None:
+    doubt, outputs = Doubt(frames), []
+    spans = list(doubt.spans())
+    for span in spans:
+        line = frames.line_at(span.start)
+        first, length = span.start - frames.lines[line].start, span.stop - span.start
+        part = strips[line][:, FRAME * first : FRAME * (first + length)]
+        chances, path = _run(western, stack([part], FRAME * length)[0, 0])
+        outputs.append(Output(chances[:length], path[:length]))
+    if spans:
+        doubt.blend(spans, Frames.joining(outputs, SPACE))

@@ -6,15 +6,17 @@ Both give (frames, classes) chances for the same strip, and the Western classes 
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ocr_bridge.recognize.alphabet import LATIN, Alphabet
-from ocr_bridge.recognize.ctc import firing_frames
+from ocr_bridge.recognize.ctc import spelt
+from ocr_bridge.recognize.frames import Frames
 
-WESTERN_CLASSES, SPACE = len(Alphabet(LATIN)), Alphabet(LATIN).classes[" "]
+WESTERN_CLASSES, SPACE = len(Alphabet(LATIN)), Alphabet(LATIN).space
 # A word is doubtful if any of its frames is less sure than this of a letter.
 SURE_FRAME = 0.9
 # A line with a letter that it lacks, read this surely, is no business of the Western recogniser.
@@ -27,48 +29,67 @@ LEAST_SHARE, MOST_SHARE = 0.3, 0.85
 
 
 class Doubt:
-    """Where the multilingual recogniser's `chances` for a line are unsure."""
+    """Where the multilingual recogniser's `frames` are unsure."""
 
-    def __init__(self, chances: np.ndarray) -> None:
-        self._chances, self._path = chances, chances.argmax(1)
-        self._sureness = _sureness(chances, self._path)
+    def __init__(self, frames: Frames) -> None:
+        self._frames, sureness = frames, _sureness(frames)
+        self._path, self._sureness = frames.path.tolist(), sureness.tolist()
+        is_other = (frames.path >= WESTERN_CLASSES) & (sureness > SURE_OTHER_LETTER)
+        self._not_western = frames.lines_with(is_other)
 
-    def frames(self) -> slice | None:
-        """From the word before the first doubtful one to the word after the last."""
-        path, unsure = self._path, np.flatnonzero(self._sureness < SURE_FRAME)
-        others = self._sureness[path >= WESTERN_CLASSES]
-        if not unsure.size or (others > SURE_OTHER_LETTER).any():
-            return None
-        spaces = np.flatnonzero((path[:-1] == SPACE) & (path[1:] != SPACE)).tolist()
-        before = [frame for frame in spaces if frame < unsure[0] - 1]
-        after = [frame for frame in spaces if frame > unsure[-1] + 1]
-        return slice(before[-2] if before[1:] else 0, after[1] if after[1:] else len(path))
+    def spans(self) -> Iterator[slice]:
+        """For a doubtful line, from the word before the first doubt to the word after the last."""
+        path = self._path
+        for line in self._frames.lines:
+            frames = range(line.start, line.stop)
+            unsure = [frame for frame in frames if self._sureness[frame] < SURE_FRAME]
+            if unsure and line not in self._not_western:
+                spaces = [frame for frame in frames[:-1] if path[frame] == SPACE != path[frame + 1]]
+                before = [frame for frame in spaces if frame < unsure[0] - 1]
+                after = [frame for frame in spaces if frame > unsure[-1] + 1]
+                yield slice(
+                    before[-2] if before[1:] else line.start, after[1] if after[1:] else line.stop
+                )
 
-    def blend(self, frames: slice, western: np.ndarray) -> None:
-        """Word by word and in place, with the larger share going to the surer of the two."""
-        chances, paths = self._chances[frames], (self._path[frames], western.argmax(1))
-        sureness = self._sureness[frames], _sureness(western, paths[1])
-        spaces = np.flatnonzero((paths[0] == SPACE) & (paths[1] == SPACE))
-        for start, end in pairwise([0, *spaces.tolist(), len(chances)]):
-            word = slice(start, end)
-            if end == start or sureness[0][word].min() >= SURE_FRAME:
-                continue
-            own, other = (0.02 - math.log(float(each[word].prod()) + 1e-30) for each in sureness)
-            texts = (path[word][firing_frames(path[word])].tolist() for path in paths)
-            difference = Levenshtein.normalized_distance(*texts)
-            log_odds = PER_DOUBT * math.log(own / other) - PER_DIFFERENCE * difference + HEAD_START
-            share = min(1 / (1 + math.exp(-log_odds)), MOST_SHARE)
-            if share > LEAST_SHARE:
-                # It cannot see the other letters, so their chances stay as they are.
-                known = chances[word, :WESTERN_CLASSES]
-                known += share * (known.sum(1, keepdims=True) * western[word] - known)
+    def blend(self, spans: Sequence[slice], western: Frames) -> None:
+        """`western` has a line for each span. The surer reading of a word gets the larger share."""
+        path, sureness = western.path.tolist(), _sureness(western).tolist()
+        for span, line in zip(spans, western.lines, strict=True):
+            shift = line.start - span.start
+            frames = range(span.start, span.stop)
+            spaces = [
+                frame for frame in frames if self._path[frame] == SPACE == path[frame + shift]
+            ]
+            for start, end in pairwise([span.start, *spaces, span.stop]):
+                own, other = slice(start, end), slice(start + shift, end + shift)
+                if min(self._sureness[own], default=1) >= SURE_FRAME:
+                    continue
+                texts = spelt(self._path[own]), spelt(path[other])
+                share = _share(
+                    self._sureness[own], sureness[other], Levenshtein.normalized_distance(*texts)
+                )
+                if share > LEAST_SHARE:
+                    # It cannot see the other letters, so their chances stay as they are.
+                    known = self._frames.chances[own, :WESTERN_CLASSES]
+                    known += share * (known.sum(1, keepdims=True) * western.chances[other] - known)
+                    self._frames.update_path(own)
 
 
-def _sureness(chances: np.ndarray, path: np.ndarray) -> np.ndarray:
+def _share(own: list[float], western: list[float], difference: float) -> float:
+    """The Western recogniser's, from how sure the two are in each frame of a word."""
+    doubt, western_doubt = (0.02 - math.log(math.prod(each) + 1e-30) for each in (own, western))
+    log_odds = (
+        PER_DOUBT * math.log(doubt / western_doubt) - PER_DIFFERENCE * difference + HEAD_START
+    )
+    return min(1 / (1 + math.exp(-log_odds)), MOST_SHARE)
+
+
+def _sureness(frames: Frames) -> np.ndarray:
     """Each frame's chance of its likeliest class. Doubt about when a letter fires is left out."""
-    frames, padded = np.arange(len(path)), np.concatenate(([0], path, [0]))
+    chances, path = frames.chances, frames.path
+    rows, padded = np.arange(len(path)), np.concatenate(([0], path, [0]))
     earlier, later = padded[:-2], padded[2:]
-    beside = chances[frames, earlier] * (earlier != 0)
-    beside += chances[frames, later] * ((later != 0) & (later != earlier))
+    beside = chances[rows, earlier] * (earlier != 0)
+    beside += chances[rows, later] * ((later != 0) & (later != earlier))
     is_repeated = (earlier == path) | (later == path)
-    return chances[frames, path] + np.where(path == 0, beside, chances[:, 0] * is_repeated)
+    return chances[rows, path] + np.where(path == 0, beside, chances[:, 0] * is_repeated)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ocr_bridge.recognize.alphabet import Alphabet
 from ocr_bridge.recognize.ctc import firing_frames
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.scripts import script_of_character
 
 _GROUPS = (
@@ -37,13 +38,13 @@ class Twins:
             [script_of_character(c) in ("", "Latn") for c in self._characters]
         )
 
-    def settle(self, chances: np.ndarray) -> np.ndarray:
+    def settle(self, frames: Frames) -> None:
         """Give each letter's chance to its twin in the script of the letters around it."""
-        if not self._groups:
-            return chances
-        path = chances.argmax(1)
-        if self._is_latin[path].all():
-            return chances
+        for line in frames.lines_with(~self._is_latin[frames.path]) if self._groups else ():
+            self._settle_line(frames.chances[line], frames.path[line])
+            frames.update_path(line)
+
+    def _settle_line(self, chances: np.ndarray, path: np.ndarray) -> None:
         fires = firing_frames(path).tolist()
         runs = [
             list(run)
@@ -63,23 +64,25 @@ class Twins:
             script = max(votes, key=votes.__getitem__)
             for frame in run:
                 self._merge(chances[max(frame - 1, 0) : frame + 4], path[frame], script)
-        return chances
 
     def without_twins(self, text: str) -> str:
         return "".join(c for c in text if self._characters.index(c) not in self._groups)
 
-    def write_in(self, chances: np.ndarray, script: str, insist: bool) -> None:
+    def write_in(self, frames: Frames, script: str, insist: bool) -> None:
         """A line made only of twins could be in any script, so it takes this one.
 
         Without `insist`, letters that the network is sure of stay as they are.
         """
-        path = chances.argmax(1)
-        if not self._groups or (script == "Latn" and self._is_latin[path].all()):
-            return
-        fires = [frame for frame in firing_frames(path).tolist() if self._script(path[frame])]
-        if all(script in self._groups.get(path[frame], ()) for frame in fires):
-            for frame in fires:
-                self._merge(chances[max(frame - 1, 0) : frame + 4], path[frame], script, insist)
+        others = (
+            frames.lines_with(~self._is_latin[frames.path]) if script == "Latn" else frames.lines
+        )
+        for line in others if self._groups else ():
+            chances, path = frames.chances[line], frames.path[line]
+            fires = [frame for frame in firing_frames(path).tolist() if self._script(path[frame])]
+            if all(script in self._groups.get(path[frame], ()) for frame in fires):
+                for frame in fires:
+                    self._merge(chances[max(frame - 1, 0) : frame + 4], path[frame], script, insist)
+                frames.update_path(line)
 
     def _merge(self, frames: np.ndarray, letter: int, script: str, insist: bool = False) -> None:
         group = self._groups.get(letter, {})

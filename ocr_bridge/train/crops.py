@@ -13,7 +13,7 @@ import numpy as np
 from ocr_bridge.detect.lines import Line
 from ocr_bridge.page import Page, Word
 from ocr_bridge.recognize.alphabet import UNKNOWN
-from ocr_bridge.recognize.recognizer import ROOMY
+from ocr_bridge.recognize.pitch import ROOMY
 from ocr_bridge.recognize.strips import FRAME, HEIGHT, to_strip
 
 Sample = tuple[np.ndarray, str]

@@ -17,8 +17,8 @@ def read(*steps, on_page=""):
     wordinator = Wordinator(ALPHABET, LEXICONS)
     if on_page:
         line = frames_of(ALPHABET, *(step for letter in on_page for step in (letter, "")))
-        wordinator = wordinator.for_page([line])
-    return wordinator.tokens(frames_of(ALPHABET, *steps))
+        wordinator = wordinator.for_page(line)
+    return wordinator.tokens(frames_of(ALPHABET, *steps))[0]
 
 
 @pytest.mark.parametrize(
@@ -87,4 +87,5 @@ def test_the_less_a_line_says_the_surer_it_must_be(text, chance, sureness, noise
 
 def test_words_end_where_the_detector_saw_the_gap():
     line = Line((0, 0), (1, 0), 100, 10, gaps=((20, 22), (43, 55)))
-    assert extents(read(*"Total due"), line, 0, 10) == [(-1, 46), (54, 95)]
+    first_frame = frames_of(ALPHABET, "").lines[0].start
+    assert extents(read(*"Total due"), line, -10 * first_frame, 10) == [(-1, 46), (54, 95)]

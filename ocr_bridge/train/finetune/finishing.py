@@ -71,10 +71,11 @@ class Trial:
         recognizer = Recognizer(folder, threads)
         self._tally = TextScorer()
         self._words: list[tuple[Token, bool]] = []
-        for i, chances in recognizer.chances([example.crop for example in examples]):
-            tokens, label = best_tokens(chances, recognizer.alphabet), examples[i].text
-            self._tally.add(label, " ".join(token.text for token in tokens))
-            self._words += [(token, token.text in label.split()) for token in tokens]
+        for batch, frames, _ in recognizer.scan([example.crop for example in examples]):
+            for i, tokens in zip(batch, best_tokens(frames, recognizer.alphabet), strict=True):
+                label = examples[i].text
+                self._tally.add(label, " ".join(token.text for token in tokens))
+                self._words += [(token, token.text in label.split()) for token in tokens]
 
     def scores(self) -> dict[str, float]:
         return {name: round(self._tally.scores()[name], 2) for name in ("accuracy", "cer")}

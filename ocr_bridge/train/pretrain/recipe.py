@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import shutil
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from random import Random
 
@@ -159,10 +159,12 @@ def _drawn(source: Source, how_many: float) -> list[tuple[Sample, bool]]:
 
 def _calibration(engine: NativeEngine, samples: list[tuple[Sample, bool]]) -> tuple[float, float]:
     alphabet, chances, right = engine.recognizer.alphabet, [], []
-    for i, frames in engine.recognizer.chances([crop for (crop, _), _ in samples]):
+    scans = engine.recognizer.scan([crop for (crop, _), _ in samples])
+    lines = (zip(s.crops, engine.wordinator.tokens(s.frames), strict=True) for s in scans)
+    for i, tokens in chain.from_iterable(lines):
         (_, text), caseless = samples[i]
         truth = alphabet.decode(alphabet.encode(text))
-        for token in engine.wordinator.tokens(frames):
+        for token in tokens:
             chances.append(token.chance)
             if caseless:  # A receipt's labels keep neither its case nor, reliably, its spaces.
                 right.append(token.text.upper() in truth.replace(" ", ""))

@@ -20,7 +20,6 @@ SENTENCES = {
     "el": "Ευχαριστούμε για την πληρωμή σας",
 }
 DROPS_FIRST_LETTER = pytest.mark.xfail(reason="An unknown first letter can be left out.")
-LETTERS_TOUCH = pytest.mark.xfail(reason="The r and the n touch at this size.")
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +55,8 @@ def test_a_letter_outside_the_alphabet_lowers_confidence(engine, word):
     assert engine.recognize([crop_of(word, size=30)])[0].confidence < 0.9
 
 
-@pytest.mark.parametrize(
-    ("font", "size"),
-    [
-        *((font, size) for font in ("Tinos-Regular", None) for size in (20, 24, 32)),
-        *(("Arimo-Regular", size) for size in (24, 32)),
-        pytest.param("Arimo-Regular", 20, marks=LETTERS_TOUCH),
-    ],
-)
+@pytest.mark.parametrize("size", [20, 24, 32])
+@pytest.mark.parametrize("font", ["Arimo-Regular", "Tinos-Regular", None])
 def test_rn_is_not_taken_for_m(engine, font, size):
     words = engine.read(printed(["Corner Bakery", "modern barn"], size, font)).words
     assert [word.text for word in words] == ["Corner", "Bakery", "modern", "barn"]

@@ -19,6 +19,6 @@ def test_a_letter_that_is_new_to_the_page_needs_more_evidence(page, chance, word
     )
     letters.weigh(frames_of(ALPHABET, *page))
     letters.weigh(line)
-    [token] = best_tokens(line, ALPHABET)
+    [[token]] = best_tokens(line, ALPHABET)
     assert token.text == word
     assert token.chance < 0.9

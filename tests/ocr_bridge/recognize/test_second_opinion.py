@@ -9,11 +9,14 @@ WIDE, WESTERN = Alphabet(MULTILINGUAL), Alphabet(LATIN)
 
 
 def blended(own, western):
-    chances = frames_of(WIDE, *own)
-    doubt = Doubt(chances)
-    if frames := doubt.frames():
-        doubt.blend(frames, frames_of(WESTERN, *western)[frames])
-    return best_tokens(chances, WIDE)
+    frames = frames_of(WIDE, *own)
+    Doubt(frames).blend(frames.lines, frames_of(WESTERN, *western))
+    return best_tokens(frames, WIDE)[0]
+
+
+def asked(*steps):
+    frames = frames_of(WIDE, *steps)
+    return [WIDE.decode(frames.path[span]) for span in Doubt(frames).spans()]
 
 
 def test_the_surer_reading_wins_and_the_disagreement_shows():
@@ -33,6 +36,9 @@ def test_sure_words_are_left_alone():
 
 
 def test_only_the_doubtful_word_and_its_neighbours_are_read_again():
-    chances = frames_of(WIDE, *"a b c y", {"d": 0.5, "o": 0.5}, *"x e f g")
-    assert Doubt(chances).frames() == slice(3, 11)
-    assert Doubt(frames_of(WIDE, *"all sure")).frames() is None
+    assert asked(*"a b c y", {"d": 0.5, "o": 0.5}, *"x e f g") == [" c ydx e"]
+    assert asked(*"all sure") == []
+
+
+def test_a_line_with_a_clear_letter_that_it_lacks_is_not_read_again():
+    assert asked(*"doğ", {"r": 0.5, "n": 0.5}) == []

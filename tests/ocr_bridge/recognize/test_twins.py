@@ -3,6 +3,7 @@ import pytest
 
 from ocr_bridge.recognize.alphabet import LATIN, Alphabet
 from ocr_bridge.recognize.ctc import best_tokens
+from ocr_bridge.recognize.frames import Frames, Output
 from ocr_bridge.recognize.twins import Twins
 
 ALPHABET = Alphabet(LATIN + "абвгдежзиклмнопрстухКСІӧ")
@@ -16,7 +17,9 @@ def settled(text, sure=0.7):
     for frame, letter in zip(chances[::6], text, strict=True):
         frame[0], frame[ALPHABET.classes[letter]] = 0, sure
         frame[ALPHABET.classes[RUNNER_UP.get(letter, letter)]] += 1 - sure
-    return best_tokens(Twins(ALPHABET).settle(chances), ALPHABET)
+    frames = Frames.joining([Output(chances, chances.argmax(1))], ALPHABET.space)
+    Twins(ALPHABET).settle(frames)
+    return best_tokens(frames, ALPHABET)[0]
 
 
 @pytest.mark.parametrize(
