@@ -20,7 +20,7 @@ NAMES = ("vendor", "date", "total", "number")
 LIKELY = 0.5
 # The slope and intercept that turn a rule's log-odds into true ones (Platt scaling), fitted on
 # the training receipts of SROIE and WildReceipt. Neither labels the number, so it is left as it is.
-CALIBRATION = {"vendor": (0.73, 0.1), "date": (0.92, 0.41), "total": (0.8, 0.28), "number": (1, 0)}
+CALIBRATION = {"vendor": (1, 0), "date": (1.05, 0.47), "total": (0.95, 0.16), "number": (1, 0)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,38 +1,19 @@
 """Who issued the document: a name near the top, best with a legal form and an address below."""
 
+import math
 import re
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-
-from rapidfuzz import process
-from rapidfuzz.distance import Hamming
 
 from ocr_bridge.fields.rows import Row
 from ocr_bridge.fields.rules.dates import date_spans
 from ocr_bridge.fields.rules.evidence import Candidate, Field, best, cues, weigh
-from ocr_bridge.page import Word
+from ocr_bridge.fields.rules.names import LEGAL_FORM, SURE, TRADE, WELL_KNOWN, known_words, mended
 
 HEAD_ROWS = 14
-# The most that a line can score by its place, its size and being repeated.
-TOP_OF_PAGE = 6.2
-SURE = 0.9
-MIN_MENDED = 5
-TWO_WORD_FORMS = ("SDN BHD", "PTY LTD", "PTE LTD", "PVT LTD")
-LEGAL_FORM = re.compile(
-    r"""([S5][DO0][NH]\W*[B8][HM][DO0]|\bGMBH(\ &\ CO\.?\ KG)?|\bINC\b(?!\W*(GST|VAT|TAX))
-    |\b(SDN|BHD|BERHAD|[S5]/[B8]|PLT|LTD|LIMITED|LLC|LLP|PLC|CORP|CORPORATION)\b
-    |\b(SB|AG|KG|OHG|UG|SARL|SAS|SRL|SPA|OY|AB|APS)$
-    |\b(S\.A|S\.L|S\.R\.L|S\.P\.A|B\.?V|N\.V|E\.K)\.?$)\.?""",
-    re.VERBOSE,
-)
-TRADE = r"""\b(ENTERPRISES?|TRADING|COMPANY|CO|GROUP|HOLDINGS?|SERVICES?|SUPPLIES|MARKETING
-    |INTERNATIONAL|INDUSTRIES|RESTAURANTS?|RESTORAN|CAFE|COFFEE|BAKERY|KITCHEN|PIZZA|GRILL|BISTRO
-    |BAR|GIFTS?|HOTEL|PHARMACY
-    |CONFECTIONERY|HARDWARE|ELECTRICAL|STATIONERY|BOOKS?|SHOP|STORES?|MART|CENTRE|CENTER
-    |(SUPER|HYPER)?MARKET|PERNIAGAAN|SYARIKAT|KEDAI|PASARAYA)\b"""
-TRADE_WORDS = set(re.findall(r"[A-Z]{7,}?(?=S\?|\b)", TRADE))
-WELL_KNOWN = re.compile(rf"{LEGAL_FORM.pattern}|{TRADE}|^\W*\w?\W*$", re.VERBOSE)
+# The most that a line can score by its place, its size and being in a web address.
+TOP_OF_PAGE = 6.1
 ADDRESS = r"""^(NO|LOT|UNIT|LEVEL|SUITE)\W*[A-Z]?\W?\d|^\d+[A-Z]?,|STRASS?E|STR\.
     |\b(JALAN|JLN|LORONG|PERSIARAN|ROAD|AVENUE|AVE|BLVD|BOULEVARD|LANE|DRIVE|HWY|HIGHWAY|FLOOR|RUE
         |CALLE|BOX|SUITE)\b|\bSTREET\b(?!\ [A-Z]{3,}$)
@@ -51,7 +32,7 @@ FORM_LABELS = r"""\b(GST|VAT|ABN|TAX|DATE|TIME|TABLE|CASHIER|TOTAL\W*\d|QTY|PAGE
     |DESCRIPTION|NUMBER|GUESTS?|MANAGER|SERVER)\b"""
 SLOGAN = r"\b(YOU|YOURS?|OUR|WE)\b|[A-Z]{3}[!?]$"
 NAME_CUES = cues(
-    (TRADE, 1.5),
+    (TRADE, 1.2),
     (ADDRESS, -5),
     (CONTACT, -6),
     (FORM_LABELS, -5),
@@ -60,14 +41,15 @@ NAME_CUES = cues(
     (r"FORMERLY|LICENSEE|FRANCHISEE|MEMBER\ OF|SUBSIDIARY", -5),
     (r":|\d[.,]\d\d\b", -2),
 )
-BELOW_CUES = cues((REGISTRATION, 2), (ADDRESS, 1.5))
+DOMAIN = re.compile(r"(?:WWW\.|@)\S+|\S+\.COM?\b")
+TOWN = re.compile(r"([A-Z][A-Z ]+?)[,.]? [A-Z]{2},? \d{5}")
 PRICE = re.compile(r"\d[.,]\d\d\b(?![.,/-]\d)")
 CUSTOMER = re.compile(
     r"\b(BILL(ED)?|SHIP|SOLD|INVOICE|DELIVER|ISSUED) TO\b|^(TO|CUSTOMER|CLIENT|ATTN|BUYER)\b"
 )
 INTRODUCTION = re.compile(
     r"""\W*((WELCOME\ TO|THANKS?\ (YOU\ )?FOR\ \w+\ (AT|WITH)
-    |(OWNED|OPERATED|MANAGED|SOLD)\ BY|FROM:|SELLER:)\W*)?""",
+    |(OWNED|OPERATED|MANAGED|SOLD)\ BY|DIMILIKI\ OLEH|FROM:|SELLER:)\W*)?""",
     re.VERBOSE,
 )
 AFTERWORD = re.compile(
@@ -80,96 +62,87 @@ def find_vendor(rows: Sequence[Row], is_sale: bool) -> Field | None:
     if not rows:
         return None
     first_page = [row for row in rows if row.page == rows[0].page]
-    sure = {w.text.upper() for row in rows for w in row.words if w.confidence >= SURE}
-    known = sorted(
-        word for word in sure | TRADE_WORDS if len(word) >= MIN_MENDED and word.isalpha()
+    known = known_words(rows)
+    first_page[:HEAD_ROWS] = [mended(row, known) for row in first_page[:HEAD_ROWS]]
+    page = _Page(first_page)
+    candidates = (
+        candidate
+        for index, row in enumerate(first_page)
+        for cell in row.cells
+        if (candidate := _candidate(page, index, cell))
     )
-    first_page[:HEAD_ROWS] = [_mended(row, known) for row in first_page[:HEAD_ROWS]]
-    usual_height = statistics.median(row.height for row in first_page)
-    return best(
-        candidate if is_sale else replace(candidate, score=candidate.score - TOP_OF_PAGE)
-        for index in range(len(first_page))
-        for cell in first_page[index].cells
-        for candidate in _candidates(first_page, index, cell, usual_height)
-    )
+    return best(c if is_sale else replace(c, score=c.score - TOP_OF_PAGE) for c in candidates)
 
 
-def _mended(row: Row, known: Sequence[str]) -> Row:
-    """A doubtful word gives way to one a letter off that is common in names or clear elsewhere."""
-    words = _with_legal_form_mended(list(row.words))
-    for index, word in enumerate(words):
-        bare = word.text.strip(".,()")
-        if word.confidence < SURE and not LEGAL_FORM.fullmatch(bare.upper()):
-            near = process.extractOne(bare.upper(), known, scorer=Hamming.distance, score_cutoff=1)
-            if near and near[1] and len(near[0]) == len(bare):
-                mended = near[0].capitalize() if bare[-1].islower() else near[0]
-                text = word.text.replace(bare, mended)
-                words[index] = replace(word, text=text, confidence=max(word.confidence, 0.7))
-    return Row(tuple(words), row.page)
+class _Page:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.usual_height = statistics.median(row.height for row in rows)
+        self.domains = " ".join(name for row in rows for name in DOMAIN.findall(row.plain))
+        self.towns = {town for row in rows[:HEAD_ROWS] for town in TOWN.findall(row.plain)}
+
+    def over(self, index: int, cell: Row) -> list[Row]:
+        return _column(self.rows[max(0, index - 2) : index], cell)
+
+    def under(self, index: int, cell: Row) -> list[Row]:
+        return _column(self.rows[index + 1 : index + 3], cell)
 
 
-def _with_legal_form_mended(words: list[Word]) -> list[Word]:
-    """A name's doubtful last words that are nearly a legal form of two words are taken for it."""
-    for index in range(1, len(words) - 1):
-        pair = words[index : index + 2]
-        read = " ".join(word.text.upper().rstrip(".,") for word in pair)
-        near = process.extractOne(read, TWO_WORD_FORMS, scorer=Hamming.distance, score_cutoff=2)
-        if (
-            near
-            and near[1]
-            and len(read) == len(near[0])
-            and min(w.confidence for w in pair) < SURE
-        ):
-            form = near[0].title() if pair[1].text.rstrip(".,")[-1].islower() else near[0]
-            words[index : index + 2] = [
-                replace(word, text=text) for word, text in zip(pair, form.split(), strict=True)
-            ]
-    return words
-
-
-def _candidates(
-    rows: Sequence[Row], index: int, cell: Row, usual_height: float
-) -> Iterator[Candidate]:
+def _candidate(page: _Page, index: int, cell: Row) -> Candidate | None:
     start, end = _name_span(cell)
-    plain = cell.plain[start:end]
-    letters = sum(map(str.isalpha, plain))
-    legal = LEGAL_FORM.search(plain)
-    if letters < 2 or (index >= HEAD_ROWS and not legal):
-        return
-    is_address = bool(re.search(ADDRESS, plain, re.VERBOSE))
-    names_above = sum(map(_may_be_a_name, rows[: min(index, HEAD_ROWS)]))
-    elsewhere = "".join(row.plain for row in rows if row is not rows[index]).replace(" ", "")
-    first_words = "".join(plain.split()[:2])
-    over, under = (
-        _column(rows[max(0, index - 2) : index], cell),
-        _column(rows[index + 1 : index + 3], cell),
-    )
-    name, where = cell.text[start:end], cell.part(start, end)
-    confidence = statistics.fmean(word.confidence for word in where.words)
-    evidence = (
-        (True, 3 + weigh(plain, NAME_CUES) - 0.3 * min(index, HEAD_ROWS)),
-        (not names_above and _may_be_a_name(cell), 1),
-        (not is_address and len(first_words) >= 5 and first_words in elsewhere, 0.7),
-        (not legal and LEADING_NUMBER.match(plain) is not None, -4.5),
-        (PRICE.search(rows[index].plain) is not None and index > 2, -4),
-        (legal is not None, 5),
-        (AFTERWORD.search(cell.plain, end) is not None, 1),
-        (True, weigh(under[0].plain, BELOW_CUES) if under else 0),
-        (True, 0.5 * weigh(under[-1].plain, BELOW_CUES) if under else 0),
-        (True, 1.5 * min(cell.height / usual_height - 1, 1)),
-        (True, 5 * (confidence - 1)),
-        (letters < 4, -1.5),
-        (letters < 0.6 * len(plain.replace(" ", "")) or bool(date_spans(plain)), -4),
-        (name.islower(), -2),
-        (not legal and any(re.search(ADDRESS, other.plain, re.VERBOSE) for other in over), -2.5),
-        (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
-    )
+    name, plain, where = cell.text[start:end], cell.plain[start:end], cell.part(start, end)
+    if sum(map(str.isalpha, plain)) < 2 or (index >= HEAD_ROWS and not LEGAL_FORM.search(plain)):
+        return None
+    score = sum(amount * weight for amount, weight in _evidence(page, index, cell, start, end))
+    over, under = page.over(index, cell), page.under(index, cell)
     while over and _continues(over[-1], plain):
         line = over.pop()
         name, plain = f"{line.text} {name}", f"{line.plain} {plain}"
         where = Row(line.words + where.words, cell.page)
-    score = sum(weight for holds, weight in evidence if holds)
-    yield Candidate(name, where, score, read_well=_read_well(where))
+    if under and plain.endswith("&"):
+        name, where = f"{name} {under[0].text}", Row(where.words + under[0].words, cell.page)
+    return Candidate(name, where, score, read_well=_read_well(where))
+
+
+def _evidence(
+    page: _Page, index: int, cell: Row, start: int, end: int
+) -> list[tuple[float, float]]:
+    """How far each sign holds of this part of a cell, and what it counts for.
+
+    The weights follow a logistic regression on the training receipts of SROIE and WildReceipt.
+    """
+    rows, plain = page.rows, cell.plain[start:end]
+    over, under = page.over(index, cell), page.under(index, cell)
+    letters, legal = sum(map(str.isalpha, plain)), bool(LEGAL_FORM.search(plain))
+    is_registered = bool(AFTERWORD.search(cell.plain, end))
+    is_first = _may_be_a_name(cell) and not any(map(_may_be_a_name, rows[: min(index, HEAD_ROWS)]))
+    first_letters = re.sub(r"\W", "", plain)[:5]
+    return [
+        (True, 3),
+        *((bool(cue.search(plain)), weight) for cue, weight in NAME_CUES),
+        (math.log1p(min(index, HEAD_ROWS)), -2.2),
+        (is_first, 0.6),
+        (len(first_letters) >= 4 and first_letters in page.domains, 1),
+        (plain in page.towns, -2),
+        (not (legal or is_registered) and bool(LEADING_NUMBER.match(plain)), -4.5),
+        (index > 2 and bool(PRICE.search(rows[index].plain)), -4),
+        (legal, 4.5),
+        (is_registered, 1),
+        (bool(under and re.search(REGISTRATION, under[0].plain, re.VERBOSE)), 2),
+        (bool(under and _is_address(under[0].plain)), 1.1),
+        (bool(under and _is_address(under[-1].plain)), 0.75),
+        (min(cell.height / page.usual_height - 1, 1), 1.5),
+        (1 - statistics.fmean(word.confidence for word in cell.part(start, end).words), -5),
+        (letters < 4, -1.5),
+        (letters < 0.6 * len(plain.replace(" ", "")) or bool(date_spans(plain)), -4),
+        (cell.text[start:end].islower(), -2),
+        (not legal and any(_is_address(other.plain) for other in over), -2.5),
+        (any(CUSTOMER.search(other.plain) for other in [*over, cell]), -8),
+    ]
+
+
+def _is_address(plain: str) -> bool:
+    return bool(re.search(ADDRESS, plain, re.VERBOSE))
 
 
 def _read_well(name: Row) -> float:

@@ -227,3 +227,17 @@ def test_a_doubtful_legal_form_is_mended_and_does_not_cost_the_name():
     doubted = (replace(word, confidence=0.2) for word in page.words[2:4])
     page = replace(page, words=(*page.words[:2], *doubted, *page.words[4:]))
     assert extract([page]).vendor.value == "Contoh Hardware SDN BHD"
+
+
+@pytest.mark.parametrize(
+    ("head", "vendor"),
+    [
+        ("Contoh Hardware SON. BHD.\nNo 1, Jalan Satu", "Contoh Hardware SDN. BHD."),
+        ("24 Contoh Mart 5/B (123456-X)\nLot 2, Jalan Satu\nTaman Dua", "24 Contoh Mart S/B"),
+        ("Hillside Pet Ltd\n1 High Street", "Hillside Pet Ltd"),
+        ("Hillside Hardware &\nElectrical\n1 High Street", "Hillside Hardware & Electrical"),
+        ("NORTHSIDE\nDAYTON\n410 Elm Street\nDayton, OH 45402", "NORTHSIDE"),
+    ],
+)
+def test_a_name_is_whole_and_spelt_as_names_are(head, vendor):
+    assert values(f"{head}\nTotal      9.90")[0] == vendor
