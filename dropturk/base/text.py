@@ -30,6 +30,17 @@ def persons_transcription(typed: str) -> str:
     return text
 
 
+def filed_transcription(given: str) -> str:
+    """The same for ground truth that comes in a file."""
+    if UNREAD_CHARACTER in (text := transcription(given)):
+        raise Refused(
+            f"The text “{text}” has “{UNREAD_CHARACTER}” in place of a character. Either a model "
+            "could not read it, or the file was once opened in the wrong encoding. "
+            "Put the real character back."
+        )
+    return text
+
+
 def file_name(given: str) -> str:
     """A file's own name, fit to store as data. The end is kept, since it holds the suffix."""
     return unicodedata.normalize("NFC", UNSTORABLE.sub("\ufffd", given))[-255:]

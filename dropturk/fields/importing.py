@@ -11,6 +11,7 @@ from msgspec import structs
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
+from dropturk.base.text import filed_transcription
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Document, Origin, Page
 from dropturk.fields import audited, examples
@@ -112,6 +113,7 @@ def _by_page(
         scale = max(reads[0].width, reads[0].height) / longer_side
         values = [_scaled(value, scale) for value in values]
     values = [_with_text(value, reads[value.page - 1]) for value in upright(values, reads)]
+    values = [structs.replace(value, text=filed_transcription(value.text)) for value in values]
     if len(pages) > 1:  # Only its text can tell which page a value without a box is on.
         values = placed(values, reads)
     return {

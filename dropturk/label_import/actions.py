@@ -110,7 +110,8 @@ def run(upload: LabelImport) -> None:
         return  # Applied by a worker that was cut off before it could say so.
     options, report = msgspec.convert(upload.options, Options), Report()
     try:
-        matcher = Matcher(upload.dataset, _documents(upload.owner, upload.dataset), report)
+        documents = _documents(upload.owner, upload.dataset)
+        matcher = Matcher(upload.dataset, documents, options, report)
     except PermissionDenied as error:
         raise Refused(error) from error
     with local_copy(upload.file) as path:

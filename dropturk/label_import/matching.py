@@ -8,11 +8,11 @@ from pathlib import Path
 from django.db.models import QuerySet
 
 from dropturk.base.errors import Refused
-from dropturk.base.text import file_name, transcription
+from dropturk.base.text import file_name, filed_transcription, transcription
 from dropturk.datasets.models import Dataset, Document, Page, Unit
 from dropturk.datasets.ready_cut import TALLEST_CROP
 from dropturk.label_import.finding import Finder, Target
-from dropturk.label_import.terms import Report
+from dropturk.label_import.terms import Options, Report
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import LabelledCrop, LabelledPage, Labels, readers
 from ocr_bridge.formats.names import is_image
@@ -31,7 +31,9 @@ LARGEST_CARD = 2**16
 class Matcher:
     """Boxes end up in the upright page's pixels."""
 
-    def __init__(self, dataset: Dataset, documents: QuerySet[Document], report: Report) -> None:
+    def __init__(
+        self, dataset: Dataset, documents: QuerySet[Document], options: Options, report: Report
+    ) -> None:
         self.report, self.in_lines = report, dataset.unit == Unit.LINES
         self.crops: dict[int, LabelledCrop] = {}
         self.pages: dict[int, LabelledPage] = {}
@@ -40,6 +42,8 @@ class Matcher:
         self.exported_pages: set[int] = set()
         self._disputed: set[int] = set()
         self._finder = Finder(dataset, documents)
+        # A model's reading may mark a character as unread. A label may not.
+        self._spelt = transcription if options.model else filed_transcription
 
     def add_files(self, members: Iterable[Member], *, predictions: bool = False) -> None:
         """Every file is read before any is matched, since an export's card comes last."""
@@ -91,7 +95,7 @@ class Matcher:
         elif target.page:
             self._add_page(target.page, _as_one_box(record, target.page), is_exported=False)
         elif target.crop:
-            self._add_crop(target.crop, replace(record, text=transcription(record.text)))
+            self._add_crop(target.crop, replace(record, text=self._spelt(record.text)))
             if target.is_exported:
                 self.exported_crops.add(target.crop)
 
@@ -114,7 +118,7 @@ class Matcher:
             _require_on_page(record, page.width, page.height)
         else:
             record = _upright(record.in_lines() if self.in_lines else record, page)
-        boxes = tuple(replace(box, text=transcription(box.text)) for box in record.boxes)
+        boxes = tuple(replace(box, text=self._spelt(box.text)) for box in record.boxes)
         record = replace(record, boxes=boxes)
         if first := self.pages.get(page.pk):
             if first.words and _text(first) == _text(record):

@@ -80,6 +80,7 @@ def test_an_import_closes_tasks_and_spares_a_reviewers_label(manager, dataset, t
 @pytest.mark.parametrize(
     ("content", "refusal"),
     [
+        ('{"001.png": {"site": "M\ufffdhle"}}', "001.png: .* wrong encoding"),
         (json.dumps({"001.png": {"site": "a"}, "002.png": {"Total": "1"}}), "002.png.*“Total”"),
         (json.dumps({"001.png": [{"field": "site", "text": "a", "page": 2}]}), "no page 2"),
         (json.dumps({"009.png": {"site": "a"}}), "no image named 009.png"),

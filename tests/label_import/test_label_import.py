@@ -43,6 +43,20 @@ def test_a_preview_shows_each_crop_with_its_text_and_writes_nothing(manager, dat
     assert current() == [None] * 3
 
 
+def test_a_label_with_a_lost_character_is_refused_with_the_likely_causes(manager, dataset, bring):
+    ready_cut(dataset, {"a.png": None, "b.png": None})
+    scan(dataset, None, None)
+    files = {"l.csv": "file,text\na.png,Gr\ufffdn\nb.png,Rot", "scan.txt": f"{FIRST},T\ufffdtal"}
+    report = bring(files)
+    assert [problem.partition(" in place of")[0] for problem in report.problems] == [
+        "l.csv, line 2: The text “Gr\ufffdn” has “\ufffd”",
+        "scan.txt: The text “T\ufffdtal” has “\ufffd”",
+    ]
+    assert all("wrong encoding" in problem for problem in report.problems)
+    assert [label.text for label in Label.objects.all()] == ["Rot"]
+    assert not bring(files, use=Use.PREDICTIONS).problems
+
+
 def test_a_table_labels_ready_cut_crops_and_its_file_is_then_erased(
     dataset, bring, settings, tmp_path
 ):
