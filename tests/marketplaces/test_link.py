@@ -7,8 +7,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from dropturk.jobs.actions.guidelines import revise_instructions
 from dropturk.jobs.actions.workers import pause_worker
-from dropturk.jobs.models import Answer
+from dropturk.jobs.models import Answer, Template
 from dropturk.marketplaces import actions
 from tests.jobs.crew import add_gold, words
 from tests.marketplaces.helpers import Visitor, crowd_job, fresh, launch, reply_to, sync
@@ -177,3 +178,13 @@ def test_an_altered_token_opens_nothing(manager, client):
     path, other = start(campaign).path, start(campaign).path
     forged = f"{other.partition('.')[0]}.{path.partition('.')[2]}"
     assert client.get(forged).status_code == client.post(f"{forged}sync").status_code == 404
+
+
+@pytest.mark.privacy
+def test_a_crowd_never_gets_instructions_that_were_revised_away(manager):
+    job = crowd_job(manager, "link")
+    Template.objects.update(instructions="For our client Zqxj")
+    revise_instructions(manager, job := fresh(job), "Type the word")
+    campaign, browser = launch(job), Client()
+    for shown in browser.get(campaign.url), browser.post(campaign.url, follow=True):
+        assert ("Type the word" in shown.text, "Zqxj" in shown.text) == (True, False)

@@ -50,9 +50,7 @@ def enter(request: HttpRequest, key: str) -> HttpResponseBase:
     if not visit:
         template = campaign.job.template
         samples = KINDS[template.kind].samples(template)[:3]
-        return page(
-            request, campaign, "welcome", template=template, samples=samples, earlier=earlier
-        )
+        return page(request, campaign, "welcome", samples=samples, earlier=earlier)
     response = redirect("crowds:work", visits.token_for(visit))
     if is_link:
         flags = {"secure": settings.IS_HTTPS, "httponly": True, "samesite": "Lax"}
@@ -70,7 +68,9 @@ def work(request: HttpRequest, token: str) -> HttpResponseBase:
     if campaign.must_withdraw:  # Even the instructions may now be private.
         visits.finish(visit, ran_dry=True)
         return framed(request, campaign, redirect(done_url))
-    bench = render_workbench(request, campaign.job.template, wiring, campaign.title)
+    # The manager may have revised the template's instructions to keep something from the crowd.
+    template, instructions = campaign.job.template, campaign.job.instructions()
+    bench = render_workbench(request, template, wiring, campaign.title, instructions=instructions)
     return framed(request, campaign, bench)
 
 

@@ -55,8 +55,12 @@ def render_workbench(
     badge: str = "",
     examples: Iterable[Example] | None = None,
     unit: str = "",
+    instructions: str | None = None,
 ) -> HttpResponse:
-    """Unless told which `examples` the viewer may see, it shows only the public ones."""
+    """Unless told which `examples` the viewer may see, it shows only the public ones.
+
+    `instructions` take the place of the template's, of which the page then holds nothing.
+    """
     examples = template.examples.public() if examples is None else examples
     kind, labels = KINDS[template.kind], template.flag_labels
     unit = unit or kind.unit
@@ -70,6 +74,7 @@ def render_workbench(
         "title": title,
         "badge": badge,
         "template": template,
+        "instructions": template.instructions if instructions is None else instructions,
         "kind": kind,
         "flags": flags,
         "unit": unit,
