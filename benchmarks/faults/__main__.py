@@ -63,7 +63,7 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
                     round_, step = divmod(number, FAULTS_A_ROUND)
                     if step == 0:
                         errands.append(office.submit(traffic.hand_in_work, round_))
-                        errands += map(office.submit, scripts.errands(round_))
+                        errands += [office.submit(each) for each in scripts.errands(round_)]
                     time.sleep(rng.uniform(0.2, 0.8))
                     faults[fault]()
                     services.wait_until(lambda: is_up(traffic))

@@ -71,7 +71,7 @@ class Integrations:
             page.document.file.delete()
             decide(user, self.template, page, values)
 
-    def errands(self, round_: int) -> Iterator[Callable[[], object]]:
+    def errands(self, round_: int) -> Iterator[Callable[[], None]]:
         yield partial(self.upload_and_withdraw, round_)
         if round_ % ROUNDS_APART == 0:
             yield partial(self.preread, self.unread[round_ // ROUNDS_APART])

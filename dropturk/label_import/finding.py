@@ -14,7 +14,6 @@ from dropturk.base.errors import Refused
 from dropturk.base.validators import LARGEST_ID
 from dropturk.datasets.export_numbers import crop_number, id_in, number_in, page_number
 from dropturk.datasets.models import Crop, Dataset, Document, Page
-from dropturk.exports.audited import EXPORTED
 from ocr_bridge.formats import LabelledCrop, LabelledPage
 from ocr_bridge.formats.names import IMAGE_SUFFIX, ImageIndex, NoSuchImage
 from ocr_bridge.formats.records import ExportedFrom
@@ -63,7 +62,7 @@ class Finder:
         older = dataset.exports.exclude(file="").exclude(card__has_key="version")
         self._older_export = older.values_list("name", flat=True).first()
         # Their files outlive them, so the log is asked which data sets any such export held.
-        made = Event.objects.filter(subject_type="export", action=EXPORTED.verb)
+        made = Event.objects.filter(subject_type="export", action="exported")
         held = made.exclude(detail__has_key="version").values_list("detail__datasets", flat=True)
         self._older_sources = {pk for sources in held if dataset.pk in sources for pk in sources}
         self._had_older_export = bool(self._older_sources)

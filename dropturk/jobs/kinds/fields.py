@@ -82,7 +82,7 @@ def wrong_suggestion(job: Job, lease: Lease, least_confidence: float) -> str | N
     read = field_labels.read_page(page, _hidden_crops(job, page))
     values = _suggestions(job, lease, read)
     # The wrong text must not be one that a careful person could give for another line.
-    on_page = " ".join(each.text for each in (*read.words, *values))
+    on_page = " ".join([*(word.text for word in read.words), *(value.text for value in values)])
     spoilt = [
         msgspec.structs.replace(value, text=wrong)
         for value in values
