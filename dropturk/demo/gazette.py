@@ -33,7 +33,7 @@ PHRASES = {
 }
 SENTENCES = [
     "On {day} last the {craft} {ship} sailed for {port} with {count} {casks} of {goods}.",
-    "The {ship}, from {port}, lost her {part} in a sudden {event}, but the {crew} came safe ashore.",
+    "The {ship}, from {port}, lost her {part} in a sudden {event}, but the {crew} got safe ashore.",
     "To be sold at the {place} on {day}, {count} {casks} of {state} {goods}.",
     "We hear from {port} that {goods} is now so {state} as to raise some surprise.",
     "A {craft} was seen off {port} in the {event}, and is supposed to be the {ship}.",
