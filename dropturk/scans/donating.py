@@ -26,8 +26,8 @@ from ocr_bridge import pipeline
 
 CONSENT = (
     "I may share this document. People who have signed the NDA may see its words and pages, and "
-    "models may be trained on them. I can withdraw it at any time, which removes every copy; a "
-    "model already trained on it is then marked."
+    "models may be trained on them. I can withdraw it at any time, which removes every copy. A "
+    "model that has already learnt from it is not erased, and may stay in use."
 )
 DRIFT_SHARE = 0.05
 

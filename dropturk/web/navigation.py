@@ -13,7 +13,7 @@ from django.urls import reverse
 from dropturk.accounts.models import Role, User
 
 # An item belongs to the last section that starts at or before its order.
-SECTIONS = {0: "", 20: "Labelling", 50: "Models", 70: "Your scans", 80: "Team"}
+SECTIONS = {0: "", 20: "Labelling", 50: "Models", 70: "Your scans", 80: "Team", 90: "Integrations"}
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,13 @@ document.addEventListener("submit", ({ target, submitter, defaultPrevented }) =>
 // In a long form the first mistake may be out of sight.
 document.querySelector("form[method=post] [aria-invalid=true]")?.focus();
 
+// A long menu scrolls, and each new page would otherwise show its top again. Unlike this,
+// scrollIntoView would also move the place from which Tab starts.
+const menu = document.getElementById("menu");
+const openItem = menu.querySelector("[aria-current]")?.getBoundingClientRect();
+const footer = menu.querySelector("footer").getBoundingClientRect();
+if (openItem) menu.scrollTop += openItem.bottom + openItem.height - footer.top;
+
 addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
 });

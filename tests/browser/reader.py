@@ -11,7 +11,7 @@ from PIL import Image
 
 from tests.browser import journey
 
-PICTURE_COLOURS = 64
+PICTURE_COLOURS = 128
 
 
 class Reader:
@@ -72,5 +72,5 @@ class Reader:
             self.page.mouse.move(0, 0)
             screen = Image.open(io.BytesIO(self.page.screenshot(full_page=True))).convert("RGB")
             top = screen.crop((0, 0, screen.width, height))
-            top.quantize(PICTURE_COLOURS, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+            top.quantize(PICTURE_COLOURS, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
         assert path.exists()

@@ -38,7 +38,7 @@ def test_notices_about_access_are_readable(empty_server, open_page, check_page):
         ("person", boss, f"/people/{outsider.pk}/", "First member"),
         ("log", boss, "/audit/", document.name),
         ("seen", boss, f"/audit/documents/{document.pk}/", "First member"),
-        ("run", boss, f"/training/{run.pk}/", "Longer would help"),
+        ("run", boss, f"/training/{run.pk}/", "A longer run may do better"),
         ("new-run", boss, "/training/new/", "Ignore case"),
         ("template", boss, "/templates/new/?kind=transcribe", "Their privacy class"),
         ("welcome", None, campaign.url.removeprefix(SITE), "You have 25 minutes"),

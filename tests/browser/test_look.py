@@ -42,3 +42,11 @@ def test_a_chart_of_each_type_draws_itself_when_it_arrives(server, open_page):
     expect(page.locator("data-chart canvas")).to_have_count(3)
     drawn = "(all) => all.map((canvas) => Chart.getChart(canvas).getDatasetMeta(0).data.length)"
     assert page.locator("data-chart canvas").evaluate_all(drawn) == [2, 2, 1]
+
+
+def test_a_menu_taller_than_the_screen_shows_the_open_page_and_sign_out(server, open_page):
+    page = open_page(server, make_user(*Role), viewport={"width": 1280, "height": 600})
+    page.goto("/people/")
+    menu = page.get_by_role("navigation", name="Main")
+    expect(menu.get_by_role("link", name="People")).to_be_in_viewport(ratio=1)
+    expect(menu.get_by_role("button", name="Sign out")).to_be_in_viewport(ratio=1)

@@ -18,7 +18,7 @@ WORDS_TO_TYPE = 5
 
 
 def test_from_scans_to_a_better_model_and_pdfs(empty_server, open_page, check_page, tmp_path):
-    page = open_page(empty_server, viewport={"width": 1100, "height": 620})
+    page = open_page(empty_server, viewport={"width": 1280, "height": 680})
     me = Reader(GUIDE, page, empty_server.env, tmp_path)
 
     assert "failed for" in me.run_next_commands()
@@ -74,7 +74,7 @@ def label_words(me):
         page.keyboard.press("Escape")
         for letter in typed[-1]:
             page.keyboard.press("Alt+1" if letter == "ſ" else letter)
-        me.photograph("walkthrough/workbench.png", height=620)
+        me.photograph("walkthrough/workbench.png", height=600)
         page.keyboard.press("Enter")
     expect(page.get_by_text("All saved")).to_be_visible()
     assert Counter(Label.objects.values_list("text", flat=True)) == Counter(typed)
@@ -106,7 +106,7 @@ def retrain(me):
         if "passes" in verdict.inner_text():
             break
     expect(me.page.locator("#rollout")).to_contain_text("Better beyond noise")
-    me.photograph("walkthrough/run.png", height=700)
+    me.photograph("walkthrough/run.png", height=680)
     me.press("Make it live")
     expect(me.page.get_by_role("button", name="Go back to Bundled")).to_be_visible()
 

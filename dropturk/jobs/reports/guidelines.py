@@ -1,6 +1,5 @@
 """A job's guidelines as one worker should see them, with what is new to that worker."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -9,6 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from rapidfuzz.distance import Indel
 
 from dropturk.accounts.models import User
+from dropturk.base.markdown import as_text
 from dropturk.jobs.models import Answer, Guidelines, Hold, Job, JobExample
 
 # Unchanged text is cut down to this many words on each side of a change.
@@ -75,8 +75,8 @@ def versions_of(job: Job) -> list[Version]:
 
 
 def differences(old: str, new: str) -> list[Stretch]:
-    """Word by word. It is empty when only the spacing differs."""
-    before, after = re.findall(r"\S+", old), re.findall(r"\S+", new)
+    """Word by word. It is empty when only the spacing or the markup differs."""
+    before, after = as_text(old).split(), as_text(new).split()
     if before == after:
         return []
     stretches = []

@@ -15,12 +15,12 @@ from dropturk.web.forms import day_field
 class SearchForm(forms.Form):
     q = forms.CharField(label="Name, action or detail", required=False, max_length=200)
     subject_type = forms.CharField(
-        label="Subject",
+        label="Kind of subject",
         required=False,
         widget=forms.TextInput({"size": 9, "placeholder": "document"}),
     )
     subject_id = forms.IntegerField(
-        label="Number",
+        label="Its number",
         required=False,
         min_value=0,
         max_value=LARGEST_ID,

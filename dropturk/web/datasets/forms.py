@@ -27,7 +27,7 @@ def privacy_field() -> forms.ChoiceField:
 def unit_field(required: bool) -> forms.ChoiceField:
     choices = [
         (Unit.WORDS, described("Words", "quickest to type and to check, for forms and receipts")),
-        (Unit.LINES, described("Lines", "as archives work, for running text and handwriting")),
+        (Unit.LINES, described("Lines", "better for running text and handwriting")),
     ]
     return forms.ChoiceField(
         label="Cut pages into",

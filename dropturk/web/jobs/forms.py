@@ -62,7 +62,7 @@ class NewJobForm(SteeringForm):
     workforce = forms.ChoiceField(widget=forms.RadioSelect)
     asking = forms.ChoiceField(
         label="How many people see each {crop}",
-        choices={"target": "As few as reach a target accuracy", "fixed": "A fixed number"},
+        choices={"target": "As many as a target accuracy needs", "fixed": "A fixed number"},
         initial="target",
         widget=forms.RadioSelect,
     )
@@ -71,7 +71,7 @@ class NewJobForm(SteeringForm):
         min_value=round(100 * LOWEST_TARGET),
         max_value=round(100 * HIGHEST_TARGET, 2),
         initial=99,
-        help_text="A {crop} gets another person while in doubt, and then goes to review. "
+        help_text="A doubtful {crop} goes to more people, and to you if they cannot agree.  "
         "A whole page of words always goes to one person.",
     )
     overlap = number_field(

@@ -99,7 +99,7 @@ def test_a_junk_typist_heads_the_overview_and_the_pause_can_be_undone(client, da
 
     client.post(url("workers:resume", junk, job))
     assert not record_of(junk, job).is_paused
-    assert "Nothing needs you now" in client.get(url("jobs:overview")).text
+    assert "None at the moment" in client.get(url("jobs:overview")).text
 
 
 def test_a_dismissed_alert_goes_and_the_manager_stays_on_this_site(client, job):
