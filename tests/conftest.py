@@ -38,3 +38,9 @@ def dataset(manager, engineer):
 def background(django_capture_on_commit_callbacks):
     """`with background():` does the work that the block queued, as a worker would."""
     return lambda: django_capture_on_commit_callbacks(execute=True)
+
+
+@pytest.fixture
+def true_suggestions(monkeypatch):
+    """Workers are not tested, so no gold is mixed into their tasks and no mistake is planted."""
+    monkeypatch.setattr("dropturk.jobs.workers.gold.tests_among", lambda *_: 0)

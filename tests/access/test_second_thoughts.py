@@ -137,9 +137,8 @@ class OpenPages(World):
 
 
 @pytest.fixture
-def no_surprises(monkeypatch):
-    """No background work is done, and no gold is mixed into a worker's tasks."""
-    monkeypatch.setattr("dropturk.jobs.workers.gold.tests_among", lambda *_: 0)
+def no_surprises(monkeypatch, true_suggestions):
+    """No background work is done."""
     monkeypatch.setattr("dropturk.base.work.Work.enqueue", lambda _: None)
 
 

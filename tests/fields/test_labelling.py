@@ -94,8 +94,9 @@ def test_a_gold_page_tests_a_newcomer_and_says_what_was_wrong(manager, dataset, 
 
 
 @pytest.mark.parametrize(("split", "suggested"), [(Split.TRAIN, ["12.50"]), (Split.TEST, [])])
-def test_the_rules_fill_in_all_but_held_out_pages(manager, dataset, monkeypatch, split, suggested):
-    monkeypatch.setattr(gold, "tests_among", lambda *_: 0)  # Or the value may be a planted one.
+def test_the_rules_fill_in_all_but_held_out_pages(
+    manager, dataset, true_suggestions, split, suggested
+):
     make_page(dataset, ["Total 12.50"], split=split)
     job, (worker,) = start(manager, dataset, stock_template("fields"), 1)
     (item,) = lease(worker, job, 1).items

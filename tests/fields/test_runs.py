@@ -41,7 +41,7 @@ def label_forms(manager, template, dataset, numbers, split):
 
 
 def test_labels_become_a_model_that_suggests_and_reads_scans(
-    manager, engineer, dataset, template, background, monkeypatch
+    manager, engineer, dataset, template, background, monkeypatch, true_suggestions
 ):
     pytest.importorskip("torch")
     monkeypatch.setattr(running, "TRAINER", (sys.executable, "-c", BRIEFLY))

@@ -74,7 +74,7 @@ def test_a_correction_outlasts_a_new_reading_and_can_be_taken_back(owner, bakery
 
 
 def test_a_donors_corrections_fill_in_the_page_and_once_checked_are_a_label(
-    owner, manager, annotator, bakery, background
+    owner, manager, annotator, bakery, background, true_suggestions
 ):
     sign_nda(manager)
     dataset = donating.start_programme(manager, make_pool(annotator)).dataset
