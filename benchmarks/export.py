@@ -1,8 +1,9 @@
 """Speed and memory of `dropturk export`, from starting the command to its finished zip.
 
-    python -m benchmarks.export DATA [--words 1000000] [--home DIR]
+    python -m benchmarks.export DATA [--words 50000] [--home DIR] [--no-peer]
 
 DATA is a folder of labelled crops, repeated to fill a data set in a SQLite database of its own.
+Label Studio then exports as many tasks, each with one answer, from PostgreSQL and without images.
 """
 
 import json
@@ -19,11 +20,12 @@ from pathlib import Path
 import click
 
 from benchmarks.growth.home import use_home
+from benchmarks.load import label_studio
+from benchmarks.load.installation import cpu_seconds, postgresql
 from dropturk.ops.startup import start_django
 from ocr_bridge import formats, pipeline
 
 NAME = "benchmark"
-LABEL_STUDIO_PER_S = 723
 ROW = "{:<14}{:>10}{:>16}{:>11}{:>9}{:>8}"
 CASES = {
     "labels": ["--format", "jsonl", "--no-images"],
@@ -63,29 +65,55 @@ def measure(options: list[str], out: Path) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-@click.command()
+def measure_peer(venv: Path | None, words: int) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU in its server and database, for its own JSON format."""
+    answers = [{"result": [label_studio.RESULT]}]
+    tasks = [{"data": link, "annotations": answers} for link in label_studio.image_links(words)]
+    with postgresql() as database, label_studio.project_of(tasks, venv, database) as project:
+        path = f"/api/projects/{project.id}/export?exportType=JSON&download_all_tasks=true"
+        before = cpu_seconds(project.server_pid, database.pid)
+        response = project.admin.get(path).raise_for_status()
+        cpu = cpu_seconds(project.server_pid, database.pid) - before
+    assert sum(len(task["annotations"]) for task in response.json()) == words
+    return response.elapsed.total_seconds(), cpu
+
+
+def show(title: str, *figures: float | None) -> None:
+    click.echo(ROW.format(title, *("" if each is None else f"{each:,.0f}" for each in figures)))
+
+
+@click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.option("--words", default=1_000_000, show_default=True)
+@click.option("--words", default=50_000, show_default=True)
 @click.option(
     "--home", type=click.Path(path_type=Path), help="A folder in which to keep the database."
 )
 @click.option("--case", "cases", type=click.Choice(CASES), multiple=True, help="By default, all.")
-def main(data: Path, words: int, home: Path | None, cases: tuple[str, ...]) -> None:
+@click.option("--peer/--no-peer", default=True, help="Whether to measure Label Studio too.")
+@label_studio.venv_option
+def main(
+    data: Path, words: int, home: Path | None, cases: tuple[str, ...], peer: bool, venv: Path | None
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, out = Path(home or scratch, NAME), Path(scratch, "out.zip")
         use_home(home)
         # Apart, because a child's peak memory counts what its parent held.
         with ProcessPoolExecutor(1) as apart:
             words = apart.submit(fill, data, words).result()
-        result = {"words": words}
-        click.echo(ROW.format("", "words/s", "x Label Studio", "per CPU s", "peak MB", "zip MB"))
+        runs = {}
         for case in cases or CASES:
-            clock, cpu, peak = measure(CASES[case], out)
-            rate = words / clock
-            figures = rate, rate / LABEL_STUDIO_PER_S, words / cpu, peak, out.stat().st_size >> 20
-            click.echo(ROW.format(case, *(f"{figure:,.0f}" for figure in figures)))
-            result |= {f"{case}_per_s": round(rate), f"{case}_peak_mb": round(peak)}
+            runs[case] = *measure(CASES[case], out), out.stat().st_size >> 20
             shutil.rmtree(home / "files" / "exports")
+    peer_clock, peer_cpu = measure_peer(venv, words) if peer else (None, None)
+
+    result = {"words": words}
+    click.echo(ROW.format("", "words/s", "x Label Studio", "per CPU s", "peak MB", "zip MB"))
+    for case, (clock, cpu, peak, size) in runs.items():
+        show(case, words / clock, peer_clock and peer_clock / clock, words / cpu, peak, size)
+        result |= {f"{case}_per_s": round(words / clock), f"{case}_peak_mb": round(peak)}
+    if peer_clock and peer_cpu:
+        show("Label Studio", words / peer_clock, 1, words / peer_cpu, None, None)
+        result["peer_per_s"] = round(words / peer_clock)
     click.echo(json.dumps(result))
 
 
