@@ -25,7 +25,7 @@ from benchmarks.throughput.timing import ANNOTATORS, Figures, flat_out, millisec
 from dropturk.accounts.models import Pool
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.work import Status
-from dropturk.jobs.models import Alert, Allowance, Job
+from dropturk.jobs.models import Allowance, Job
 from dropturk.quality.workers import WINDOW
 from dropturk.registry.serving import live_model
 from dropturk.training.models import Run
@@ -68,7 +68,7 @@ def bench(database_url: str, tasks: int, people: int = ANNOTATORS) -> Iterator[B
         job, seconds = office.post_job(dataset, pool, pauses_workers=False)
         annotators = [Contractor(http, user, job) for user, http in browsers.items()]
         yield Bench(server, office, job, annotators, tasks / seconds)
-        assert job.alerts.filter(kind=Alert.Kind.SPEED).exists(), "The clock was not checked."
+        assert job.worker_records.exclude(clocked_to=None).exists(), "The clock was not checked."
         assert Allowance.objects.count() == people, "The pace was not checked."
 
 

@@ -32,8 +32,6 @@ from dropturk.jobs.models import (
 from dropturk.jobs.models.answers import ID_ORDER
 from dropturk.jobs.models.tasks import is_held_back
 
-# A pool of this many is taken never to run out of people.
-LARGE_POOL = 100
 JOB_DETAILS = ("dataset", "template", "pool", "progress")
 
 
@@ -92,13 +90,15 @@ def circumstance_rows(worker: User, job: int, now: datetime) -> QuerySet[Job, An
 
 
 @prepared
-def unpaused_members(job: Job, pool: Pool, owner: int, *, pool_wide: bool) -> QuerySet[User]:
+def unpaused_members(
+    job: Job, pool: Pool, owner: int, *, pool_wide: bool, most: int | None
+) -> QuerySet[User]:
     paused = WorkerRecord.objects.filter(job=job, paused_at__isnull=False)
     members = User.objects.filter(pools=pool).exclude(pk__in=paused.values("worker"))
     if pool_wide:
         harmful = WorkerRecord.objects.paused_for_harm().filter(job__pool=pool)
         members = members.exclude(pk__in=harmful.exclude(worker=owner).values("worker"))
-    return members.order_by("pk")[:LARGE_POOL]
+    return members.order_by("pk")[:most]
 
 
 @prepared

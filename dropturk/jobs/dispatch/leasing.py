@@ -9,6 +9,7 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record_seen
 from dropturk.base.rows import insert_rows, update_rows
+from dropturk.base.statements import pipelined
 from dropturk.jobs import queries
 from dropturk.jobs.dispatch import budget, screening
 from dropturk.jobs.dispatch.drawing import draw, draw_practice, practice_in_hand
@@ -73,9 +74,7 @@ def lease(
             return TOO_FAST
         leases = draw(queue, count) if record.is_qualified else draw_practice(queue, count)
         if leases:
-            _hand_over(leases, now)
-            pace.charge(leases)
-            record_seen(worker, (lease.task.document_id for lease in leases))
+            _hand_over(leases, pace, worker, now)
 
     if leases:
         items = KINDS[job.template.kind].present(job, screening.passed(job, leases))
@@ -129,12 +128,16 @@ def _after_practice(queue: Queue, count: int) -> Batch:
     return lease(queue.worker, queue.job, count, queue.now)
 
 
-def _hand_over(leases: Sequence[Lease], now: datetime) -> None:
-    slots = [lease.slot for lease in leases]
-    for slot, holder in zip(slots, leases, strict=True):
-        slot.holder, slot.free_at = holder.pk, now + LEASE_TIME
-    update_rows([slot for slot in slots if slot.pk], ["holder", "free_at"])
-    AnswerSlot.objects.bulk_create([slot for slot in slots if not slot.pk])
+def _hand_over(leases: Sequence[Lease], pace: Pace, worker: User, now: datetime) -> None:
+    for lease in leases:
+        lease.slot.holder, lease.slot.free_at = lease.pk, now + LEASE_TIME
+    queued = [lease.slot for lease in leases if lease.slot.pk]
+    if on_gold := [lease.slot for lease in leases if not lease.slot.pk]:
+        AnswerSlot.objects.bulk_create(on_gold)
     for lease in leases:
         lease.slot_id = lease.slot.pk  # A slot on gold has only now been given its id.
-    insert_rows(leases)
+    with pipelined():
+        pace.charge(leases)
+        update_rows(queued, ["holder", "free_at"])
+        insert_rows(leases)
+        record_seen(worker, (lease.task.document_id for lease in leases))

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from dropturk.base.rows import insert_rows
+from dropturk.base.statements import pipelined
 from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, CropImage, Document, Label
 from dropturk.jobs.models import OriginalCrop
@@ -40,8 +41,10 @@ class CropChanges:
             self._labels.append(Label(crop_id=crop.pk, labelled_at=at, **state.label._asdict()))
 
     def save(self) -> None:
-        insert_rows(self._labels, if_taken="replace")
-        summaries.forget(self._relabelled_documents)
+        if self._labels:
+            with pipelined():
+                insert_rows(self._labels, if_taken="replace")
+                summaries.forget(self._relabelled_documents)
         if self._unlabelled:
             Label.objects.filter(crop__in=self._unlabelled).delete()
             note_lost_labels(self._unlabelled, self.now)

@@ -1,7 +1,7 @@
 """Who could do a job on a data set, and why the others cannot."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
@@ -10,6 +10,7 @@ from dropturk.accounts.privacy import barrier, cleared_members
 from dropturk.datasets.actions import routing_barrier
 from dropturk.datasets.models import Dataset, Document
 from dropturk.jobs.models import Job, WorkerRecord
+from dropturk.jobs.workers.eligibility import ready_members
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +44,10 @@ def workforce_of(job: Job) -> WorkforceOption | None:
     """A job's own pool. Workers who are paused do not count as ready."""
     if job.pool is None:
         return None
-    option = workforce(job.pool, job.dataset)
-    if not option.ready:
-        return option
-    paused = WorkerRecord.objects.filter(job=job, paused_at__isnull=False)
-    if job.pauses_workers:
-        elsewhere = WorkerRecord.objects.paused_for_harm().filter(job__pool=job.pool)
-        paused |= elsewhere.exclude(worker=job.owner_id)
-    cleared = cleared_members(job.dataset.privacy, job.pool)
-    return replace(option, ready=cleared.exclude(pk__in=paused.values("worker")).count())
+    reason = barrier(job.dataset.privacy, pool=job.pool)
+    if reason or job.pool.is_outside:
+        return WorkforceOption(job.pool, reason)
+    return WorkforceOption(job.pool, None, job.pool.members.count(), len(ready_members(job)))
 
 
 def short_handed(jobs: Sequence[Job]) -> set[int]:

@@ -11,6 +11,9 @@ from dropturk.datasets.models import Dataset
 from dropturk.jobs import queries
 from dropturk.jobs.models import Job
 
+# A pool of this many is taken never to run out of people.
+LARGE_POOL = 100
+
 
 def job_barrier(worker: User, job: Job, credentials: Credentials | None = None) -> str | None:
     """Why this person may not see all of the job's tasks, or None when they may.
@@ -32,6 +35,21 @@ def job_for_exchange(worker: User, pk: int) -> Job | None:
     return Job.objects.offered_to(worker).select_related(*queries.JOB_DETAILS).filter(pk=pk).first()
 
 
+def unpaused_members(job: Job, most: int | None = None) -> list[User]:
+    if job.pool is None:
+        return [job.owner]
+    pool_wide = job.pauses_workers
+    return queries.unpaused_members(job, job.pool, job.owner_id, pool_wide=pool_wide, most=most)
+
+
+def ready_members(job: Job) -> list[User]:
+    """All who could answer it now, in two queries however many there are."""
+    members = {member.pk: member for member in unpaused_members(job)}
+    rows = queries.credentials(members.keys(), job.pool_id or 0, timezone.now())
+    credentials = {members[pk]: Credentials(*has) for pk, *has in rows}
+    return [member for member, has in credentials.items() if not job_barrier(member, job, has)]
+
+
 class Workforce:
     """Who may answer a job now. The members are looked at one by one, and only when asked about."""
 
@@ -41,15 +59,12 @@ class Workforce:
 
     @cached_property
     def _members(self) -> list[User]:
-        job = self.job
-        if job.pool is None:
-            return [job.owner]
-        return queries.unpaused_members(job, job.pool, job.owner_id, pool_wide=job.pauses_workers)
+        return unpaused_members(self.job, LARGE_POOL)
 
     @property
     def is_endless(self) -> bool:
         """Whether someone new can be counted on to come."""
-        return self.job.is_outside or len(self._members) == queries.LARGE_POOL
+        return self.job.is_outside or len(self._members) == LARGE_POOL
 
     def cleared(self, besides: Collection[int] = ()) -> Iterator[User]:
         for member in self._members:

@@ -144,7 +144,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     dashboards = {
         url("jobs:overview"): 9,
         url("jobs:list"): 5,
-        url("jobs:detail", job): 16,
+        url("jobs:detail", job): 12,
         url("workers:list"): 5,
     }
     others = {
