@@ -1,6 +1,6 @@
 """JSON Lines: an object for each word. Also reads Hugging Face's `metadata.jsonl`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import ACROSS, enclosing, pixels
 from ocr_bridge.formats.records import ExportCrop, ExportedFrom, LabelledCrop, Labels
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import clean, confidence_of, parse_json
+from ocr_bridge.formats.text import clean, confidences_of, parse_json
 from ocr_bridge.page import Point, box_of
 
 FILE = "labels.jsonl"
@@ -48,14 +48,14 @@ class Fields(msgspec.Struct):
     quad: Any = None
     confidence: Any = None
     score: Any = None
+    file: Any = None
 
-    def as_crop(self, where: str) -> LabelledCrop:
-        image, source = self.image or self.file_name, self._exported_from()
+    def as_crop(self, where: str, confidence: float) -> LabelledCrop:
+        image, source = self.image or self.file_name or str(self.file or ""), self._exported_from()
         if not image and not source:
             raise BadFile(f"{where}: no image is named.")
         text = clean(self.text)
         flag = "" if text else self.flag
-        confidence = confidence_of(self.score if self.confidence is None else self.confidence)
         return LabelledCrop(Path(image), text, str(self.group), where, flag, source, confidence)
 
     def _exported_from(self) -> ExportedFrom | None:
@@ -70,6 +70,15 @@ class Fields(msgspec.Struct):
         except (ValueError, OverflowError):
             return None
         return ExportedFrom(key, document, page, box)
+
+
+def crops_of(rows: Sequence[tuple[str, Fields]]) -> list[LabelledCrop]:
+    """A whole file's rows, each after its place in the file."""
+    stated = (row.score if row.confidence is None else row.confidence for _, row in rows)
+    return [
+        row.as_crop(where, confidence)
+        for (where, row), confidence in zip(rows, confidences_of(stated), strict=True)
+    ]
 
 
 def record(crop: ExportCrop, image: str) -> Record:
@@ -99,7 +108,7 @@ def records(crops: Iterable[ExportCrop], bundle: Bundle) -> Iterable[Record]:
 
 def read(source: Source) -> Labels:
     lines = ((source.where(number), text) for number, text in source.lines())
-    return Labels(crops=[parse_json(text, Fields, where).as_crop(where) for where, text in lines])
+    return Labels(crops=crops_of([(at, parse_json(text, Fields, at)) for at, text in lines]))
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

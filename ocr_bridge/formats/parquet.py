@@ -32,7 +32,7 @@ def read(source: Source) -> Labels:
         rows = file.read([*columns, "image.path"], use_threads=False).to_pylist()
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise BadFile(f"{source.name} is not a Parquet file, or is damaged.") from error
-    labels = Labels()
+    converted = []
     for number, row in enumerate(rows, 1):
         where = f"{source.name}, row {number}"
         row["image"] = (row.get("image") or {}).get("path")
@@ -40,8 +40,8 @@ def read(source: Source) -> Labels:
             fields = msgspec.convert({k: v for k, v in row.items() if v is not None}, jsonl.Fields)
         except msgspec.ValidationError as error:
             raise BadFile(f"{where}: {error}.") from error
-        labels.crops.append(fields.as_crop(where))
-    return labels
+        converted.append((where, fields))
+    return Labels(crops=jsonl.crops_of(converted))
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

@@ -38,7 +38,7 @@ FORMULA_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#
 
 
 def read(source: Source) -> Labels:
-    labels = Labels()
+    labels, rows = Labels(), []
     for row in table.read(source, COLUMNS, optional=OPTIONAL, is_data=_names_image):
         where = f"{source.name}, {row.place}"
         fields = jsonl.Fields(row["text"], row["file"], flag=row["flag"], group=row["group"])
@@ -57,7 +57,8 @@ def read(source: Source) -> Labels:
                 "If the image really says that, give it in a TSV file."
             )
             continue
-        labels.crops.append(fields.as_crop(where))
+        rows.append((where, fields))
+    labels.crops.extend(jsonl.crops_of(rows))
     return labels
 
 

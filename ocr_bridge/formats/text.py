@@ -1,6 +1,7 @@
 """Transcriptions and JSON, as every reader takes them."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
@@ -19,13 +20,25 @@ def clean(text: str) -> str:
 
 def confidence_of(stated: object) -> float:
     """From 0 to 1, for a share or a percentage. A file that states none is taken on trust."""
-    written = str(stated).replace(",", ".").strip()
+    return confidences_of([stated])[0]
+
+
+def confidences_of(column: Iterable[object]) -> list[float]:
+    """The same for a column. Among rows that state one, a gap or a NaN is no reason for trust."""
+    shares = list(map(_share, column))
+    if all(share is None for share in shares):
+        return [1.0] * len(shares)
+    return [share or 0.0 for share in shares]
+
+
+def _share(stated: object) -> float | None:
+    written = unicodedata.normalize("NFKC", str(stated)).replace(",", ".").strip()
     try:
         number = float(written.removesuffix("%"))
     except ValueError:
-        return 1.0
+        return None
     if not 0 <= number <= 100:
-        return 1.0
+        return None
     return number / 100 if number > 1 or written.endswith("%") else number
 
 

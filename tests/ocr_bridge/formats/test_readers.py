@@ -272,5 +272,20 @@ def test_a_models_output_keeps_its_confidence(name):
     assert (read.text, read.confidence) == ("x", 0.25)
 
 
+@pytest.mark.parametrize("gap", ["", "NaN", "inf", "#DIV/0!", "n/a"])
+def test_a_row_without_a_confidence_is_not_the_surest_of_its_table(gap):
+    def confidences(first):
+        content = f"file,text,confidence\na.png,x,{first}\nb.png,y,{gap}".encode()
+        return [crop.confidence for crop in readers.read(Source("l.csv", content)).crops]
+
+    assert confidences("\uff10\uff0e\uff15") == [0.5, 0.0]
+    assert confidences(gap) == [1.0, 1.0]
+
+
+def test_json_lines_may_name_the_image_as_a_table_does():
+    (crop,) = readers.read(Source("l.jsonl", b'{"file": "a.png", "text": "x"}')).crops
+    assert crop.image.name == "a.png"
+
+
 def test_a_prediction_is_no_label():
     assert readers.read(Source("e.json", PREDICTED.encode())).crops == []
