@@ -67,15 +67,17 @@ def gold_rate(
     answered: int, accuracy: Tally, failed_lately: int, types_blind: bool = False
 ) -> float:
     """The share of a worker's tasks that should be gold: high until they prove themselves."""
-    if failed_lately >= 2:
+    # Each answer that is typed blind, and then compared with another reading, is a test in itself.
+    is_cross_checked = types_blind and accuracy.judged > max(WINDOW, answered / 2)
+    # A few mistakes say nothing new about someone who is known to make many.
+    is_known_weak = accuracy.judged > 3 * WINDOW and accuracy.interval()[1] < GOOD_WORKER
+    if failed_lately >= (6 if is_known_weak and is_cross_checked else 2):
         return 0.5
     if answered < WINDOW // 2:
         return 0.35
     rate = max(5 / answered, 0.01)
     if accuracy.interval()[0] < 0.8:
-        return min(0.35, max(rate, 0.04))
-    # Each answer that is typed blind, and then compared with another reading, is a test in itself.
-    is_cross_checked = types_blind and 2 * accuracy.judged > answered
+        rate = max(rate, 0.04)
     return rate / 2 if is_cross_checked else rate
 
 

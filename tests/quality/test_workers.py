@@ -53,6 +53,12 @@ def test_gold_is_rarer_still_where_most_answers_are_checked_by_agreement():
     assert gold_rate(1000, Tally(97, 100), 0, types_blind=True) == 0.01
 
 
+def test_only_an_unusual_run_of_mistakes_brings_more_gold_to_a_worker_known_to_be_weak():
+    rates = [gold_rate(1000, Tally(750, 1000), failed, types_blind=True) for failed in (3, 6)]
+    assert rates == [0.02, 0.5]
+    assert gold_rate(40, Tally(20, 40), 3, types_blind=True) == 0.5
+
+
 def test_the_interval_is_wilsons():
     assert Tally(81, 263).interval() == pytest.approx((0.2553, 0.3662), abs=1e-4)
 
