@@ -7,7 +7,7 @@ PAGES is a folder of at least 20 labelled pages.
 
 import json
 import tempfile
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -23,8 +23,8 @@ ROW = "{:<44}{:<9}{:<7}{:>8}{:>8}{:>7}{:>9}{:>9}{:>14}"
 @click.option("--postgresql", "on_postgresql", is_flag=True, help="Start one, in place of SQLite.")
 @click.option("--only", multiple=True, help="Run the groups whose name has this in it.")
 def main(pages: Path, on_postgresql: bool, only: tuple[str, ...]) -> None:
-    database = postgresql() if on_postgresql else nullcontext({})
-    with tempfile.TemporaryDirectory() as scratch, database as env:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as services:
+        env = services.enter_context(postgresql()) if on_postgresql else {}
         start_in(Path(scratch, "home"), env.get("DROPTURK_DATABASE_URL"))
         from benchmarks.growth.features import GROUPS
         from benchmarks.growth.stage import Material, Stage

@@ -112,8 +112,8 @@ def answer_everything(job: Job) -> None:
         own = slots.filter(pk__gte=start, pk__lt=start + ANSWERS_A_SHIFT)
         shared: dict[str, Any] = {"task": F("task"), "slot": F("pk"), "worker": worker.pk}
         insert_from(own, Lease, id=F("key"), **shared)
-        answer = {"lease": F("key"), "text": F("typed"), "answered_at": hour, "pay": PAY}
-        count = insert_from(own, Answer, job=job.pk, **answer, **shared)
+        shared |= {"lease": F("key"), "text": F("typed"), "answered_at": hour, "pay": PAY}
+        count = insert_from(own, Answer, job=job.pk, **shared)
         job.hourly_work.create(
             worker=worker, hour=hour, answers=count, closed=count, pay=count * PAY
         )

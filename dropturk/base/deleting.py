@@ -1,9 +1,10 @@
 """Deleting rows with all that hangs on them, inside the database."""
 
 from collections.abc import Collection
+from typing import cast
 
 from django.db import connection
-from django.db.models import CASCADE, DO_NOTHING, PROTECT, Model
+from django.db.models import CASCADE, DO_NOTHING, PROTECT, ForeignKey, Model
 from django.db.models.deletion import get_candidate_relations_to_delete
 
 
@@ -20,9 +21,9 @@ def _delete(model: type[Model], column: str, among: str, ids: list[int]) -> None
     """`among` is SQL that gives the values of `column` to delete, and takes `ids`."""
     doomed = f'FROM "{model._meta.db_table}" WHERE "{column}" IN ({among})'
     for relation in get_candidate_relations_to_delete(model._meta):
-        key = relation.remote_field
+        key = cast(ForeignKey, relation.remote_field)
         if key.remote_field.on_delete is CASCADE:
-            _delete(key.model, key.column, f'SELECT "{key.target_field.column}" {doomed}', ids)
+            _delete(key.model, str(key.column), f'SELECT "{key.target_field.column}" {doomed}', ids)
         elif key.remote_field.on_delete not in (PROTECT, DO_NOTHING):
             raise NotImplementedError(f"{key} neither cascades nor protects.")
     with connection.cursor() as cursor:

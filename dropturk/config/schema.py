@@ -4,6 +4,8 @@ SQLite alters a table by copying it, and Django works out every related model ag
 so replaying all migrations takes many seconds. A test compares the two results.
 """
 
+from typing import Any
+
 from django.apps import apps
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
@@ -24,8 +26,9 @@ def can_create(connection: BaseDatabaseWrapper) -> bool:
 def create(connection: BaseDatabaseWrapper) -> None:
     """Make every table and mark every migration as applied, in one transaction."""
     migrations = MigrationLoader(None).disk_migrations
+    models: list[Any] = [MigrationRecorder.Migration, *apps.get_models()]
     with connection.schema_editor() as editor:
-        for model in (MigrationRecorder.Migration, *apps.get_models()):
+        for model in models:
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         for key in BEYOND_MODELS:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.conf import settings
@@ -15,6 +16,7 @@ from django.db.backends.sqlite3 import base as sqlite
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, FileField, Model
 
+from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
 from dropturk.base.rows import stored
 
@@ -93,7 +95,7 @@ def copy_table(model: type[Model], source: str, target: str) -> None:
     fields = [field for field in model._meta.local_concrete_fields if not field.generated]
     columns = [quote(str(field.column)) for field in fields]
     table = quote(model._meta.db_table)
-    rows: Iterable[Sequence[object]]
+    rows: Iterable[Sequence[Any]]
     if connections[source].vendor == connection.vendor == "sqlite":
         # The values can go as they are stored. The plus hides a column's type from the driver,
         # which would otherwise parse each date only to write it out again.
@@ -113,7 +115,8 @@ def copy_table(model: type[Model], source: str, target: str) -> None:
                     copy.write_row(row)
         else:
             places = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {into} VALUES ({places})", rows)
+            for batch in batched(rows, BATCH):
+                cursor.executemany(f"INSERT INTO {into} VALUES ({places})", batch)
 
 
 def last_ids(alias: str) -> dict[str, int]:
