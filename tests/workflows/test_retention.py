@@ -5,6 +5,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dropturk.accounts.models import User
@@ -132,4 +133,18 @@ def test_a_large_document_is_hidden_at_once_and_erased_in_steps(manager, dataset
     assert_consistent(job)
     erase_withdrawn()
     assert not Document.objects.filter(pk=large.document_id).exists()
+    assert_consistent(job)
+
+
+def test_a_longer_document_takes_no_more_queries_to_erase(manager, dataset):
+    short, long, _ = (make_page(dataset, words(count)) for count in (2, 12, 1))
+    job, (worker, *_) = start(dataset, overlap=1)
+    answer(worker, job, count=15)
+    withdraw_document(manager, make_page(dataset).document)  # The first also orders a scrub.
+    counts = []
+    for page in short, long:
+        with CaptureQueriesContext(connection) as queries:
+            withdraw_document(manager, page.document)
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
     assert_consistent(job)

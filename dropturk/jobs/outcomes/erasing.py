@@ -35,11 +35,13 @@ def erase_some_tasks(dataset_id: int, tasks: QuerySet[Task]) -> None:
 
 
 def _summed_amounts(ledger: Ledger, task_ids: Collection[int]) -> Amounts:
+    tasks = {task.pk: task for task in queries.tasks_by_id(task_ids)}
     answers = defaultdict(list)
     for answer in queries.answers_to(task_ids):
+        answer.task = tasks[answer.task_id]
         answers[answer.task_id].append(answer)
     summed: Amounts = defaultdict(int)
-    for task in queries.tasks_by_id(task_ids):
+    for task in tasks.values():
         for key, amount in amounts_of(ledger.job(task.job_id), task, answers[task.pk]).items():
             summed[key] += amount
     return summed
