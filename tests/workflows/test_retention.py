@@ -5,7 +5,6 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dropturk.accounts.models import User
@@ -25,6 +24,7 @@ from dropturk.workflows.retention import erase_withdrawn, set_expiry, withdraw_d
 from tests.factories import make_page, make_pool
 from tests.jobs.crew import add_gold, answer, assert_consistent, start, take, words
 from tests.samples import scan, upload, zip_of
+from tests.sql import recorded_sql
 
 pytestmark = pytest.mark.privacy
 
@@ -143,7 +143,7 @@ def test_a_longer_document_takes_no_more_queries_to_erase(manager, dataset):
     withdraw_document(manager, make_page(dataset).document)  # The first also orders a scrub.
     counts = []
     for page in short, long:
-        with CaptureQueriesContext(connection) as queries:
+        with recorded_sql() as queries:
             withdraw_document(manager, page.document)
         counts.append(len(queries))
     assert counts[0] == counts[1]

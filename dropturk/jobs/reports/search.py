@@ -4,15 +4,18 @@ from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.db.models.lookups import IContains
 from django.db.models.sql.compiler import SQLCompiler
 
 from dropturk.base.text import transcription
 from dropturk.datasets import summaries
-from dropturk.datasets.models import Document, Label
+from dropturk.datasets.models import Crop, Document, Label
 from dropturk.jobs.models import Answer
 
 NARROWINGS = {"gold": "Gold", "disputed": "Someone disagreed", "misread": "The model disagreed"}
+# By the crop's own id. Django would use the label's copy of it, and SQLite then sort each document.
+DOCUMENT_ORDER = ("crop__document", RawSQL(f'"{Crop._meta.db_table}"."id"', ()))
 
 
 class Holds(IContains):

@@ -82,7 +82,7 @@ class LabelFilter(filters.FilterSet):
     def filter_queryset(self, queryset: QuerySet[Label]) -> QuerySet[Label]:
         """The text comes first, since it decides which documents need to be read at all."""
         labels = search.labels_in(self.documents, self.form.cleaned_data["q"])
-        return super().filter_queryset(labels.order_by("crop__document", "crop"))
+        return super().filter_queryset(labels.order_by(*search.DOCUMENT_ORDER))
 
     def narrowed(self, labels: QuerySet[Label], _: str, only: str) -> QuerySet[Label]:
         return search.narrowed(labels, only)
