@@ -8,51 +8,41 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ocr_bridge.recognize.alphabet import BLANK
 
-
-class Output(NamedTuple):
-    """One line's `chances`, as (frames, classes), and the likeliest class of each frame."""
-
-    chances: np.ndarray
-    path: np.ndarray
-
-    @classmethod
-    def of_logits(cls, logits: np.ndarray) -> "Output":
-        """A softmax, in place. OpenCV's exponential is four times as fast as NumPy's."""
-        path = logits.argmax(1)
-        logits -= logits[np.arange(len(path)), path, None]
-        # Arithmetic on numbers much smaller than this is slow.
-        cv2.exp(logits.clip(-40, 0, out=logits), logits)
-        logits *= 1 / cv2.reduce(logits, 1, cv2.REDUCE_SUM)
-        return cls(logits, path)
+# Logits this far below a frame's highest are raised to it. Arithmetic on tinier chances is slow.
+_FLOOR = -40
 
 
 @dataclass(frozen=True)
 class Frames:
-    """`lines` says which frames are whose. A certain space stands before and after every line."""
+    """The `chances` of each class in each frame, and the `path` of the likeliest ones.
+
+    `lines` says which frames are whose. A certain space stands before and after every line.
+    """
 
     chances: np.ndarray
     path: np.ndarray
     lines: list[slice]
 
     @classmethod
-    def joining(cls, outputs: Sequence[Output], space: int) -> "Frames":
+    def of_logits(cls, lines: Sequence[np.ndarray], space: int) -> "Frames":
+        """From each line's logits, as (frames, classes)."""
         # The blanks keep this space apart from any that a line begins or ends with.
-        path = np.array([BLANK, space, BLANK])
-        gap = Output(np.equal.outer(path, np.arange(outputs[0].chances.shape[1])), path)
-        parts = [gap, *chain.from_iterable((output, gap) for output in outputs)]
-        edges = list(accumulate(len(part.path) for part in parts))
-        return cls(
-            np.concatenate([part.chances for part in parts]),
-            np.concatenate([part.path for part in parts]),
-            list(map(slice, edges[::2], edges[1::2])),
-        )
+        gap = np.full((3, lines[0].shape[1]), _FLOOR, np.float32)
+        gap[range(3), (BLANK, space, BLANK)] = 0
+        parts = [gap, *chain.from_iterable((line, gap) for line in lines)]
+        scores, edges = np.concatenate(parts), list(accumulate(map(len, parts)))
+        path = scores.argmax(1)
+        # A softmax, in place. OpenCV's exponential is four times as fast as NumPy's.
+        scores -= scores[np.arange(len(path)), path, None]
+        cv2.exp(scores.clip(_FLOOR, 0, out=scores), scores)
+        scores *= 1 / cv2.reduce(scores, 1, cv2.REDUCE_SUM)
+        return cls(scores, path, list(map(slice, edges[::2], edges[1::2])))
 
     def line_at(self, frame: int) -> int:
         return bisect(self.lines, frame, key=lambda line: line.start) - 1

@@ -4,9 +4,7 @@ The network takes one step, a frame, for every four columns. Cramped writing lea
 frames for its letters, and wide type makes it take steps that it does not need.
 """
 
-import numpy as np
-
-from ocr_bridge.recognize.ctc import firing_frames
+from itertools import pairwise
 
 ROOMY = 0.3  # letters to a frame, to which cramped writing is widened
 
@@ -17,14 +15,14 @@ class Pitch:
     cramped = 0.36  # letters to a frame
     stretch = 1.0
 
-    def observe(self, path: np.ndarray) -> float | None:
+    def observe(self, path: list[int]) -> float | None:
         """Given a reading at `stretch`, the stretch at which to read again if it was cramped."""
-        fires, stretch = firing_frames(path), self.stretch
+        fires = [i for i, (before, now) in enumerate(pairwise([0, *path])) if now and now != before]
         if len(fires) < 4:
             return None
         # A letter that repeats counts double, since only a blank frame keeps it from merging.
-        repeats = np.count_nonzero(path[fires[1:]] == path[fires[:-1]])
-        frames = int(fires[-1] - fires[0])
+        repeats = sum(path[one] == path[other] for one, other in pairwise(fires))
+        frames, stretch = fires[-1] - fires[0], self.stretch
         density = (len(fires) - 1 + repeats) / frames
         self._learn(density * stretch, frames)
         return stretch * density / ROOMY if density > self.cramped else None

@@ -9,10 +9,10 @@ import numpy as np
 from ocr_bridge.errors import BadFile
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.recognize.alphabet import UNKNOWN, Alphabet
-from ocr_bridge.recognize.frames import Frames, Output
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.recognize.page_letters import PageLetters
 from ocr_bridge.recognize.pitch import Pitch
-from ocr_bridge.recognize.second_opinion import SPACE, WESTERN_CLASSES, Doubt
+from ocr_bridge.recognize.second_opinion import CONTEXT, SPACE, WESTERN_CLASSES, Doubt
 from ocr_bridge.recognize.strips import FRAME, stack, to_strip
 from ocr_bridge.recognize.twins import Twins
 
@@ -63,8 +63,8 @@ class Recognizer:
         pitch = pitch or Pitch()
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
-            strips, outputs = zip(*(self._read(crops[i], pitch) for i in batch), strict=True)
-            frames = Frames.joining(outputs, self.alphabet.space)
+            strips, logits = zip(*(self._read(crops[i], pitch) for i in batch), strict=True)
+            frames = Frames.of_logits(logits, self.alphabet.space)
             if letters:
                 letters.weigh(frames)
             if self._western:
@@ -73,13 +73,14 @@ class Recognizer:
             widths = zip(batch, strips, strict=True)
             yield Scan(batch, frames, [FRAME * crops[i].shape[1] / s.shape[1] for i, s in widths])
 
-    def _read(self, crop: np.ndarray, pitch: Pitch) -> tuple[np.ndarray, Output]:
+    def _read(self, crop: np.ndarray, pitch: Pitch) -> tuple[np.ndarray, np.ndarray]:
+        """The strip that was read in the end, and its logits."""
         strip = to_strip(crop, self.manifest.stretch * pitch.stretch)
-        output = _run(self._session, strip)
-        if wider := pitch.observe(output.path):
+        logits = _run(self._session, strip)
+        if wider := pitch.observe(logits.argmax(1).tolist()):
             strip = to_strip(crop, self.manifest.stretch * wider)
-            output = _run(self._session, strip)
-        return strip, output
+            logits = _run(self._session, strip)
+        return strip, logits
 
     def confidence(self, text: str, chance: float) -> float:
         """The calibrated chance that `text` is right."""
@@ -89,23 +90,24 @@ class Recognizer:
         return confidence * _UNKNOWN_CONFIDENCE if UNKNOWN in text else confidence
 
 
-def _run(session: "InferenceSession", strip: np.ndarray) -> Output:
+def _run(session: "InferenceSession", strip: np.ndarray) -> np.ndarray:
     """One strip at a time, so that a reading never depends on what is read with it."""
     width = math.ceil(strip.shape[1] / _WIDTH_STEP) * _WIDTH_STEP
     [[logits]] = session.run(None, {"pixels": stack([strip], width)})
-    return Output.of_logits(logits)
+    return logits
 
 
 def _add_second_opinion(
     western: "InferenceSession", strips: Sequence[np.ndarray], frames: Frames
 ) -> None:
-    doubt, outputs = Doubt(frames), []
-    spans = list(doubt.spans())
+    doubt = Doubt(frames)
+    spans, logits = doubt.spans(), []
     for span in spans:
-        line = frames.line_at(span.start)
-        first, length = span.start - frames.lines[line].start, span.stop - span.start
-        part = strips[line][:, FRAME * first : FRAME * (first + length)]
-        chances, path = _run(western, stack([part], FRAME * length)[0, 0])
-        outputs.append(Output(chances[:length], path[:length]))
+        number = frames.line_at(span.start)
+        line = frames.lines[number]
+        first, last = max(span.start - CONTEXT, line.start), min(span.stop + CONTEXT, line.stop)
+        part = strips[number][:, FRAME * (first - line.start) : FRAME * (last - line.start)]
+        seen = _run(western, stack([part], FRAME * (last - first))[0, 0])
+        logits.append(seen[span.start - first : span.stop - first])
     if spans:
-        doubt.blend(spans, Frames.joining(outputs, SPACE))
+        doubt.blend(spans, Frames.of_logits(logits, SPACE))

@@ -6,7 +6,7 @@ Both give (frames, classes) chances for the same strip, and the Western classes 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +19,8 @@ from ocr_bridge.recognize.frames import Frames
 WESTERN_CLASSES, SPACE = len(Alphabet(LATIN)), Alphabet(LATIN).space
 # A word is doubtful if any of its frames is less sure than this of a letter.
 SURE_FRAME = 0.9
+# It is shown this many frames on each side of such a word, or it would take the cut for a letter.
+CONTEXT = 6
 # A line with a letter that it lacks, read this surely, is no business of the Western recogniser.
 SURE_OTHER_LETTER = 0.9
 # The log-odds of the Western reading grow with the log of the ratio of the two networks' doubts,
@@ -34,22 +36,25 @@ class Doubt:
     def __init__(self, frames: Frames) -> None:
         self._frames, sureness = frames, _sureness(frames)
         self._path, self._sureness = frames.path.tolist(), sureness.tolist()
-        is_other = (frames.path >= WESTERN_CLASSES) & (sureness > SURE_OTHER_LETTER)
-        self._not_western = frames.lines_with(is_other)
+        self._is_unsure = sureness < SURE_FRAME
+        for line in frames.lines_with(
+            (frames.path >= WESTERN_CLASSES) & (sureness > SURE_OTHER_LETTER)
+        ):
+            self._is_unsure[line] = False
 
-    def spans(self) -> Iterator[slice]:
-        """For a doubtful line, from the word before the first doubt to the word after the last."""
-        path = self._path
-        for line in self._frames.lines:
-            frames = range(line.start, line.stop)
-            unsure = [frame for frame in frames if self._sureness[frame] < SURE_FRAME]
-            if unsure and line not in self._not_western:
-                spaces = [frame for frame in frames[:-1] if path[frame] == SPACE != path[frame + 1]]
-                before = [frame for frame in spaces if frame < unsure[0] - 1]
-                after = [frame for frame in spaces if frame > unsure[-1] + 1]
-                yield slice(
-                    before[-2] if before[1:] else line.start, after[1] if after[1:] else line.stop
-                )
+    def spans(self) -> list[slice]:
+        """The doubtful words, from space to space. Those close together on a line are one span."""
+        path, unsure = self._frames.path, np.flatnonzero(self._is_unsure)
+        spaces = np.flatnonzero((path[:-1] == SPACE) & (path[1:] != SPACE))
+        starts = spaces[np.searchsorted(spaces, unsure - 1) - 1].tolist()
+        stops = spaces[np.searchsorted(spaces, unsure + 1, "right")].tolist()
+        spans: list[slice] = []
+        for start, stop in dict.fromkeys(zip(starts, stops, strict=True)):
+            line = self._frames.lines[self._frames.line_at(stop - 1)]
+            if spans and spans[-1].stop > max(line.start, start - 3 * CONTEXT):
+                start = spans.pop().start
+            spans.append(slice(max(start, line.start), min(stop, line.stop)))
+        return spans
 
     def blend(self, spans: Sequence[slice], western: Frames) -> None:
         """`western` has a line for each span. The surer reading of a word gets the larger share."""

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ocr_bridge.recognize.frames import Frames, Output
+from ocr_bridge.recognize.frames import Frames
 from ocr_bridge.synth.fonts import ASSETS
 
 LETTER = [
@@ -29,17 +29,21 @@ def crop_of(text, **options):
     return printed([text], margin=4, **options)
 
 
-def output_of(alphabet, *steps):
+def chances_of(alphabet, *steps):
     """A recogniser's output. A step is a character, "" for the blank, or a dict of chances."""
     chances = np.zeros((len(steps), len(alphabet)), np.float32)
     for row, step in zip(chances, steps, strict=True):
         for character, chance in (step if isinstance(step, dict) else {step: 1}).items():
             row[alphabet.classes.get(character, 0)] = chance
-    return Output(chances, chances.argmax(1))
+    return chances
+
+
+def joined(alphabet, *lines):
+    return Frames.of_logits([np.log(chances + 1e-30) for chances in lines], alphabet.space)
 
 
 def frames_of(alphabet, *steps):
-    return Frames.joining([output_of(alphabet, *steps)], alphabet.space)
+    return joined(alphabet, chances_of(alphabet, *steps))
 
 
 class Sheet:

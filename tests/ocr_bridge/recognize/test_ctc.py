@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from ocr_bridge.recognize.alphabet import LATIN, UNKNOWN, Alphabet
 from ocr_bridge.recognize.ctc import alternatives, best_paths, best_tokens, spelt
-from ocr_bridge.recognize.frames import Frames, Output
-from tests.ocr_bridge.printing import frames_of, output_of
+from ocr_bridge.recognize.frames import Frames
+from tests.ocr_bridge.printing import chances_of, frames_of, joined
 
 ALPHABET = Alphabet(LATIN)
 
@@ -34,7 +34,7 @@ def test_doubt_about_timing_is_no_doubt():
 
 
 def test_alternatives_add_up_every_path_to_a_text():
-    found = alternatives(output_of(ALPHABET, *[{"a": 0.4, "": 0.6}] * 2).chances)
+    found = alternatives(chances_of(ALPHABET, *[{"a": 0.4, "": 0.6}] * 2))
     chances = {ALPHABET.decode(classes): chance for classes, (chance, _) in found.items()}
     assert chances == pytest.approx({"a": 0.64, "": 0.36})
 
@@ -47,7 +47,7 @@ STEPS = st.sampled_from(
 @settings(derandomize=True)
 @given(st.lists(st.lists(STEPS, min_size=1, max_size=6), min_size=2, max_size=4))
 def test_a_line_reads_the_same_alone_and_among_others(lines):
-    together = Frames.joining([output_of(ALPHABET, *steps) for steps in lines], ALPHABET.space)
+    together = joined(ALPHABET, *(chances_of(ALPHABET, *steps) for steps in lines))
     for steps, tokens in zip(lines, best_tokens(together, ALPHABET), strict=True):
         [alone] = best_tokens(frames_of(ALPHABET, *steps), ALPHABET)
         assert [token[:2] for token in tokens] == [token[:2] for token in alone]
@@ -56,7 +56,7 @@ def test_a_line_reads_the_same_alone_and_among_others(lines):
 @settings(derandomize=True)
 @given(st.lists(STEPS, min_size=1, max_size=5))
 def test_the_beam_search_agrees_with_the_sum_over_all_paths(steps):
-    chances = output_of(ALPHABET, *steps).chances
+    chances = chances_of(ALPHABET, *steps)
     found = alternatives(chances, width=100)
     assert all(spelt(path) == text and len(path) == len(steps) for text, (_, path) in found.items())
     totals, _ = best_paths(chances, list(found))
@@ -64,9 +64,12 @@ def test_the_beam_search_agrees_with_the_sum_over_all_paths(steps):
 
 
 def test_logits_become_chances():
-    output = Output.of_logits(np.log(np.float32([[1, 3, 1e-30], [8, 1, 1]])) + 50)
-    assert output.chances == pytest.approx(np.array([[0.25, 0.75, 0], [0.8, 0.1, 0.1]]), abs=1e-5)
-    assert output.path.tolist() == [1, 0]
+    frames = Frames.of_logits([np.log(np.float32([[1, 3, 1e-30], [8, 1, 1]])) + 50], space=2)
+    [line] = frames.lines
+    assert frames.chances[line] == pytest.approx(
+        np.array([[0.25, 0.75, 0], [0.8, 0.1, 0.1]]), abs=1e-5
+    )
+    assert frames.path.tolist() == [0, 2, 0, 1, 0, 0, 2, 0]
 
 
 def test_curly_quotes_are_learnt_as_typed_and_other_scripts_as_unknown():

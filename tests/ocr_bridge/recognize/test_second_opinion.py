@@ -35,8 +35,11 @@ def test_sure_words_are_left_alone():
     assert [token.text for token in tokens] == ["due", "tax"]
 
 
-def test_only_the_doubtful_word_and_its_neighbours_are_read_again():
-    assert asked(*"a b c y", {"d": 0.5, "o": 0.5}, *"x e f g") == [" c ydx e"]
+def test_only_the_doubtful_words_are_read_again():
+    doubt = {"d": 0.5, "o": 0.5}
+    assert asked(*"a b c yy", doubt, *"xx e f g") == [" yydxx"]
+    assert asked(doubt, *"ue a ", doubt) == ["due a d"]
+    assert asked(doubt, *"ue far more than a few words on", doubt) == ["due", " ond"]
     assert asked(*"all sure") == []
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from ocr_bridge.recognize.alphabet import LATIN, Alphabet
 from ocr_bridge.recognize.ctc import best_tokens
-from ocr_bridge.recognize.frames import Frames, Output
 from ocr_bridge.recognize.twins import Twins
+from tests.ocr_bridge.printing import joined
 
 ALPHABET = Alphabet(LATIN + "абвгдежзиклмнопрстухКСІӧ")
 RUNNER_UP = dict(zip("aceopxKCIöасеорхКСІӧ", "асеорхКСІӧaceopxKCIö", strict=True))
@@ -17,7 +17,7 @@ def settled(text, sure=0.7):
     for frame, letter in zip(chances[::6], text, strict=True):
         frame[0], frame[ALPHABET.classes[letter]] = 0, sure
         frame[ALPHABET.classes[RUNNER_UP.get(letter, letter)]] += 1 - sure
-    frames = Frames.joining([Output(chances, chances.argmax(1))], ALPHABET.space)
+    frames = joined(ALPHABET, chances)
     Twins(ALPHABET).settle(frames)
     return best_tokens(frames, ALPHABET)[0]
 
