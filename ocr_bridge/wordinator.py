@@ -30,6 +30,7 @@ from ocr_bridge.recognize.twins import Twins
 from ocr_bridge.scripts import script_of
 
 CONFIDENT, ILLEGIBLE = 0.97, 0.9
+BEAM, THOROUGH_BEAM = 6, 12  # readings that the search keeps
 # The lexicon's say against the network's, and what it charges, in nats.
 WEIGHT = 0.5
 UNLISTED_WORD, UNLISTED_LETTER, ODD_CASE, SIGN = 8.0, 1.5, 5.0, 2.0
@@ -86,7 +87,7 @@ class Wordinator:
         """A class for every frame, if the lexicon prefers another text to the one that was read."""
         best, best_text = -math.inf, read
         best_frames: Classes = ()
-        readings = alternatives(chances)
+        readings = alternatives(chances, THOROUGH_BEAM if thorough else BEAM)
         if thorough and max(readings.values())[0] < ILLEGIBLE:
             readings = self._with_nearest_words(chances, readings)
         for classes, (chance, frames) in readings.items():

@@ -54,7 +54,9 @@ class LineReader:
         if lines and not self._strong_contrast:
             self._strong_contrast = max(1, sorted(contrasts)[len(lines) * 3 // 4])
         found: list[list[Word]] = [[] for _ in lines]
-        for batch, frames, columns in self._recognizer.scan(strips, self._letters, self._pitch):
+        # A guess only counts if it reads surely, so a doubtful one needs no second opinion.
+        scans = self._recognizer.scan(strips, self._letters, self._pitch, not guessed)
+        for batch, frames, columns in scans:
             if not self._knows_language:  # The first batch has the longest lines.
                 self._wordinator, self._knows_language = self._wordinator.for_page(frames), True
             if guessed:

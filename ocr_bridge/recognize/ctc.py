@@ -45,7 +45,7 @@ class _Choice(NamedTuple):
     chance: float
 
 
-def alternatives(chances: np.ndarray, width: int = 12) -> Readings:
+def alternatives(chances: np.ndarray, width: int) -> Readings:
     """The likeliest texts first, by beam search, each with its chance and every frame's class."""
     beam: _Beam = {((), BLANK): (1.0, ())}
     for choices in _steps(chances):

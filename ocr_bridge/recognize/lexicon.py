@@ -31,7 +31,6 @@ class Lexicons:
     """A model's general list, led by English, and its list for each language, loaded on demand."""
 
     def __init__(self, model: ModelFolder) -> None:
-        self._model = model
         self.general = ranks_of(model.lexicon())
         self.ranks = lru_cache(_LISTS_IN_MEMORY)(lambda code: ranks_of(model.words_of(code)))
         self._about_as_long = cache(self._words_of_about)

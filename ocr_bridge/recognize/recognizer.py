@@ -57,6 +57,7 @@ class Recognizer:
         crops: Sequence[np.ndarray],
         letters: PageLetters | None = None,
         pitch: Pitch | None = None,
+        second_opinion: bool = True,
     ) -> Iterator[Scan]:
         """The longest come first. `letters` and `pitch` carry what a page's other lines showed."""
         order = sorted(range(len(crops)), key=lambda i: len(crops[i]) / crops[i].shape[1])
@@ -67,7 +68,7 @@ class Recognizer:
             frames = Frames.of_logits(logits, self.alphabet.space)
             if letters:
                 letters.weigh(frames)
-            if self._western:
+            if self._western and second_opinion:
                 _add_second_opinion(self._western, strips, frames)
             self._twins.settle(frames)
             widths = zip(batch, strips, strict=True)
