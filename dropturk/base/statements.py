@@ -20,6 +20,9 @@ from django.db.backends.utils import CursorWrapper
 # A plan suits the size its tables had when it was made, and a new job can multiply that.
 PLAN_SECONDS = 5
 MOST_STATEMENTS = 500
+NATIVE_TIME_LOADER: Any = psycopg.adapters.get_loader(
+    psycopg.adapters.types["timestamptz"].oid, psycopg.pq.Format.TEXT
+)
 
 
 class Statements:
@@ -35,7 +38,7 @@ class Statements:
         link.prepared_max = MOST_STATEMENTS
         self.link, self.expiry = link, time.monotonic() + PLAN_SECONDS
         # A cursor that is given the same SQL again does not look up its types' adapters again.
-        self.cursors: dict[str, psycopg.Cursor] = defaultdict(partial(psycopg.Cursor, link))
+        self.cursors: dict[str, psycopg.Cursor] = defaultdict(partial(_new_cursor, link))
 
     def are_current(self, link: psycopg.Connection) -> bool:
         return link is self.link and time.monotonic() < self.expiry
@@ -68,6 +71,13 @@ def pipelined() -> Iterator[None]:
         return
     with connection.wrap_database_errors, connection.connection.pipeline():
         yield
+
+
+def _new_cursor(link: psycopg.Connection) -> psycopg.Cursor:
+    cursor = psycopg.Cursor(link)
+    # Django's loader is in Python, and only marks each time as UTC, which the connection is in.
+    cursor.adapters.register_loader("timestamptz", NATIVE_TIME_LOADER)
+    return cursor
 
 
 def _cursor(database: BaseDatabaseWrapper, sql: str) -> CursorWrapper:
