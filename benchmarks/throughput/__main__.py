@@ -49,7 +49,7 @@ def show_speeds(tasks: int, postgres: Figures, sqlite: Figures, peer: Figures) -
 @click.command(help=__doc__)
 @venv_option
 @click.option("--tasks", default=100_000, show_default=True)
-@click.option("--seconds", default=12.0, show_default=True, help="For each rate.")
+@click.option("--seconds", default=10.0, show_default=True, help="For each rate.")
 @click.option(
     "--part",
     "parts",

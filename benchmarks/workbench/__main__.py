@@ -149,7 +149,8 @@ def show(case: str, waits: list[float]) -> list[float]:
 @click.option("--peer-words", default=30, help="Words to type in Label Studio. 0 leaves it out.")
 @venv_option
 def main(data: Path | None, tasks: int, words: int, peer_words: int, venv: Path | None) -> None:
-    load, peer_waits, peer_bytes = os.getloadavg()[0], [], 0
+    load, peer_bytes = os.getloadavg()[0], 0
+    peer_waits: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         start_in(home := f"{folder}/home")
         sampled = sample_words(data)
