@@ -11,8 +11,6 @@ from PIL import Image
 
 from tests.browser import journey
 
-PICTURE_COLOURS = 128
-
 
 class Reader:
     """Runs the guide's commands in order, and uses the controls that it names in bold.
@@ -27,7 +25,7 @@ class Reader:
         self._blocks = re.findall(r"```sh\n(.*?)\n```", guide.read_text(), re.DOTALL)
         bold = re.findall(r"\*\*(.+?)\*\*", self.text)
         self._names = {name for path in bold for name in path.split(" > ")}
-        self._pictures = set(re.findall(r"\]\((\S+\.png)\)", self.text))
+        self._pictures = set(re.findall(r"\]\((\S+\.webp)\)", self.text))
         self._used = set()
 
     @property
@@ -71,6 +69,5 @@ class Reader:
         if os.environ.get("REDRAW_PICTURES"):
             self.page.mouse.move(0, 0)
             screen = Image.open(io.BytesIO(self.page.screenshot(full_page=True))).convert("RGB")
-            top = screen.crop((0, 0, screen.width, height))
-            top.quantize(PICTURE_COLOURS, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+            screen.crop((0, 0, screen.width, height)).save(path, quality=85)
         assert path.exists()

@@ -15,6 +15,7 @@ from tests.browser.server import ROOT
 
 GUIDE = ROOT / "docs" / "walkthrough.md"
 WORDS_TO_TYPE = 5
+LEAST_ACCURACY = 0.95
 
 
 def test_from_scans_to_a_better_model_and_pdfs(empty_server, open_page, check_page, tmp_path):
@@ -48,7 +49,7 @@ def import_scans(me):
     assert me.run_next_commands().count("\timported\t") == 8
     me.follow("Data sets", "Gazette", "page-1.jpg")
     expect(me.page.get_by_role("table")).to_be_visible()
-    me.photograph("walkthrough/document.png", height=560)
+    me.photograph("walkthrough/document.webp", height=560)
 
 
 def start_job(me):
@@ -74,7 +75,7 @@ def label_words(me):
         page.keyboard.press("Escape")
         for letter in typed[-1]:
             page.keyboard.press("Alt+1" if letter == "ſ" else letter)
-        me.photograph("walkthrough/workbench.png", height=600)
+        me.photograph("walkthrough/workbench.webp", height=600)
         page.keyboard.press("Enter")
     expect(page.get_by_text("All saved")).to_be_visible()
     assert Counter(Label.objects.values_list("text", flat=True)) == Counter(typed)
@@ -103,12 +104,19 @@ def retrain(me):
         me.field("Minutes").fill(minutes)
         me.press("Start training")
         expect(verdict).to_be_visible(timeout=journey.TRAINING_PATIENCE_MS + 60_000 * int(minutes))
-        if "passes" in verdict.inner_text():
+        if "passes" in verdict.inner_text() and word_accuracy(me.page) >= LEAST_ACCURACY:
             break
+    assert word_accuracy(me.page) >= LEAST_ACCURACY
     expect(me.page.locator("#rollout")).to_contain_text("Better beyond noise")
-    me.photograph("walkthrough/run.png", height=680)
+    me.photograph("walkthrough/run.webp", height=680)
     me.press("Make it live")
     expect(me.page.get_by_role("button", name="Go back to Bundled")).to_be_visible()
+
+
+def word_accuracy(page):
+    """The new model's, on the held-out pages."""
+    scores = page.get_by_role("row", name="Word accuracy").inner_text()
+    return float(re.search(r"([\d.]+)%", scores)[1]) / 100
 
 
 def make_pdfs(me):
@@ -123,11 +131,11 @@ def make_pdfs(me):
         for number in NEW_PAGES:
             hidden = Counter(journey.hidden_words(pdfs.read(f"page-{number}.pdf")))
             printed = Counter(word.text for word in gazette_page(number).words)
-            # The bundled model cannot write this letter, so each of these words is a gain.
-            assert sum("ſ" in word for word in (hidden & printed).elements()) >= 5
+            # The bundled model reads about 60% of them.
+            assert (hidden & printed).total() >= 0.9 * printed.total()
 
     me.follow("Search")
     page.get_by_role("searchbox").fill(re.search(r"look for `(\w+)`", me.text)[1])
     page.keyboard.press("Enter")
     expect(page.locator("mark").first).to_contain_text("ſ")
-    me.photograph("walkthrough/search.png", height=440)
+    me.photograph("walkthrough/search.webp", height=440)
