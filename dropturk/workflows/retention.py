@@ -5,6 +5,7 @@ A document is hidden at once, and then erased in short steps so that no writer w
 
 import math
 import time
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
@@ -83,16 +84,16 @@ def _erase_a_step(documents: QuerySet[Document]) -> bool:
     withdrawn = documents.filter(is_withdrawn=True).order_by("-pk")
     if not (newest := withdrawn.first()):
         return False
-    dataset_id = lock_outcomes(newest.dataset_id).pk
+    dataset = lock_outcomes(newest.dataset_id)
     # This lock makes a worker that is still on one wait, and then fail to add a page or a member.
-    locked = withdrawn.filter(dataset=dataset_id).select_for_update()
+    locked = withdrawn.filter(dataset=dataset).select_for_update()
     files = dict(locked.values_list("pk", "file")[:DOCUMENTS_A_STEP])
-    crops, pages = Crop.objects.filter(document__in=files), Page.objects.filter(document__in=files)
-    if ids := list(crops.values_list("pk", flat=True)[:CROPS_A_STEP]):
-        erase_some_tasks(dataset_id, Task.objects.filter(crop__in=ids))
+    pages = Page.objects.filter(document__in=files)
+    if ids := _next_crops(dataset, files):
+        erase_some_tasks(dataset.pk, Task.objects.filter(crop__in=ids))
         delete_rows(Crop, ids)
     elif images := dict(pages.values_list("pk", "image")[:PAGES_A_STEP]):
-        erase_some_tasks(dataset_id, Task.objects.filter(page__in=images))
+        erase_some_tasks(dataset.pk, Task.objects.filter(page__in=images))
         erase_files(images.values())
         delete_rows(Page, images)
     elif not _hide(User.objects.operator(), Document.objects.filter(archive__in=files)):
@@ -100,6 +101,20 @@ def _erase_a_step(documents: QuerySet[Document]) -> bool:
         delete_rows(Document, files)
         order_scrub()
     return True
+
+
+def _next_crops(dataset: Dataset, documents: Collection[int]) -> list[int]:
+    """Tasks are shuffled across documents, so one document's are scattered through every table.
+
+    When all of a data set goes, it is much faster to take its crops in the order of their tasks.
+    """
+    if dataset.has_expired and not dataset.documents.current().exists():
+        tasks = Task.objects.filter(job__in=dataset.jobs.all(), crop__isnull=False)
+        in_order = tasks.order_by("job", "state", "pk").values_list("crop", flat=True)
+        if ids := list(in_order[:CROPS_A_STEP]):
+            return ids
+    crops = Crop.objects.filter(document__in=documents)
+    return list(crops.values_list("pk", flat=True)[:CROPS_A_STEP])
 
 
 def erase_withdrawn(seconds: float = math.inf) -> None:

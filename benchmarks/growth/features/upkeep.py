@@ -20,9 +20,11 @@ def audit(stage: Stage) -> None:
 
 def checks(stage: Stage) -> None:
     assert stage.labelled
+    # Notifications take a few queries for each person, and are timed apart.
+    tasks = [task for task in scheduled_tasks() if ".notifications." not in task.name]
     for _ in range(2):  # The first round finds what the other groups left.
         with stage.timing("Run each regular task, with nothing to do", "schedule"):
-            for task in scheduled_tasks():
+            for task in tasks:
                 task()
     with stage.timing("Check every label and total", "command", grows=True):
         stage.command("check")
