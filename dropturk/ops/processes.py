@@ -21,8 +21,8 @@ from dropturk.ops.safety import refuse_unsafe_start
 
 GRACE_SECONDS = 3
 START_SECONDS = 120
-BACKGROUND = [
-    ("worker", "--queues", "ocr,scans"),
+READERS = ("worker", "--queues", "ocr,scans")
+OTHER_BACKGROUND = [
     ("worker", "--queues", "housekeeping", "--processes", "2"),
     ("worker", "--queues", "training", "--processes", "1"),
     ("scheduler",),
@@ -90,10 +90,12 @@ def run_site(
             assert web.stdin
             web.stdin.close()
             await_answer(local_url(listener), children)
-            for command in BACKGROUND:
-                children.start(command)
+            children.start(READERS)
             announce(settings.SITE_URL or local_url(listener))
             connections.close_all()
+            time.sleep(1)  # Loading three more processes would hold up the first requests.
+            for command in OTHER_BACKGROUND:
+                children.start(command)
             while True:
                 time.sleep(1)
                 for command in children.stopped():
