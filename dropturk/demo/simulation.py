@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from dropturk.accounts.models import Pool, Role, User
+from dropturk.base.text import UNREAD_CHARACTER
 from dropturk.jobs.answers import submit
 from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
@@ -23,7 +24,8 @@ WAIT = timedelta(seconds=20)
 
 def tempting(truth: str, reading: str) -> str:
     """The mistake that people share on a crop: the model's own, where the model is wrong."""
-    return misreading(truth, random.Random(truth)) if reading in ("", truth) else reading
+    can_be_typed = bool(reading) and UNREAD_CHARACTER not in reading
+    return reading if can_be_typed and reading != truth else misreading(truth, random.Random(truth))
 
 
 def typing_as(typist: Typist) -> Behaviour:

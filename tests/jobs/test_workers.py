@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Flag, Label, Origin, Split
-from dropturk.demo.simulation import simulate, simulated_workers
+from dropturk.demo.simulation import simulate, simulated_workers, tempting
 from dropturk.jobs import actions
 from dropturk.jobs.actions import review
 from dropturk.jobs.answers import submit
@@ -202,6 +202,11 @@ def test_proven_readings_pass_as_model_labelled_but_for_audits_and_test_samples(
     audits = job.tasks.filter(is_audit=True).values_list("model_credit", flat=True)
     JobTotals.objects.update(bands={band: [sum(audits), 2]})
     assert_consistent(job)
+
+
+def test_simulated_workers_are_not_tempted_by_a_reading_that_would_be_refused():
+    assert tempting("Total", "Totai") == "Totai"
+    assert tempting("Total", "Tot\ufffdl") == tempting("Total", "Total") != "Total"
 
 
 def test_a_job_without_gold_finds_the_junk_typist_and_meets_its_target(dataset):
