@@ -7,6 +7,9 @@ come from the lists that the model learnt from. No language is named to the engi
 """
 
 import json
+import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -21,10 +24,11 @@ from ocr_bridge.page import Word
 from ocr_bridge.synth import FontLibrary, damage
 from ocr_bridge.synth.fonts import Font, font_files, load_font
 from ocr_bridge.synth.sheet import Sheet, Style
-from ocr_bridge.synth.vocabulary import common_word, respelt, words_of
+from ocr_bridge.synth.vocabulary import common_word, respelt, untaught_word, words_of
 from ocr_bridge.train.pretrain.font_packages import is_held_out
 
 SIDE, MARGIN, PITCH = 1000, 40, 50
+SURE = 0.9
 SCANNED_SIDE = 800  # as 10-point type at 180 dpi
 
 
@@ -38,18 +42,40 @@ def sentence(rng: Random, code: str) -> str:
     return " ".join(words)
 
 
-def scanned_page(rng: Random, code: str, fonts: list[Font]) -> tuple[np.ndarray, list[Word]]:
+def scanned_page(
+    rng: Random, code: str, fonts: list[Font], write: Callable[[], str]
+) -> tuple[np.ndarray, list[Word]]:
     letters = set(both_cases(code))
     able = [font for font in fonts if letters <= font.characters - font.composed]
     sheet = Sheet(rng, FontLibrary(), SIDE, code)
     for baseline in range(MARGIN + PITCH, SIDE - MARGIN, PITCH):
         sheet.line += 1
-        if run := sheet.set(sentence(rng, code), Style(rng.choice(able)), SIDE - 2 * MARGIN):
+        if run := sheet.set(write(), Style(rng.choice(able)), SIDE - 2 * MARGIN):
             sheet.place(run, MARGIN, baseline)
     ink = damage.shrink(sheet.ink.astype(np.float32) / 255, rng, SCANNED_SIDE)
     grey = damage.capture(damage.on_paper(ink, rng), rng, text_height=24, harshness=0.55)
     scale = SCANNED_SIDE / SIDE
     return grey, [Word(w.text, scaled(w.quad, scale, scale), line=w.line) for w in sheet.words]
+
+
+def sure_of_untaught(engine: NativeEngine, fonts: list[Font]) -> float:
+    """Of the words with a letter that is not in the alphabet, the percentage read as sure."""
+    rng, sure, words = Random("untaught"), 0, 0
+    for code in ("en", "en", "ru", "el"):
+        write = partial(with_untaught_letters, rng, code)
+        grey, printed = scanned_page(rng, code, fonts, write)
+        found = engine.read(grey).words
+        for word in printed:
+            if not set(word.text) <= set(engine.recognizer.alphabet.characters):
+                read = min(found, key=lambda other: math.dist(other.box, word.box))
+                sure, words = sure + (read.confidence >= SURE), words + 1
+    return round(100 * sure / words, 1)
+
+
+def with_untaught_letters(rng: Random, code: str) -> str:
+    words = sentence(rng, code).split()
+    words[1::3] = (untaught_word(rng, code) for _ in words[1::3])
+    return " ".join(words)
 
 
 @click.command(help=__doc__)
@@ -65,13 +91,15 @@ def main(folder: Path, pages: int, model: Path | None) -> None:
     for code, language in LANGUAGES.items():
         rng, scorer = Random(code), PageScorer()
         for _ in range(pages):
-            grey, words = scanned_page(rng, code, fonts)
+            grey, words = scanned_page(rng, code, fonts, partial(sentence, rng, code))
             scorer.add(words, engine.read(grey).words, ())
         figures[code] = {name: round(scorer.scores()[name], 1) for name in ("f1", "cer")}
         print(
             f"{language.name:48}{figures[code]['f1']:6.1f}{figures[code]['cer']:6.1f}", flush=True
         )
-    print(json.dumps(figures))
+    sure = sure_of_untaught(engine, fonts)
+    print(f"Words with a letter outside the alphabet that are read at {SURE} or more: {sure}%")
+    print(json.dumps(figures | {"untaught_read_as_sure": sure}))
 
 
 if __name__ == "__main__":

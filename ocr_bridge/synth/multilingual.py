@@ -5,7 +5,13 @@ from random import Random
 
 from ocr_bridge.languages import LANGUAGES, in_capitals
 from ocr_bridge.synth.text import FOREIGN_SHARE, Writer
-from ocr_bridge.synth.vocabulary import drill_word, look_alike_word, marked_letters, word_in
+from ocr_bridge.synth.vocabulary import (
+    drill_word,
+    look_alike_word,
+    marked_letters,
+    untaught_word,
+    word_in,
+)
 
 # Practice goes by how many people write a language and how many new letters it has. Others get 1.
 PRACTICE = {
@@ -75,6 +81,17 @@ class DrillWriter(MultilingualWriter):
 
     def prose(self, count: int) -> str:
         return " ".join(self.word() for _ in range(count + 4))
+
+
+class UntaughtWriter(MultilingualWriter):
+    """Writes letters that the model must call unknown, among the plain ones that they resemble."""
+
+    def __init__(self, rng: Random) -> None:
+        language = rng.choice(("en", "en", "fr", "id", "sw", "it", "de", "ru", "el"))
+        super().__init__(rng, language)
+
+    def word(self) -> str:
+        return (untaught_word if self.rng.random() < 0.55 else word_in)(self.rng, self.language)
 
 
 def any_writer(rng: Random, practice: dict[str, float] = PRACTICE) -> MultilingualWriter:

@@ -9,10 +9,12 @@ from ocr_bridge.model_folder import ModelFolder
 
 # Letters of the three scripts that no language here uses. The model learns to call them unknown.
 _UNTAUGHT_LETTERS = {
-    "a": "ɓɗɛɔƙƴʒɣṣḥṭḍṇṃṛẓḳǎǐǒǔǚōĕĭŏṅǧǩǯȟẁẅḃḟṡ",
+    "a": "ɓɓɗɗɖƒɛɛɔɔƙƙƴʋʒɣṣḥṭḍṇṃṛẓḳḷṯḏǎǐǒǔǚōōĕĭŏṅǧǩǯȟẁẅḃḟṡ",
     "а": "ѣѳѵѫѧӕӡҕҙҡҫӑӗӳӝӟӥӵӹӱҥҩҧҽ",
     "α": "ἀἁἄἐἑἡἦἰἱὁὄὑὡὰὲὴὶὸὺᾶῆῖῦῶᾳῃῷϝϙ",
 }
+# The letters that some of them pass for, where Unicode does not say.
+_PASSES_FOR = dict(zip("ɓɗɖƒɛɔƙƴʋʒɣѣѳҕҙҡҫ", "bddfeokyvzyьогзкс", strict=True))
 _PLAIN_LETTERS = "абвгдежзиклмнопрстуфхцчшыьюяαβγδεηικλμνοπρστυχω"
 
 
@@ -46,9 +48,17 @@ def word_in(rng: Random, code: str) -> str:
             return rng.choice(having)
         return respelt(rng, rng.choice(words), letter)
     if luck > 0.992:
-        untaught = _UNTAUGHT_LETTERS[language.letters[0]]
-        return respelt(rng, rng.choice(words), rng.choice(untaught))
+        return untaught_word(rng, code)
     return common_word(rng, words)
+
+
+def untaught_word(rng: Random, code: str) -> str:
+    """A few letters of a word, with one among them that is not in the model's alphabet."""
+    letter = rng.choice(_UNTAUGHT_LETTERS[LANGUAGES[code].letters[0]])
+    having = _words_with(code, _plain(letter)) or words_of(code)
+    word = respelt(rng, rng.choice(having), letter)
+    word = word[max(word.index(letter) - rng.randint(0, 4), 0) :][: rng.randint(5, 7)]
+    return word.capitalize() if rng.random() < 0.25 else word
 
 
 def drill_word(rng: Random, code: str) -> str:
@@ -83,7 +93,10 @@ def marked_letters(code: str) -> list[str]:
 
 def respelt(rng: Random, word: str, letter: str) -> str:
     """With `letter` in the place of its plain form, or else of any letter."""
-    plain = unicodedata.normalize("NFD", letter)[0]
-    places = [i for i, c in enumerate(word) if c == plain]
+    places = [i for i, c in enumerate(word) if c == _plain(letter)]
     i = rng.choice(places if places and rng.random() < 0.7 else range(len(word)))
     return word[:i] + letter + word[i + 1 :]
+
+
+def _plain(letter: str) -> str:
+    return _PASSES_FOR.get(letter) or unicodedata.normalize("NFD", letter)[0]

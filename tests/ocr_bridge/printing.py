@@ -18,6 +18,8 @@ def printed(lines, size=24, font="Arimo-Regular", margin=30):
     face = (
         ImageFont.truetype(ASSETS / f"{font}.ttf", size) if font else ImageFont.load_default(size)
     )
+    # A letter that the font lacks would be left blank, and the test would prove nothing.
+    assert all(face.getmask(letter).getbbox() for letter in set("".join(lines)) - {" "})
     width = max(round(face.getlength(line)) for line in lines) + 2 * margin
     image = Image.new("L", (width, round(size * (1.6 * len(lines) - 0.4)) + 2 * margin), 255)
     for row, line in enumerate(lines):

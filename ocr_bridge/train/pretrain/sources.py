@@ -10,7 +10,7 @@ from ocr_bridge.imaging import draw_strokes
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.synth import FontLibrary, damage, make_page
 from ocr_bridge.synth.layout import FORM, MANUSCRIPT, PROSE, RECEIPT, TYPESCRIPT, Genre
-from ocr_bridge.synth.multilingual import PRACTICE, DrillWriter, any_writer
+from ocr_bridge.synth.multilingual import PRACTICE, DrillWriter, UntaughtWriter, any_writer
 from ocr_bridge.synth.pages import make_page_in
 from ocr_bridge.synth.recordings import Recording, samples_by_writer
 from ocr_bridge.train.crops import Sample, labelled_crops, synthetic_crops
@@ -37,18 +37,19 @@ class Sources:
 
     def all(self) -> dict[str, Source]:
         sources = {
-            "western": Source(0.05, self.western, familiar=True),
-            "print": Source(0.26, self.printed),
-            "drill": Source(0.21, self.drill),
+            "western": Source(0.08, self.western, familiar=True),
+            "print": Source(0.22, self.printed),
+            "drill": Source(0.18, self.drill),
+            "untaught": Source(0.06, self.untaught),
             "typewriter": Source(0.06, lambda: self._page(TYPESCRIPT)),
-            "pen": Source(0.16, lambda: self._page(MANUSCRIPT, _PRACTICE_BY_HAND)),
+            "pen": Source(0.15, lambda: self._page(MANUSCRIPT, _PRACTICE_BY_HAND)),
         }
         if self.real.receipts:
             sources["receipts"] = Source(0.02, self.receipt, caseless=True)
         if self.real.typescripts:
             sources["typescripts"] = Source(0.05, self.typescript)
         if self.real.recordings:
-            sources["recordings"] = Source(0.19, self.recorded_words)
+            sources["recordings"] = Source(0.18, self.recorded_words)
         return sources
 
     def western(self) -> Iterable[Sample]:
@@ -61,6 +62,11 @@ class Sources:
         writer = DrillWriter(self.rng)
         page = make_page_in(self.rng, self.fonts, writer, PROSE, clear=writer.language != "en")
         return synthetic_crops(self.rng, *page, box_share=0.15, blanks=0)
+
+    def untaught(self) -> Iterable[Sample]:
+        """In clear print only, or every speck on a worn page would make its letter unknown."""
+        page = make_page_in(self.rng, self.fonts, UntaughtWriter(self.rng), PROSE, clear=True)
+        return synthetic_crops(self.rng, *page, box_share=0.3, blanks=0)
 
     def receipt(self) -> Iterable[Sample]:
         grey, page = worsened(self.rng, *self.rng.choice(self.real.receipts))

@@ -19,7 +19,6 @@ SENTENCES = {
     "uk": "Дякуємо, ваші гроші надійшли вчора",
     "el": "Ευχαριστούμε για την πληρωμή σας",
 }
-DROPS_FIRST_LETTER = pytest.mark.xfail(reason="An unknown first letter can be left out.")
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +47,7 @@ def test_a_foreign_word_keeps_its_letters_alone_and_among_english(engine, name):
     assert name in words_on(engine, [*LETTER, f"The parcel was sent to {name} on Friday"])
 
 
-@pytest.mark.parametrize(
-    "word", ["Kɔkɔɔ", pytest.param("ɓangare", marks=DROPS_FIRST_LETTER), "хлѣбъ"]
-)
+@pytest.mark.parametrize("word", ["Tōkyō", "ſuch", "Ĕlion", "хлѣбъ", "рѫка"])
 def test_a_letter_outside_the_alphabet_lowers_confidence(engine, word):
     assert engine.recognize([crop_of(word, size=30)])[0].confidence < 0.9
 
