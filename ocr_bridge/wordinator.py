@@ -8,7 +8,8 @@ language.
 import copy
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -35,11 +36,15 @@ BEAM, THOROUGH_BEAM = 6, 12  # readings that the search keeps
 WEIGHT = 0.5
 UNLISTED_WORD, UNLISTED_LETTER, ODD_CASE, SIGN = 8.0, 1.5, 5.0, 2.0
 FOREIGN_LETTER = 4.0  # one that no language of the page uses
+RN_HEAD_START = 3.2  # over m, in a word that is commoner with it
 COMMONEST_WORD = math.log(100)
 # What `is_noise` asks of a line with no letter, with one or two, and with more.
 LEAST_EVIDENCE = (1.05, 0.96, 0.8)
 PALE = 0.4
 PAD = 0.1  # text heights, at each end of a word's box
+
+# The frames of each word that is overruled, and a new class for each of them.
+Mended = Iterator[tuple[slice, Classes]]
 
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 # No digit, and no script but Latin, Greek and Cyrillic.
@@ -69,15 +74,42 @@ class Wordinator:
     def tokens(self, frames: Frames, thorough: bool = False) -> list[list[Token]]:
         """Each line's. `thorough` also tries the listed words nearest to an illegible one."""
         self._twins.write_in(frames, self._script or "Latn", insist=bool(self._script))
-        lines, changed = best_tokens(frames, self.alphabet), False
-        for group in self._doubtful_groups(lines, frames) if self._languages != [] else ():
-            word = slice(group[0].start + 1, group[-1].end - 1)
-            read = " ".join(token.text for token in group)
+        lines = best_tokens(frames, self.alphabet)
+        if self._languages == []:  # No list speaks for this page.
+            return lines
+        for mend in (partial(self._by_lexicon, thorough=thorough), self._by_look):
+            if mended := list(mend(lines, frames)):
+                for word, path in mended:
+                    frames.path[word] = path
+                lines = best_tokens(frames, self.alphabet)
+        return lines
+
+    def _by_lexicon(self, lines: list[list[Token]], frames: Frames, thorough: bool) -> Mended:
+        for group in self._doubtful_groups(lines, frames):
+            word, read = _between_spaces(group), " ".join(token.text for token in group)
             if self._is_unbeatable(read, math.prod(token.chance for token in group)):
                 continue
             if path := self._better_reading(frames.chances[word], read, thorough):
-                frames.path[word], changed = path, True
-        return best_tokens(frames, self.alphabet) if changed else lines
+                yield word, path
+
+    def _by_look(self, lines: list[list[Token]], frames: Frames) -> Mended:
+        for token in chain.from_iterable(lines):
+            word = _between_spaces([token])
+            if "m" in token.text and (path := self._with_rn(frames.chances[word], token.text)):
+                yield word, path
+
+    def _with_rn(self, chances: np.ndarray, read: str) -> Classes:
+        """Where an r touches an n, the network is surer of an m than it should be."""
+        respelt = (read[:i] + "rn" + read[i + 1 :] for i, c in enumerate(read) if c == "m")
+        for text in respelt:
+            if not all(map(self._is_listed, _LETTERS.findall(text))):
+                continue
+            if (saving := self._cost(read) - self._cost(text)) > 0:
+                texts = [tuple(self.alphabet.encode(each)) for each in (read, text)]
+                (with_m, with_rn), paths = best_paths(chances, texts)
+                if with_rn * math.exp(WEIGHT * saving + RN_HEAD_START) > with_m:
+                    return tuple(paths[1].tolist())
+        return ()
 
     def _is_unbeatable(self, text: str, chance: float) -> bool:
         """Whether it would win even if all the other chances went to the commonest word."""
@@ -155,6 +187,10 @@ class Wordinator:
             cost += FOREIGN_LETTER * len(set(word) - self._letters - {"'"})
             cost += ODD_CASE * (not (word.isupper() or word[1:].islower() or len(word) == 1))
         return cost
+
+
+def _between_spaces(group: Sequence[Token]) -> slice:
+    return slice(group[0].start + 1, group[-1].end - 1)
 
 
 def _cased(word: str, like: str) -> str:

@@ -35,7 +35,6 @@ class PagePitch(Pitch):
     """For the lines of a page: each is first read at the stretch that suited those before it."""
 
     cramped = 0.42
-    stretch = 0.9
     aim = 0.31
     narrowest, widest = 0.8, 1.4
     memory = 0.8  # the weight that earlier lines keep with each new one

@@ -20,7 +20,7 @@ WESTERN_CLASSES, SPACE = len(Alphabet(LATIN)), Alphabet(LATIN).space
 # A word is doubtful if any of its frames is less sure than this of a letter.
 SURE_FRAME = 0.9
 # It is shown this many frames on each side of such a word, or it would take the cut for a letter.
-CONTEXT = 6
+CONTEXT = 12
 # A line with a letter that it lacks, read this surely, is no business of the Western recogniser.
 SURE_OTHER_LETTER = 0.9
 # The log-odds of the Western reading grow with the log of the ratio of the two networks' doubts,

@@ -64,6 +64,12 @@ def test_confident_words_codes_and_other_scripts_are_left_alone(steps, word):
     assert [token.text for token in read(*steps)] == [word]
 
 
+@pytest.mark.parametrize(("doubt", "word"), [(0.15, "Corner"), (0.01, "Comer")])
+def test_an_m_gives_way_to_rn_only_if_the_network_half_saw_it(doubt, word):
+    steps = (*"Co", {"m": 1 - doubt, "r": doubt}, {"": 1 - doubt, "n": doubt}, *"er")
+    assert [token.text for token in read(*steps)] == [word]
+
+
 def test_two_unlisted_words_are_not_joined():
     assert [token.text for token in read(*"Darul", {" ": 0.8, "": 0.2}, *"ehsan")] == [
         "Darul",
