@@ -6,7 +6,7 @@ from dropturk.quality.tallies import Tally
 
 # A job plans to make this share of the errors that its target allows, since its count of them is
 # only an estimate.
-PLANNED_ERRORS = 5 / 8
+PLANNED_ERRORS = 2 / 3
 # While it has made fewer, one label may be up to this many times as doubtful as the target allows.
 LEEWAY = 10
 # One label may use up this share of the errors that are still to spare.
