@@ -227,3 +227,12 @@ def test_a_finished_job_leads_to_a_field_run(manager, dataset, template, client)
     client.force_login(manager)
     shown = client.get(f"/jobs/{job.pk}/").text
     assert (f"/fields/{template.pk}/runs/new/" in shown, "Retrain" in shown) == (True, False)
+
+
+def test_a_value_with_an_unread_character_is_not_suggested(manager, dataset, template, monkeypatch):
+    _, values = add_form(dataset, 1)
+    found = changed(values, "site", "Ea\ufffdt Pier")
+    monkeypatch.setattr("dropturk.jobs.kinds.fields.find_values", lambda *_: found)
+    job, (worker,) = start(manager, dataset, template, 1)
+    [item] = lease(worker, job, 1).items
+    assert {value["field"] for value in item["values"]} == {v.field for v in values} - {"site"}

@@ -7,6 +7,7 @@ import msgspec
 
 from dropturk.accounts.privacy import barrier
 from dropturk.base.errors import Refused
+from dropturk.base.text import UNREAD_CHARACTER
 from dropturk.datasets.crops import data_url
 from dropturk.datasets.models import Origin, Page, Split
 from dropturk.field_models.serving import find_values, model_at
@@ -137,6 +138,8 @@ def _suggestions(job: Job, lease: Lease, read: ReadPage) -> list[Value]:
     if model and job.is_outside and barrier(model.privacy, pool=job.pool):
         model = None
     found = find_values(model, template.field_schema, [read], WORTH_SUGGESTING)
+    # One key would accept such a value, and it is never what the page says.
+    found = [value for value in found if UNREAD_CHARACTER not in value.text]
     if lease.task.state == Task.State.GOLD:  # Its label is the very thing that is asked.
         return found
     versions = Template.objects.filter(name=template.name).in_bulk()

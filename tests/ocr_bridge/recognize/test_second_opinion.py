@@ -39,7 +39,10 @@ def test_only_the_doubtful_words_are_read_again():
     doubt = {"d": 0.5, "o": 0.5}
     assert asked(*"a b c yy", doubt, *"xx e f g") == [" yydxx"]
     assert asked(doubt, *"ue a ", doubt) == ["due a d"]
-    assert asked(doubt, *"ue far more than just a few of the words further on", doubt) == ["due", " ond"]
+    assert asked(doubt, *"ue far more than just a few of the words further on", doubt) == [
+        "due",
+        " ond",
+    ]
     assert asked(*"all sure") == []
 
 
