@@ -34,7 +34,7 @@ def test_doubt_about_timing_is_no_doubt():
 
 
 def test_alternatives_add_up_every_path_to_a_text():
-    found = alternatives(chances_of(ALPHABET, *[{"a": 0.4, "": 0.6}] * 2), width=2)
+    found = alternatives(chances_of(ALPHABET, *[{"a": 0.4, "": 0.6}] * 2), width=12)
     chances = {ALPHABET.decode(classes): chance for classes, (chance, _) in found.items()}
     assert chances == pytest.approx({"a": 0.64, "": 0.36})
 

@@ -16,14 +16,14 @@ from ocr_bridge.train import calibrate
 from ocr_bridge.train.export import load_recognizer
 from ocr_bridge.train.losses import ctc_loss, fold_case
 from ocr_bridge.train.tiles import SIZE_STEPS, draw_targets, random_tile
-from tests.ocr_bridge.printing import crop_of, frames_of
+from tests.ocr_bridge.printing import chances_of, crop_of
 
 ALPHABET = Alphabet(LATIN)
 
 
 @pytest.mark.parametrize(("caseless", "accepted"), [(True, True), (False, False)])
 def test_a_caseless_label_in_capitals_accepts_lower_case(caseless, accepted):
-    logits = 30 * torch.tensor(frames_of(ALPHABET, *"Café"))[None]
+    logits = 30 * torch.tensor(chances_of(ALPHABET, *"Café"))[None]
     folded = fold_case(logits, torch.tensor([caseless]), torch.tensor(ALPHABET.case_pairs()))
     loss = ctc_loss(folded, torch.tensor([ALPHABET.encode("CAFÉ")]), torch.tensor([4]))
     assert (loss < 0.01) == accepted
