@@ -131,12 +131,9 @@ def best_tokens(frames: Frames, alphabet: Alphabet) -> list[list[Token]]:
     bounds = [frame for word in words for frame in (at[word.start() - 1], at[word.end()] + 1)]
     chances = np.exp(np.add.reduceat(doubts, bounds)[::2]).tolist() if words else []
     lines: list[list[Token]] = [[] for _ in frames.lines]
-    line = 0
     for word, chance, start, end in zip(words, chances, bounds[::2], bounds[1::2], strict=True):
         first, last = at[word.start()], at[word.end() - 1]
-        while first >= frames.lines[line].stop:
-            line += 1
-        lines[line].append(Token(word[0], chance, start, first, last, end))
+        lines[frames.line_at(first)].append(Token(word[0], chance, start, first, last, end))
     return lines
 
 
