@@ -107,6 +107,10 @@ def perform(model: type[W], pk: int, work: Callable[[W], object]) -> None:
             work(claimed)
     except (Refused, OcrError) as reason:
         finish(mine, Status.FAILED, message=str(reason))
+    except (SystemExit, KeyboardInterrupt):
+        # The process was told to stop. That is no fault of the work, which can resume at once.
+        give_back(mine, attempts=claimed.attempts - 1)
+        raise
     except Exception as error:
         if fault := lasting_fault(error):
             finish(mine, Status.FAILED, message=fault)

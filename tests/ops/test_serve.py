@@ -2,11 +2,16 @@ import os
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import httpx
 import pytest
+from django.core.files.base import ContentFile
 
+from dropturk.base.work import Status
+from dropturk.datasets.models import Document
 from tests.browser.server import Server
+from tests.factories import make_dataset, make_user
 from tests.ops.services import is_listening, wait_until
 
 
@@ -51,6 +56,26 @@ def test_the_server_runs_alone_on_loopback_heals_itself_and_stops_on_ctrl_c(tmp_
         assert_all_stop(server, signal.SIGINT)
         assert server.process.returncode == 0
         assert "Traceback" not in server.output
+
+
+def test_work_that_ctrl_c_interrupts_is_no_error_and_is_due_at_the_next_start(tmp_path, db):
+    server = Server(tmp_path / "home")
+    assert server.run("check").returncode == 0
+    with server.database():
+        document = Document.objects.create(
+            dataset=make_dataset(), uploader=make_user(), file=ContentFile(b"", "scan.png")
+        )
+        # As a named pipe, the file keeps the worker that reads it waiting until it is closed.
+        Path(document.file.path).unlink()
+        os.mkfifo(document.file.path)
+        with server:
+            pipe = wait_until(lambda: os.open(document.file.path, os.O_WRONLY | os.O_NONBLOCK))
+            assert_all_stop(server, signal.SIGINT)
+        os.close(pipe)
+
+        assert "error" not in server.output
+        document.refresh_from_db()
+        assert (document.status, document.attempts) == (Status.WAITING, 0)
 
 
 def test_nothing_outlives_a_killed_server(tmp_path):

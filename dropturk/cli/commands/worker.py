@@ -1,9 +1,10 @@
+import logging
 import os
 import warnings
 
 import click
 from celery.exceptions import SecurityWarning
-from celery.signals import setup_logging
+from celery.signals import setup_logging, worker_shutting_down
 from django.conf import settings
 from django.db import connections
 
@@ -29,6 +30,8 @@ def worker(queues: str, processes: int | None) -> None:
     start_django()
     connections.close_all()
     setup_logging.connect(lambda **_: None, weak=False)  # Keep Django's logging.
+    # Stopping the site also stops the processes that are busy, which Celery would report as lost.
+    worker_shutting_down.connect(lambda **_: logging.disable(logging.ERROR), weak=False)
     app.Worker(
         queues=queues.split(","),
         concurrency=processes or settings.WORKER_PROCESSES,
