@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from django.http import HttpRequest
 from django.urls import reverse
 
 from dropturk.accounts.models import Role, User
@@ -48,8 +47,8 @@ def items_for(user: User) -> list[NavItem]:
     return sorted(allowed, key=lambda item: item.order)
 
 
-def current_item(items: list[NavItem], request: HttpRequest) -> NavItem | None:
-    """The deepest item that the page lies under."""
-    above = [item for item in items if request.path.startswith(item.url)]
+def current_item(items: list[NavItem], path: str) -> NavItem | None:
+    """The deepest item that the path lies under."""
+    above = [item for item in items if path.startswith(item.url)]
     deepest = max(above, key=lambda item: len(item.url), default=None)
-    return None if deepest and deepest.url == "/" != request.path else deepest
+    return None if deepest and deepest.url == "/" != path else deepest

@@ -1,9 +1,14 @@
 """What every page shares."""
 
+import re
+
 import pytest
 
 from dropturk.accounts.models import Role
+from dropturk.accounts.privacy import Privacy
 from dropturk.web.navigation import items_for
+from tests.access.table import ROUTES
+from tests.access.world import World
 from tests.factories import make_user
 
 pytestmark = pytest.mark.django_db
@@ -20,6 +25,21 @@ def test_every_item_of_a_roles_menu_opens_and_is_marked(client, role):
         assert f'<a href="{item.url}" aria-current="page">' in response.text
         assert "no-store" in response["Cache-Control"]
         assert "unsafe" not in response["Content-Security-Policy"]
+
+
+def test_the_menu_marks_the_place_where_a_pages_breadcrumbs_begin(client):
+    world = World(Privacy.INTERNAL)
+    client.force_login(world.owner)
+    marked, first_crumbs = {}, {}
+    for route in ROUTES:
+        if "get" in route.methods and route.roles != "open" and not route.is_api:
+            html = getattr(client.get(route.url(world)), "content", b"").decode(errors="replace")
+            if crumb := re.search(r'class="crumbs">\s*<a href="(.+?)"', html):
+                menu = html.partition("<main")[0]
+                marked[route.name] = re.findall(r'href="([^"]+)" aria-current', menu)
+                first_crumbs[route.name] = [crumb[1]]
+    assert marked["review:queue"] == marked["review:gold"] == ["/jobs/"]
+    assert marked == first_crumbs
 
 
 def test_signed_out_a_page_leads_to_the_form_and_a_script_is_told(client):

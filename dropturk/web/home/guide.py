@@ -141,18 +141,28 @@ def prompts_for(user: User) -> Iterator[Prompt]:
 
 def clearance_prompts(user: User) -> Iterator[Prompt]:
     """Nothing here is asked of one person who works on their own uploads."""
-    if not Nda.objects.exists():
+    has_nda = Nda.objects.exists()
+    if not has_nda:
         if user.has_role(Role.ADMIN) and Pool.objects.filter(is_outside=False).exists():
             text = "No pool can do confidential work until there is an NDA to sign."
             yield Prompt(text, "Publish the NDA", "people:publish_nda")
     elif needs_signature(user):
         text = "Confidential work is closed to you until you sign the current NDA."
         yield Prompt(text, "Read and sign", "people:nda")
-    jobs = Job.objects.filter(pool__in=user.pools.all()).select_related("pool", "dataset")
-    is_asked = any(job.pool and needs_mfa(job.pool, job.dataset.privacy) for job in jobs)
-    if is_asked and not second_factors().filter(user=user).exists():
-        text = "Some of your work needs two-factor sign-in, with an app on your phone."
-        yield Prompt(text, "Turn it on", "mfa_activate_totp")
+    if prompt := second_factor_prompt(user, has_nda and not user.is_barred_from_nda):
+        yield prompt
+
+
+def second_factor_prompt(user: User, may_do_confidential_work: bool) -> Prompt | None:
+    """It goes by the person's pools, not their jobs, so that they are ready for the first job."""
+    strictest = Privacy.CONFIDENTIAL if may_do_confidential_work else Privacy.INTERNAL
+    asking = [pool for pool in user.pools.all() if needs_mfa(pool, strictest)]
+    if not asking or second_factors().filter(user=user).exists():
+        return None
+    pool = next((pool for pool in asking if pool.mfa == Pool.Mfa.ALWAYS), asking[0])
+    work = "All work" if pool.mfa == Pool.Mfa.ALWAYS else "Confidential work"
+    text = f"{work} for {pool} needs two-factor sign-in, with an app on your phone."
+    return Prompt(text, "Turn it on", "mfa_activate_totp")
 
 
 def needs_signature(user: User) -> bool:

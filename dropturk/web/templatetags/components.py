@@ -31,10 +31,12 @@ TONE_OF = {value: tone for tone, values in TONES.items() for value in values.spl
 
 
 @register.inclusion_tag("components/navigation.html", takes_context=True)
-def navigation(context: template.RequestContext) -> dict[str, object]:
+def navigation(context: template.RequestContext, under: str = "") -> dict[str, object]:
+    """`under` names the item to mark, for a page whose address lies in another area."""
     request = context["request"]
     items = items_for(request.user)
-    return {"items": items, "current": current_item(items, request), "user": request.user}
+    current = current_item(items, reverse(under) if under else request.path)
+    return {"items": items, "current": current, "user": request.user}
 
 
 @register.simple_tag(takes_context=True)

@@ -38,6 +38,23 @@ def test_a_team_is_told_what_stands_before_confidential_work(admin, manager, ann
     assert buttons(annotator)[:2] == ["Read and sign", "Turn it on"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "before_the_nda", "after_it"),
+    [
+        (Pool.Mfa.ALWAYS, True, True),
+        (Pool.Mfa.CONFIDENTIAL, False, True),
+        (Pool.Mfa.NEVER, False, False),
+    ],
+)
+def test_a_member_hears_of_two_factor_sign_in_before_the_first_job(
+    admin, annotator, rule, before_the_nda, after_it
+):
+    make_pool(annotator, mfa=rule)
+    assert ("Turn it on" in buttons(annotator)) == before_the_nda
+    actions.publish_nda(admin, "Tell nobody.")
+    assert ("Turn it on" in buttons(annotator)) == after_it
+
+
 def test_tiles_follow_the_roles(annotator):
     (tiles,) = tiles_for(annotator).values()
     assert [tile.step.title for tile in tiles] == ["Type the words"]

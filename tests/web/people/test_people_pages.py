@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dropturk.accounts import actions, pools
-from dropturk.accounts.models import Invitation, Role
+from dropturk.accounts.models import Invitation, Pool, Role, User
 from tests.factories import make_pool, make_user
 
 
@@ -50,6 +51,23 @@ def test_a_manager_adds_and_removes_members_and_sets_pay(client, manager, annota
 
 
 @pytest.mark.privacy
+def test_a_pools_page_says_why_members_are_not_ready(client, admin, pool):
+    def reasons():
+        return re.findall(r"<li>(.+?)[.,]", client.get(f"/pools/{pool.pk}/").text)
+
+    signer, other = make_user(Role.ANNOTATOR), make_user(Role.ANNOTATOR)
+    pool.members.set([signer, other])
+    without_mfa = "2 members have not turned on two-factor sign-in"
+    assert reasons() == ["There is no NDA to sign yet", without_mfa]
+    actions.sign_nda(signer, actions.publish_nda(admin, "Tell nobody."), "A signer")
+    assert reasons() == ["1 member has no signature on the current NDA", without_mfa]
+    Pool.objects.update(mfa=Pool.Mfa.NEVER)
+    User.objects.filter(pk=other.pk).update(is_active=False)
+    assert reasons() == ["1 account is switched off"]
+    pool.members.remove(other)
+    assert reasons() == []
+
+
 def test_people_read_the_exact_text_they_signed_and_only_their_own_signature(
     client, admin, annotator
 ):

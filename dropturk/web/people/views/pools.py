@@ -1,13 +1,13 @@
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts import invitations, pools
 from dropturk.accounts.links import site_of
-from dropturk.accounts.models import Invitation, Pool, Role, Signature
-from dropturk.accounts.privacy import Privacy, cleared_members
+from dropturk.accounts.models import Invitation, Nda, Pool, Role, Signature, User
+from dropturk.accounts.privacy import Privacy, cleared_members, needs_mfa
 from dropturk.web.access import Request, requires
 from dropturk.web.downloads import csv_download
 from dropturk.web.forms import posted, refusals
@@ -49,15 +49,29 @@ def create(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     pool = get_object_or_404(Pool, pk=pk, is_outside=False)
     may_change = Pool.objects.managed_by(request.user).contains(pool)
+    members = with_standing(pool.members.all())
     context = {
         "pool": pool,
-        "page": paginate(request, with_standing(pool.members.all())),
+        "page": paginate(request, members),
+        "lacking": what_members_lack(pool, members),
+        "has_nda": Nda.objects.exists(),
         "cleared": cleared_members(Privacy.CONFIDENTIAL, pool).count(),
         "invitations": newest(Invitation.objects.visible_to(request.user).filter(pools=pool)),
         "may_change": may_change,
         "admission_barrier": may_change and pools.admission_barrier(request.user, pool),
     }
     return render(request, "people/pool.html", context)
+
+
+def what_members_lack(pool: Pool, members: QuerySet[User]) -> dict[str, int]:
+    """How many of them each thing keeps from confidential work."""
+    counts = {
+        "switched_off": Count("pk", filter=Q(is_active=False)),
+        "unsigned": Count("pk", filter=Q(is_active=True, has_signed=False)),
+    }
+    if needs_mfa(pool, Privacy.CONFIDENTIAL):
+        counts["without_mfa"] = Count("pk", filter=Q(is_active=True, has_mfa=False))
+    return members.aggregate(**counts)
 
 
 @staff_only
