@@ -9,11 +9,13 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from dropturk.base.errors import Refused
+from dropturk.base.rows import update_rows
 from dropturk.datasets.models import Crop, CropQuerySet, Dataset, Flag, Origin
 from dropturk.predictions.models import Prediction, Prereading
 from dropturk.predictions.reading import CROPS_AT_A_TIME, read_some, save_predictions
 from dropturk.quality.tallies import confidence_band
 from dropturk.registry.models import OcrModel
+from ocr_bridge.scripts import script_of
 
 # The held-out words that the second model also reads, to be measured on.
 MOST_MEASURED = 1000
@@ -106,6 +108,8 @@ def _predictions_of(model: OcrModel | None) -> QuerySet[Prediction]:
 
 
 def _read_as(crops: QuerySet[Crop], predictions: QuerySet[Prediction]) -> None:
+    # Asked first, since the update takes them out of `crops`.
+    guessed = list(crops.filter(is_script_named=False).values_list("pk", flat=True))
     crops.update(
         reading=Coalesce(
             Subquery(predictions.values("text")[:1]), Value(""), output_field=TextField()
@@ -113,6 +117,9 @@ def _read_as(crops: QuerySet[Crop], predictions: QuerySet[Prediction]) -> None:
         confidence=Coalesce(Subquery(predictions.values("confidence")[:1]), 0.0),
         read_by=Subquery(predictions.values("model")[:1]),
     )
+    rows = Crop.objects.filter(pk__in=guessed).values_list("pk", "reading", "script")
+    moved = [Crop(pk=pk, script=new) for pk, text, old in rows if (new := script_of(text)) != old]
+    update_rows(moved, ["script"])
 
 
 def measure_second(plan: Prereading) -> None:

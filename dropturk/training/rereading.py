@@ -68,8 +68,7 @@ def _read_again(crops: QuerySet[Crop], model: OcrModel) -> None:
             # Reading takes a while, in which somebody may have been given the word.
             unchanged = Crop.objects.filter(_is_unseen(), pk=pk)
             unchanged.update(reading=reading.text, confidence=reading.confidence, read_by=model)
-            if script := script_of(reading.text):
-                unchanged.filter(script="").update(script=script)
+            unchanged.filter(is_script_named=False).update(script=script_of(reading.text))
 
 
 def _is_unseen() -> Q:

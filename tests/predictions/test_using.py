@@ -62,6 +62,14 @@ def test_predictions_are_kept_beside_ours_until_chosen_and_that_can_be_undone(
     assert readings(api) == ours
 
 
+def test_a_words_script_follows_the_reading_that_stands(api, dataset, import_file, preread):
+    ready_cut(dataset, ["one"])
+    import_file("a.csv", "file,text\none.png,один\n", use="suggestions")
+    assert api.list("crops")[0]["script"] == "Cyrl"
+    preread()
+    assert api.list("crops")[0]["script"] == "Latn"
+
+
 def test_suggestions_read_first_outlast_a_rereading_and_lose_nothing(
     api, dataset, import_file, preread, background
 ):
