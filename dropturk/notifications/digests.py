@@ -2,13 +2,15 @@
 
 import logging
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
+from django.db import transaction
 from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from dropturk.accounts.models import User
 from dropturk.notifications.actions import refresh
@@ -17,6 +19,8 @@ from dropturk.notifications.models import Mailbox, Notification
 # Someone who is in the site gets this long to read it there.
 GRACE = timedelta(minutes=10)
 AT_MOST_EVERY = timedelta(hours=1)
+# A mail server's replies from this code up are final. Those below it mean "try again later".
+PERMANENT_REFUSAL = 500
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +42,28 @@ def _send_digest(user: User) -> None:
     context = {"notifications": news, "site_url": settings.SITE_URL}
     letter = render_to_string("notifications/digest.txt", context)
     subject = f"DropTurk: {len(news)} notification{'s' * (len(news) > 1)}"
+    mail = EmailMessage(subject, letter, to=[user.email], headers={"Message-ID": _message_id(news)})
+    if code := _refusal_of(mail):
+        log.warning("The mail server refused the digest of user %s with code %s.", user.pk, code)
+        if code < PERMANENT_REFUSAL:
+            return
+    with transaction.atomic():
+        Notification.objects.filter(pk__in=[each.pk for each in news]).update(is_mailed=True)
+        Mailbox.objects.update_or_create(user=user, defaults={"mailed_at": timezone.now()})
+
+
+def _refusal_of(mail: EmailMessage) -> int | None:
+    """Send it. A refusal of this one mail is returned, so that it does not hold up the others."""
     try:
-        send_mail(subject, letter, None, [user.email])
-    except SMTPRecipientsRefused:  # Trying again would not help, and would hold up the others.
-        log.warning("The mail server refused the address of user %s.", user.pk)
-    Notification.objects.filter(pk__in=[each.pk for each in news]).update(is_mailed=True)
-    Mailbox.objects.update_or_create(user=user, defaults={"mailed_at": timezone.now()})
+        mail.send()
+    except SMTPRecipientsRefused as refusal:
+        return min(code for code, _ in refusal.recipients.values())
+    except SMTPDataError as refusal:
+        return refusal.smtp_code
+    return None
+
+
+def _message_id(news: list[Notification]) -> str:
+    """A crash just after sending repeats a digest. Mail systems know the repeat by this id."""
+    which = str([(each.pk, each.user_id, each.key) for each in news])
+    return f"<{salted_hmac('digest', which).hexdigest()}@{settings.SITE_HOST}>"

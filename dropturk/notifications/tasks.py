@@ -5,7 +5,8 @@ from django.core.cache import cache
 from dropturk.accounts.models import User
 from dropturk.notifications import actions, digests
 
-MAIL_LOCK, MAIL_SECONDS = "digests", 300
+MAIL_LOCK = "digests"
+MAIL_SECONDS = getattr(settings, "DIGEST_SECONDS", 300)
 
 
 def _refresh_everyone(*, with_work: bool) -> None:

@@ -1,10 +1,12 @@
 from datetime import timedelta
 from decimal import Decimal
-from smtplib import SMTPServerDisconnected
+from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPServerDisconnected
 
 import pytest
+from django.core.mail import EmailMessage
 from django.utils import timezone
 
+from dropturk.accounts.models import Role
 from dropturk.fields import rollout
 from dropturk.fields.models import FieldRun
 from dropturk.jobs.actions import pause_worker, resume_worker, steer_job
@@ -16,7 +18,7 @@ from dropturk.questions.actions import answer_question, ask
 from dropturk.training.models import Run
 from dropturk.workflows.retention import withdraw_document
 from tests.access.world import SECRET
-from tests.factories import make_page, make_pool
+from tests.factories import make_page, make_pool, make_user
 from tests.fields.helpers import finished_field_run
 from tests.jobs.crew import answer, record_of, start, take
 from tests.training.helpers import finished_run
@@ -109,10 +111,49 @@ def test_a_digest_waits_for_a_mail_server_that_is_down(annotator, job, send, mon
         raise SMTPServerDisconnected
 
     with monkeypatch.context() as patch:
-        patch.setattr("dropturk.notifications.digests.send_mail", fail)
+        patch.setattr(EmailMessage, "send", fail)
         with pytest.raises(SMTPServerDisconnected):
             send()
     assert list(send()) == [annotator.email]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "is_tried_again"),
+    [
+        (SMTPRecipientsRefused({"address": (450, b"Greylisted")}), True),
+        (SMTPRecipientsRefused({"address": (550, b"No such mailbox")}), False),
+        (SMTPDataError(451, b"Try later"), True),
+        (SMTPDataError(554, b"Refused"), False),
+    ],
+)
+def test_a_refused_digest_holds_up_nobody_else_and_is_tried_again_if_that_can_help(
+    job, send, monkeypatch, refusal, is_tried_again
+):
+    job.pool.members.add(make_user(Role.ANNOTATOR))
+    refused, really_send = [], EmailMessage.send
+
+    def refuse_the_first(mail):
+        if not refused:
+            refused.extend(mail.to)
+            raise refusal
+        really_send(mail)
+
+    monkeypatch.setattr(EmailMessage, "send", refuse_the_first)
+    assert len(send()) == 1
+    assert list(send()) == (refused if is_tried_again else [])
+
+
+def test_a_digest_that_a_crash_repeats_keeps_its_id(job, send, mailoutbox):
+    def message_id():
+        [mail] = mailoutbox
+        return mail.message()["Message-ID"]
+
+    send()
+    first = message_id()
+    Notification.objects.update(is_mailed=False)
+    Mailbox.objects.all().delete()
+    send()
+    assert message_id() == first
 
 
 def test_an_engineer_hears_of_a_field_run_and_of_withdrawn_data_in_service(
