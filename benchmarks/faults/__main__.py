@@ -2,9 +2,11 @@
 
 Eight simulated annotators work on two jobs over HTTP while documents are imported, scans read,
 exports built and two models trained. Scripts withdraw documents, upload zips of scans, have an
-outside model pre-read words and listen to a webhook. Faults come in an order fixed by the seed.
-Afterwards nobody helps: the only liberty taken is to put the clock forward for leases whose holder
-never got them.
+outside model pre-read words and listen to a webhook. They also start jobs that draw test samples,
+and change the model that reads the waiting words. Digests go to a mail server.
+
+Faults come in an order fixed by the seed. Afterwards nobody helps: the only liberty taken is to put
+the clock forward for leases whose holder never got them.
 """
 
 import json
@@ -30,6 +32,7 @@ from tqdm import tqdm
 
 from benchmarks.faults import checks, injuries
 from benchmarks.faults.integrations import Integrations, integrations
+from benchmarks.faults.mail import Digests, mail_server
 from benchmarks.faults.traffic import Traffic
 from dropturk.base.work import UNFINISHED
 from dropturk.jobs.dispatch import LEASE_TIME
@@ -39,13 +42,17 @@ from tests.ops import services
 
 SETUPS = {"embedded": injuries.embedded, "services": injuries.with_services}
 WORDS_A_FAULT = 20
+DIGESTS_A_FAULT = 2
 FAULTS_A_ROUND = 4
 RECOVERY_SECONDS = 400
 
 
 def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> dict[str, Counter]:
     rng = random.Random(seed)
-    with SETUPS[setup](rng) as (server, faults):
+    with (
+        mail_server() as digests,
+        SETUPS[setup](rng, DROPTURK_EMAIL_URL=digests.url) as (server, faults),
+    ):
         plan = list(islice(cycle(faults), count))
         rng.shuffle(plan)
         traffic = Traffic(server.url, WORDS_A_FAULT * count)
@@ -55,6 +62,7 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
             ThreadPoolExecutor(1) as office,
         ):
             try:
+                digests.await_some(traffic.jobs[0], DIGESTS_A_FAULT * count)
                 people = [crowd.submit(traffic.label, each) for each in traffic.annotators]
                 people.append(crowd.submit(traffic.watch_exports))
                 runs = [traffic.train, scripts.learn_fields] if trains else []
@@ -71,7 +79,7 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
                 traffic.calm.set()
                 for errand in errands:
                     errand.result(RECOVERY_SECONDS)
-                await_recovery(scripts)
+                await_recovery(traffic, scripts, digests)
             finally:
                 traffic.over.set()
                 keep_log(server, logs, setup)
@@ -83,8 +91,10 @@ def run(setup: str, count: int, seed: int, trains: bool, logs: Path | None) -> d
             "answers": Answer.objects.count(),
             "requests_retried": traffic.retries,
             "background_jobs_done": checks.work_in("done"),
+            "digests": len(digests.awaited),
+            "digests_sent_again_under_one_id": digests.sent_again(),
         }
-        found = checks.findings(server, traffic) | scripts.findings()
+        found = checks.findings(server, traffic) | scripts.findings() | digests.findings()
         for failure in checks.failures():
             click.echo(failure, err=True)
     return {"faults": Counter(plan), "load": Counter(load), "found": Counter(found)}
@@ -96,13 +106,18 @@ def is_up(traffic: Traffic) -> bool:
     return False
 
 
-def await_recovery(scripts: Integrations) -> None:
+def await_recovery(traffic: Traffic, scripts: Integrations, digests: Digests) -> None:
     connection.close()  # PostgreSQL may have restarted under it.
     held = AnswerSlot.objects.filter(is_wanted=True, holder__isnull=False)
     held.update(free_at=F("free_at") - LEASE_TIME)
     deadline = time.monotonic() + RECOVERY_SECONDS
-    unfinished = partial(checks.work_in, *UNFINISHED)
-    left = checks.open_tasks, unfinished, scripts.unerased_documents, scripts.unheard_events
+    left = (
+        partial(checks.open_tasks, traffic),
+        partial(checks.work_in, *UNFINISHED),
+        scripts.unerased_documents,
+        scripts.unheard_events,
+        digests.unsent,
+    )
     while any(count() for count in left) and time.monotonic() < deadline:
         time.sleep(0.5)
 

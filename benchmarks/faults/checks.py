@@ -40,8 +40,8 @@ def failures() -> Iterator[str]:
             yield from (f"{model.__name__} {row.pk}: {row.message}" for row in failed)
 
 
-def open_tasks() -> int:
-    return Task.objects.filter(state=Task.State.OPEN).count()
+def open_tasks(traffic: Traffic) -> int:
+    return Task.objects.filter(job__in=traffic.jobs, state=Task.State.OPEN).count()
 
 
 def findings(server: Server, traffic: Traffic) -> dict[str, int]:
@@ -66,7 +66,7 @@ def findings(server: Server, traffic: Traffic) -> dict[str, int]:
     return {
         "lost": len(acknowledged - stored.keys()),
         "duplicated": stored.total() - len(stored) + twice.count(),
-        "stranded": open_tasks()
+        "stranded": open_tasks(traffic)
         + Task.objects.filter(unlabelled | Q(unanswered, state=Task.State.REVIEW)).count(),
         "over_limit": votes.filter(too_many).count(),
         "differences": sum(len(differences(dataset)) for dataset in Dataset.objects.all()),
@@ -121,7 +121,7 @@ def broken_models(traffic: Traffic) -> int:
         content = traffic.office.http.get(reverse("models:download", args=[model.pk])).content
         return is_whole(content) and model.comparisons.filter(status=Status.DONE).exists()
 
-    trained = OcrModel.objects.own().exclude(pk=traffic.live_model)
+    trained = OcrModel.objects.own().exclude(parent=None)
     return abs(len(trained) - Run.objects.count()) + sum(not is_complete(m) for m in trained)
 
 

@@ -27,8 +27,8 @@ Faults = dict[str, Callable[[], object]]
 
 
 @contextmanager
-def embedded(rng: random.Random) -> Iterator[tuple[Server, Faults]]:
-    with installation(**IMPATIENT) as server:
+def embedded(rng: random.Random, **env: str) -> Iterator[tuple[Server, Faults]]:
+    with installation(**env, **IMPATIENT) as server:
         files = server.home / "files"
         files.symlink_to(files.rename(server.home / "disk"))
         faults: Faults = {
@@ -40,10 +40,10 @@ def embedded(rng: random.Random) -> Iterator[tuple[Server, Faults]]:
 
 
 @contextmanager
-def with_services(rng: random.Random) -> Iterator[tuple[Server, Faults]]:
+def with_services(rng: random.Random, **env: str) -> Iterator[tuple[Server, Faults]]:
     with ExitStack() as stack:
         database = stack.enter_context(postgresql())
-        env = stack.enter_context(services.redis()) | stack.enter_context(services.s3())
+        env |= stack.enter_context(services.redis()) | stack.enter_context(services.s3())
         relay = stack.enter_context(Relay(env["DROPTURK_S3_ENDPOINT_URL"]))
         env |= {"DROPTURK_DATABASE_URL": database.url, "DROPTURK_S3_ENDPOINT_URL": relay.url}
         server = stack.enter_context(installation(**env, **IMPATIENT))

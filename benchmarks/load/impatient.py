@@ -3,3 +3,4 @@
 from dropturk.config.settings import *  # noqa: F403
 
 WORK_PATIENCE_SECONDS = 6
+DIGEST_SECONDS = 2
