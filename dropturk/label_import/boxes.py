@@ -1,8 +1,9 @@
 """Comparing the boxes, lines and regions of a file with those that its page already has."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import cast
 
 from dropturk.datasets.layouts import regions_of
@@ -19,6 +20,10 @@ from ocr_bridge.page import Box, Quad, Word
 TWIN_WITHIN = 1.5
 # Boxes are rivals for the same ink when this much of either lies in the other.
 RIVAL_SHARE = 0.5
+# With this much of a box in other boxes, the rest is taken for margin.
+COVERED_SHARE = 0.8
+# A crop with one of these flags is no word's box.
+NO_WORD = (Flag.BLANK, Flag.BAD_CROP)
 
 
 def numbered(labels: LabelledPage, in_lines: bool) -> list[tuple[Word, bool]]:
@@ -42,12 +47,20 @@ def rivals(boxes: list[Word], crops: list[Crop]) -> list[list[Crop]]:
     return [[crops[index] for index in row.nonzero()[0]] for row in rivalry]
 
 
-def twins(boxes: list[Word], rivals_of: list[list[Crop]]) -> list[Crop | None]:
-    """The crop that each box already is, if any. No crop is two boxes' twin."""
+def twins(
+    boxes: list[Word], rivals_of: list[list[Crop]], kept: Collection[Crop] = ()
+) -> list[Crop | None]:
+    """The crop that each box already is, if any. No crop is two boxes' twin.
+
+    A labelled crop in `kept` cannot be redrawn, so it is also the twin of a rival with its text.
+    """
     found: list[Crop | None] = []
     taken = set()
     for box, crops in zip(boxes, rivals_of, strict=True):
-        twin = next((crop for crop in crops if crop not in taken and _is_twin(crop, box)), None)
+        free = [crop for crop in crops if crop not in taken]
+        same_place = (crop for crop in free if _is_twin(crop, box))
+        same_text = (crop for crop in free if crop in kept and crop.label.text == box.text != "")
+        twin = next(chain(same_place, same_text), None)
         found.append(twin)
         taken.add(twin)
     return found
@@ -59,6 +72,15 @@ def _is_twin(crop: Crop, box: Word) -> bool:
         [(max(x, 0), max(y, 0)) for x, y in q] for q in (cast(Quad, crop.quad), box.quad)
     )
     return max(map(math.dist, ours, theirs)) <= TWIN_WITHIN
+
+
+def is_covered(box: Word, crops: list[Crop]) -> bool:
+    """Whether these crops hold all of a box's text, so that leaving it out leaves no word bare."""
+    worded = [crop for crop in crops if not is_labelled(crop) or crop.label.flag not in NO_WORD]
+    worded.sort(key=lambda crop: (crop.line, crop.position))
+    if box.text and box.text == " ".join(crop.label.text for crop in worded if is_labelled(crop)):
+        return True
+    return overlaps([box.box], [cast(Box, crop.box) for crop in worded])[0].sum() >= COVERED_SHARE
 
 
 def changes_layout(page: Page, crops: Sequence[Crop], labels: LabelledPage) -> bool:

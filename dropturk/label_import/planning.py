@@ -104,12 +104,14 @@ class Planner:
         old = list(page.crops.current().select_related("label").order_by("pk"))
         self._suggested = stored_predictions(self.options, old)
         rivals_of = boxes.rivals([box for box, _ in filed], old)
-        twins = boxes.twins([box for box, _ in filed], rivals_of)
         staying = {crop for crop in old if self._is_protected(crop)}
+        twins = boxes.twins([box for box, _ in filed], rivals_of, staying)
         in_the_way = staying - set(twins)
         staying.update(filter(None, twins))
 
         plan, entries = Plan(page=page), []
+        # Crops that stay instead of one of the file's boxes. They take its place in the order.
+        stand_ins = []
         # No page format has a box for a blank crop, so its absence from the file says nothing.
         displaced = {crop for crop in old if whole and not _is_blank(crop)}
         for position, ((box, is_line), rivals, twin) in enumerate(
@@ -118,7 +120,12 @@ class Planner:
             if not twin and in_the_way.intersection(rivals):
                 self.report.count(Outcome.KEPT)
                 staying.update(rivals)
-                whole = False
+                whole = whole and boxes.is_covered(box, rivals)
+                stand_ins += [
+                    Entry("", crop=crop, box=box, position=position)
+                    for crop in rivals
+                    if crop not in twins
+                ]
                 continue
             displaced.update(rivals)
             flag = Flag.UNREADABLE if gave_up and not box.text else ""
@@ -131,7 +138,7 @@ class Planner:
         if boxes.changes_layout(page, old, labels):
             plan.regions = labels.regions
         if plan.regions or any(entry.crop is None for entry in entries):
-            plan.reordered = _reordered(entries, set(old) - set(plan.retired))
+            plan.reordered = _reordered(entries + stand_ins, set(old) - set(plan.retired))
         self.report.count(Outcome.BOXES_RETIRED, len(plan.retired))
         self.report.count(Outcome.REPLACED, sum(map(_has_label, plan.retired)))
         self.report.count(Outcome.PAGES_COMPLETED, plan.completes)

@@ -27,6 +27,8 @@ from tests.label_import.helpers import current, ready_cut, scan
 
 # The boxes of the first two words that the factory puts on a page, and one inside the first.
 FIRST, SECOND, INNER = "6,8,190,8,190,44,6,44", "6,64,190,64,190,100,6,100", "9,9,90,9,90,40,9,40"
+# A box around the first word, which fills three fifths of it.
+TALL = "0,0,199,0,199,56,0,56"
 
 
 def test_a_preview_shows_each_crop_with_its_text_and_writes_nothing(manager, dataset, preview):
@@ -126,7 +128,29 @@ def test_a_box_does_not_displace_a_word_that_a_person_labelled(dataset, bring):
     scan(dataset, "typed", None)
     bring({"scan.txt": f"{INNER},other\n{SECOND},new"})
     assert current() == ["typed", "new"]
-    assert not Page.objects.get().is_complete
+    assert Page.objects.get().is_complete
+
+
+@pytest.mark.parametrize(
+    ("typed", "filed", "outcome", "is_complete"),
+    [
+        ("Total", f"{INNER},Total", Outcome.SAME, True),
+        ("Total", f"{TALL},Total", Outcome.SAME, True),
+        ("Totol", f"{INNER},Total", Outcome.KEPT, True),
+        ("Total", f"{TALL},Total due", Outcome.KEPT, False),
+        (Flag.BAD_CROP, f"{INNER},Total", Outcome.KEPT, False),
+    ],
+)
+def test_a_word_typed_in_another_box_completes_its_page_if_that_box_holds_it_all(
+    dataset, bring, typed, filed, outcome, is_complete
+):
+    page = scan(dataset, typed, None)
+    files = {"scan.txt": f"{filed}\n9,66,90,66,90,98,9,98,next"}
+    assert bring(files).counts[outcome] == 1
+    in_order = page.crops.current().order_by("line", "position")
+    assert [crop.label.text or crop.label.flag for crop in in_order] == [typed, "next"]
+    assert Page.objects.get().is_complete == is_complete
+    assert not bring(files).changes_anything
 
 
 @pytest.mark.parametrize(
