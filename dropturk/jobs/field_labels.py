@@ -14,7 +14,7 @@ import msgspec
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from dropturk.base.errors import Refused
-from dropturk.base.text import transcription
+from dropturk.base.text import UNREAD_CHARACTER, transcription
 from dropturk.datasets.models import Crop, Origin, Page, Split
 from dropturk.jobs.models import Decision, FieldDecision, Task, Template
 from ocr_bridge.fields.schema import Schema, Value
@@ -64,6 +64,11 @@ def checked(schema: Schema, values: Sequence[Value], size: tuple[int, int]) -> l
             box = left, top, min(box[2], size[0]), min(box[3], size[1])
             if box[2] < left or box[3] < top:
                 raise Refused(f"The box of a value of “{value.field}” is not on the page.")
+        if UNREAD_CHARACTER in value.text:
+            raise Refused(
+                f"A value of “{value.field}” has “{UNREAD_CHARACTER}”, which stands for a "
+                "character that could not be read. Type the real one."
+            )
         if text := transcription(value.text):
             result.append(Value(value.field, text, box))
     return result

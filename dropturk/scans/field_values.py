@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
-from dropturk.base.text import transcription
+from dropturk.base.text import UNREAD_CHARACTER, transcription
 from dropturk.datasets.models import Origin
 from dropturk.field_models.models import ScanTemplate
 from dropturk.field_models.serving import find_in_shadow, find_values, model_for_scan
@@ -163,8 +163,11 @@ def share_with_donation(scan: Scan) -> None:
     if not (template := scan.field_template):
         return
     corrections = scan.field_corrections or {}
-    is_checked = set(template.field_schema.names) <= corrections.keys()
-    corrected = [value for value in values_of(scan) if value.field in corrections]
+    # The owner may keep a value with an unread character, but that field is not fit to learn from.
+    values = values_of(scan)
+    checked = corrections.keys() - {v.field for v in values if UNREAD_CHARACTER in v.text}
+    is_checked = set(template.field_schema.names) <= checked
+    corrected = [value for value in values if value.field in checked]
     FieldDecision.objects.bulk_create(
         FieldDecision(
             page=pages[source.number],

@@ -236,3 +236,13 @@ def test_a_value_with_an_unread_character_is_not_suggested(manager, dataset, tem
     job, (worker,) = start(manager, dataset, template, 1)
     [item] = lease(worker, job, 1).items
     assert {value["field"] for value in item["values"]} == {v.field for v in values} - {"site"}
+
+
+def test_nobody_can_store_a_value_with_an_unread_character(manager, dataset, template):
+    page, values = add_form(dataset, 1)
+    unmended = changed(values, "site", "Ea\ufffdt Pier")
+    job, (worker,) = start(manager, dataset, template, 1)
+    answer(worker, job, unmended)
+    assert not job.answers.exists()
+    with pytest.raises(Refused, match=r"“site” has .* Type the real one"):
+        review.decide(manager, template, page, unmended)

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import msgspec
 import pytest
 from django.core.exceptions import PermissionDenied
 
@@ -96,5 +97,10 @@ def test_a_donors_corrections_fill_in_the_page_and_once_checked_are_a_label(
     field_values.correct(owner, bakery, checked)
     assert label_of(template, page).origin == Origin.SUGGESTED
     assert list(examples.labelled(manager, template, [dataset])) == [page]
+
+    unread = msgspec.structs.replace(values[0], text="Bak\ufffdry")
+    field_values.correct(owner, bakery, {unread.field: [unread]})
+    assert label_of(template, page) is None
+    assert unread.field not in {value["field"] for value in FieldDecision.objects.get().values}
     withdraw_donation(owner, bakery)
     assert not FieldDecision.objects.exists()

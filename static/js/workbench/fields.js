@@ -134,6 +134,11 @@ const commands = {
   leave: () => $(".commands button").focus(),
   save() {
     if (found.length) pick(found[offered]);
+    const unread = entries.findIndex(({ text }) => text.includes("\ufffd"));
+    if (unread >= 0) {
+      select(unread);
+      return bench.remark("“\ufffd” stands for a character that could not be read. Type the real one.");
+    }
     const unseen = entries.findIndex((entry) => !entry.isSeen && (entry.confidence < 0.9 || !entry.text));
     if (unseen >= 0 && !isWarned) {
       isWarned = true;
