@@ -1,11 +1,12 @@
 import io
 
 import pytest
+from django.urls import reverse
 from PIL import Image
 
 from dropturk.accounts.models import Role
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import CropImage, Flag
+from dropturk.datasets.models import Crop, CropImage, Flag
 from tests.factories import make_page, make_pool, make_user
 from tests.jobs.crew import answer, assert_consistent, label_of, start
 
@@ -51,6 +52,38 @@ def test_a_foreign_word_goes_to_a_pool_that_reads_its_script(dataset, crop):
     job, (reader,) = start(dataset, pool=pool_reading("Cyrl"), overlap=1)
     answer(reader, job, "Итого")
     assert (label_of(crop).text, label_of(crop).flag) == ("Итого", "")
+
+
+@pytest.mark.parametrize(
+    ("pool_reads", "guess", "confidence", "is_asked"),
+    [
+        ("Latn", "Cyrl", 0.6, True),
+        ("Cyrl", "Latn", 0.6, True),
+        ("Latn", "Cyrl", 0.99, False),
+        ("Jpan", "Hani", 0.99, True),
+        ("Kore", "Hang", 0.99, True),
+    ],
+)
+def test_only_a_sure_reading_keeps_a_word_from_a_pool(
+    dataset, crop, pool_reads, guess, confidence, is_asked
+):
+    [other] = make_page(dataset, ["word"], confidence=confidence).crops.all()
+    Crop.objects.filter(pk=other.pk).update(script=guess)
+    job, _ = start(dataset, pool=pool_reading(pool_reads))
+    assert job.tasks.filter(crop=other).exists() == is_asked
+
+
+def test_the_manager_is_told_of_words_that_are_left_to_other_pools(client, manager, dataset, crop):
+    make_page(dataset, ["Итого"], confidence=0.99).crops.update(script="Cyrl")
+    job, (worker,) = start(dataset, pool=pool_reading("Latn"), overlap=1)
+    answer(worker, job)
+    with pytest.raises(Refused, match="does not read"):
+        start(dataset, pool=job.pool)
+    client.force_login(manager)
+    notice = f"{reverse('jobs:new_words', args=[job.pk])}?latest"
+    assert "1 unlabelled word in a script" in client.get(notice).text
+    start(dataset, pool=pool_reading("Cyrl"))
+    assert "script" not in client.get(notice).text
 
 
 @pytest.mark.parametrize("flag", [Flag.BLANK, Flag.UNREADABLE, Flag.BAD_CROP])

@@ -5,6 +5,7 @@ from dropturk.jobs.actions.ending import archive_job, delete_job, end_job, why_n
 from dropturk.jobs.actions.jobs import (
     add_new_words,
     change_workforce,
+    count_left_to_other_pools,
     count_new_words,
     create_job,
     dismiss_alert,
@@ -26,6 +27,7 @@ __all__ = [
     "allow_new_practice",
     "archive_job",
     "change_workforce",
+    "count_left_to_other_pools",
     "count_new_words",
     "create_job",
     "delete_job",

@@ -19,7 +19,7 @@ from dropturk.jobs.dispatch.screening import screen
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, AnswerSlot, Job, JobTotals, Template
 from dropturk.jobs.models.answers import LONG_AGO
-from dropturk.jobs.outcomes.filling import fill, unasked
+from dropturk.jobs.outcomes.filling import fill, left_to_other_pools, unasked
 from dropturk.jobs.outcomes.gold import stock_gold
 from dropturk.jobs.outcomes.ledger import lock_outcomes, open_job
 
@@ -51,6 +51,8 @@ def create_job(
     JobTotals.objects.create(job=job)
     with open_job(job) as ledger:
         if not (added := fill(ledger, job, limit)):
+            if count_left_to_other_pools(job):
+                raise Refused(f"What is left to label is in scripts that {pool} does not read.")
             raise Refused("Everything in this data set is labelled or already in a job.")
         stock_gold(job)
     screen(job, job.tasks.all())
@@ -65,6 +67,10 @@ def create_job(
 
 def count_new_words(job: Job) -> int:
     return 0 if job.ended_at else unasked(job).count()
+
+
+def count_left_to_other_pools(job: Job) -> int:
+    return 0 if job.ended_at else left_to_other_pools(job).count()
 
 
 @transaction.atomic

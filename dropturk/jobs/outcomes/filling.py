@@ -3,6 +3,7 @@
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Random, RowNumber
 
+from dropturk.accounts.models import Script
 from dropturk.base.rows import insert_from
 from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, Document, Flag, Label, Page
@@ -14,6 +15,8 @@ from dropturk.jobs.outcomes.sampling import draw_test_sample
 
 # With doubtful words first, each repeat of one reading counts as this much more confident.
 REPEAT_PENALTY = 0.1
+# The confidence from which a model's reading decides which pools are offered a word.
+SURE_OF_SCRIPT = 0.9
 
 
 def documents_of(job: Job) -> QuerySet[Document]:
@@ -48,10 +51,34 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
         # A pool gets the scripts it reads, even where another pool has flagged them as foreign.
         gave_up = Exists(tasks.filter(job__pool=job.pool, flag=Flag.NON_ENGLISH))
         foreign = Q(~gave_up, label__flag=Flag.NON_ENGLISH, script__in=scripts)
-        wanted = (wanted & Q(script__in=["", *scripts])) | foreign
+        wanted = (wanted & ~_is_beyond(scripts)) | foreign
         documents = documents_of(job)
     crops = Crop.objects.current().filter(wanted, document__in=documents)
     return crops.filter(~Exists(tasks.filter(taken)))
+
+
+def left_to_other_pools(job: Job) -> QuerySet[Crop]:
+    """The words that need a label and are in no job, but are not in a script of this job's pool."""
+    kind = KINDS[job.template.kind]
+    if kind.is_about_pages or not (kind.gives_text and job.pool and job.pool.scripts):
+        return Crop.objects.none()
+    asked = Task.objects.unfinished().filter(crop=OuterRef("pk"))
+    documents = documents_of(job).filter(summaries.may_lack_labels())
+    return Crop.objects.current().filter(
+        _is_beyond(job.pool.scripts), ~Exists(asked), document__in=documents, label=None
+    )
+
+
+def _is_beyond(scripts: list[str]) -> Q:
+    """Words that are known to be in a script that the readers of `scripts` cannot type.
+
+    A model that misreads a word often takes it for another script, so it is believed only where it
+    is sure, and only about a script that a pool can be given. People flag the rest.
+    """
+    read = {*scripts, Script.CHINESE} if Script.JAPANESE in scripts else set(scripts)
+    named = Q(is_script_named=True) & ~Q(script__in=scripts)
+    others = [script for script in Script.values if script not in read]
+    return named | Q(is_script_named=False, script__in=others, confidence__gte=SURE_OF_SCRIPT)
 
 
 def fill(ledger: Ledger, job: Job, limit: int | None = None) -> int:

@@ -122,7 +122,11 @@ def new_words(request: Request, job: int) -> HttpResponse:
         return redirect("jobs:detail", job)
     is_worth_counting = "latest" not in request.GET or has_new_words(found)
     count = actions.count_new_words(found) if is_worth_counting else 0
-    return render(request, "jobs/_new_words.html", {"job": found, "count": count, "unit": unit})
+    # A finished job must not pass for a finished data set. By then few documents are left to count.
+    is_finished = found.progress.done == found.progress.tasks
+    foreign = actions.count_left_to_other_pools(found) if is_worth_counting or is_finished else 0
+    context = {"job": found, "count": count, "foreign": foreign, "unit": unit}
+    return render(request, "jobs/_new_words.html", context)
 
 
 @require_POST
