@@ -218,6 +218,11 @@ class PageLayout(models.Model):
         return f"Layout of page {self.pk}"
 
 
+def is_test_sample(path: str = "") -> Q:
+    """Matches the crops that models are scored on. `path` leads to the crop, as in "crop__"."""
+    return Q(**{f"{path}split": Split.TEST, f"{path}is_spare": False})
+
+
 class CropQuerySet(models.QuerySet["Crop"]):
     def current(self) -> "CropQuerySet":
         return self.filter(is_retired=False)
@@ -226,12 +231,11 @@ class CropQuerySet(models.QuerySet["Crop"]):
         return self.filter(document__in=Document.objects.visible_to(user))
 
     def test_samples(self) -> "CropQuerySet":
-        """Those that models are scored on."""
-        return self.filter(split=Split.TEST, is_spare=False)
+        return self.filter(is_test_sample())
 
     def not_blind(self) -> "CropQuerySet":
-        """Those that a model may vote on."""
-        return self.filter(Q(split=Split.TRAIN) | Q(is_spare=True), is_drift_sample=False)
+        """Those that a model may vote on. `Crop.is_blind` asks the same of one loaded crop."""
+        return self.filter(~is_test_sample(), is_drift_sample=False)
 
 
 class Crop(models.Model):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
-from dropturk.datasets.models import Dataset, Flag, Label, Origin, Split
+from dropturk.datasets.models import Dataset, Flag, Label, Origin, Split, is_test_sample
 
 CASE_SAMPLE = 2000
 LEAST_CASED = 30
@@ -25,7 +25,7 @@ def independent(labels: QuerySet[Label]) -> QuerySet[Label]:
 def for_scoring(user: User, datasets: Iterable[Dataset]) -> QuerySet[Label]:
     """The test samples' labels, which no model has suggested, voted on or learnt from."""
     return with_text(independent(Label.objects.visible_to(user))).filter(
-        crop__split=Split.TEST, crop__is_spare=False, crop__document__dataset__in=datasets
+        is_test_sample("crop__"), crop__document__dataset__in=datasets
     )
 
 

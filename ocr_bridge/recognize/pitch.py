@@ -4,7 +4,9 @@ The network takes one step, a frame, for every four columns. Cramped writing lea
 frames for its letters, and wide type makes it take steps that it does not need.
 """
 
-from itertools import pairwise
+import numpy as np
+
+from ocr_bridge.recognize.ctc import firing_frames
 
 ROOMY = 0.3  # letters to a frame, to which cramped writing is widened
 
@@ -15,14 +17,15 @@ class Pitch:
     cramped = 0.36  # letters to a frame
     stretch = 1.0
 
-    def observe(self, path: list[int]) -> float | None:
+    def observe(self, path: np.ndarray) -> float | None:
         """Given a reading at `stretch`, the stretch at which to read again if it was cramped."""
-        fires = [i for i, (before, now) in enumerate(pairwise([0, *path])) if now and now != before]
+        fires = firing_frames(path)
         if len(fires) < 4:
             return None
         # A letter that repeats counts double, since only a blank frame keeps it from merging.
-        repeats = sum(path[one] == path[other] for one, other in pairwise(fires))
-        frames, stretch = fires[-1] - fires[0], self.stretch
+        letters = path[fires]
+        repeats = int(np.count_nonzero(letters[1:] == letters[:-1]))
+        frames, stretch = int(fires[-1] - fires[0]), self.stretch
         density = (len(fires) - 1 + repeats) / frames
         self._learn(density * stretch, frames)
         return stretch * density / ROOMY if density > self.cramped else None

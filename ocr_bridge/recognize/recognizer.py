@@ -78,7 +78,7 @@ class Recognizer:
         """The strip that was read in the end, and its logits."""
         strip = to_strip(crop, self.manifest.stretch * pitch.stretch)
         logits = _run(self._session, strip)
-        if wider := pitch.observe(logits.argmax(1).tolist()):
+        if wider := pitch.observe(logits.argmax(1)):
             strip = to_strip(crop, self.manifest.stretch * wider)
             logits = _run(self._session, strip)
         return strip, logits

@@ -1,5 +1,7 @@
 """Which words on the test side are typed with no model's help, and what a job learns from them."""
 
+from itertools import product
+
 import pytest
 
 from dropturk.datasets.models import Crop, Origin, Split
@@ -95,3 +97,11 @@ def test_gold_shows_it_too_but_a_word_that_the_model_voted_on_does_not(dataset):
     answer(first, job, count=10)
     assert 0 < job.progress.repeats == first.worker_records.get().gold_asked
     assert_consistent(job)
+
+
+def test_the_database_and_a_loaded_crop_agree_on_what_is_blind(dataset):
+    kinds = list(product(Split, [False, True], [False, True]))
+    for crop, kind in zip(held_out(dataset, len(kinds)).crops.all(), kinds, strict=True):
+        crop.split, crop.is_spare, crop.is_drift_sample = kind
+        crop.save()
+    assert set(Crop.objects.not_blind()) == {c for c in Crop.objects.all() if not c.is_blind}

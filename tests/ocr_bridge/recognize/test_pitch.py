@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 
 from ocr_bridge.recognize.pitch import ROOMY, PagePitch, Pitch
 
 
 def path_with(frames_a_letter, letters=(1, 2)):
-    return [step for letter in letters * 6 for step in (letter, *[0] * (frames_a_letter - 1))]
+    return np.concatenate([[letter, *[0] * (frames_a_letter - 1)] for letter in letters * 6])
 
 
 def test_a_cramped_crop_is_read_again_and_changes_nothing_for_the_next():
