@@ -17,6 +17,7 @@ from dropturk.base.errors import Refused
 from dropturk.base.text import UNREAD_CHARACTER, transcription
 from dropturk.datasets.models import Crop, Origin, Page, Split
 from dropturk.jobs.models import Decision, FieldDecision, Task, Template
+from ocr_bridge.fields.alignment import with_a_place
 from ocr_bridge.fields.schema import Schema, Value
 from ocr_bridge.page import Page as ReadPage
 from ocr_bridge.page import Word
@@ -72,6 +73,15 @@ def checked(schema: Schema, values: Sequence[Value], size: tuple[int, int]) -> l
         if text := transcription(value.text):
             result.append(Value(value.field, text, box))
     return result
+
+
+def with_places(page: Page, values: Sequence[Value]) -> list[Value]:
+    """A value that a reviewer typed gets the box of the first free place that has its text."""
+    read = read_page(page)
+    placed: list[Value] = []
+    for value in values:
+        placed.append(value if value.box else with_a_place(value, read, [*values, *placed]))
+    return placed
 
 
 def covering_versions(template: Template) -> list[int]:

@@ -2,6 +2,7 @@ import msgspec
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dropturk.jobs import field_labels
+from ocr_bridge.fields.alignment import text_under
 from tests.access.world import make_scan
 from tests.factories import make_dataset
 from tests.fields.helpers import add_form
@@ -25,6 +26,11 @@ def test_fields_are_defined_imported_reviewed_and_listed(api, owner):
     assert label["values"] == [{"field": "site", "text": "Old Well", "box": None}]
     api.post(f"{path}/take-back", page=page.pk, decision=label["decision"])
     assert api.list(f"{path}/labels")[0]["values"] == field_labels.stored(values)
+
+    [site] = [value for value in values if value.field == "site"]
+    api.post(f"{path}/decide", page=page.pk, values=[{"field": "site", "text": site.text}])
+    [placed] = api.list(f"{path}/labels")[0]["values"]
+    assert text_under(placed["box"], field_labels.read_page(page)) == site.text
 
 
 def test_a_scans_field_is_corrected(api, owner):

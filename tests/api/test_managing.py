@@ -94,6 +94,9 @@ def test_a_job_is_started_steered_and_extended(api, owner):
     api.post(f"{path}/resume")
     make_page(dataset, ["More"])
     assert api.get(f"{path}/new-words") == api.post(f"{path}/add-new-words") == {"count": 1}
+    api.patch(path, pool=make_pool(make_user(Role.ANNOTATOR), scripts=["Latn"]).pk)
+    make_page(dataset, ["Итого"], confidence=0.99).crops.update(script="Cyrl")
+    assert api.get(f"{path}/left-out") == {"count": 1}
     assert api.list("jobs", is_paused=False)[0]["progress"]["tasks"] == 3
 
 

@@ -12,7 +12,7 @@ from dropturk.api.fields import Id, Input, Row, given_dataset, ids, text, upload
 from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import IMAGE, Operation, Resource, creates, get, image_response, post
-from dropturk.api.resources.models import Overrule
+from dropturk.api.resources.models import Overrule, any_model
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
 from dropturk.datasets import actions, ready_cut
@@ -123,7 +123,7 @@ class Expiry(Input):
 
 
 class Specialist(Overrule):
-    model = Row(lambda _: OcrModel.objects.all(), allow_null=True)
+    model = any_model(allow_null=True)
 
 
 class Datasets(Resource):

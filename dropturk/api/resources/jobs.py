@@ -245,6 +245,11 @@ class Jobs(Resource):
         """Add those words to it."""
         return actions.add_new_words(self.user, job)
 
+    @get(Count)
+    def left_out(self, job: Job) -> int:
+        """How many unlabelled words are in no job, and in scripts that its pool does not read."""
+        return actions.count_left_to_other_pools(job)
+
     @get(ForecastSerializer)
     def forecast(self, job: Job) -> Forecast:
         """When it will end and what it will cost. Times are in seconds."""

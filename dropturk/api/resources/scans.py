@@ -229,9 +229,7 @@ class Scans(Resource):
     @get(ZIP, DownloadMany, detail=False)
     def download_many(self, scan: Sequence[Scan] = (), **chosen: str) -> StreamingHttpResponse:
         """A zip of many results. `Not included.txt` in it lists the scans that have none."""
-        scans = Scan.objects.visible_to(self.user)
-        wanted = scans.filter(pk__in=[each.pk for each in scan]) if scan else scans
-        return bundles.download_many(wanted, results.RESULTS[chosen["format"]])
+        return bundles.download_many(self.these_or_all(scan), results.RESULTS[chosen["format"]])
 
     @get(ScanFields)
     def values(self, scan: Scan) -> dict[str, Any]:
@@ -254,9 +252,11 @@ class Scans(Resource):
     @get(FILE, DownloadFields, detail=False)
     def download_fields(self, scan: Sequence[Scan] = (), **chosen: str) -> StreamingHttpResponse:
         """The fields of many scans: CSV with a row for each line item, or JSON."""
+        return field_tables.download(self.these_or_all(scan), chosen["format"])
+
+    def these_or_all(self, named: Sequence[Scan]) -> QuerySet[Scan]:
         scans = Scan.objects.visible_to(self.user)
-        wanted = scans.filter(pk__in=[each.pk for each in scan]) if scan else scans
-        return field_tables.download(wanted, chosen["format"])
+        return scans.filter(pk__in=[each.pk for each in named]) if named else scans
 
     @get(HitSerializer, Search, detail=False, many=True)
     def search(self, limit: int, q: str = "", cursor: int | None = None) -> list[search.Hit]:

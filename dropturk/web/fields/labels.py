@@ -26,8 +26,6 @@ from dropturk.web.fields.forms import ImportForm
 from dropturk.web.fields.views import template_or_404
 from dropturk.web.forms import posted, refusals
 from dropturk.web.paging import paginate
-from ocr_bridge.fields.alignment import with_a_place
-from ocr_bridge.fields.schema import Value
 
 
 @requires(*BROWSING_ROLES)
@@ -86,10 +84,8 @@ def of_page(request: Request, template: int, page: int) -> HttpResponse:
     is_manager = request.user.has_role(Role.MANAGER)
     if request.method == "POST":
         read = field_labels.read_page(found)
-        values: list[Value] = []
         sent = [value for _, value in edited(request.POST, design.field_schema, read) if value.text]
-        for value in sent:
-            values.append(value if value.box else with_a_place(value, read, [*sent, *values]))
+        values = field_labels.with_places(found, sent)
         is_gold = "is_gold" in request.POST if is_manager else None
         review.decide(request.user, design, found, values, is_gold=is_gold, seen=_seen(request))
         messages.success(request, "The label is saved.")
