@@ -28,7 +28,7 @@ from dropturk.base.work import Status
 from dropturk.jobs.models import Template
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.scans import actions, bundles, donating, field_tables, field_values, results, search
-from dropturk.scans.models import DonationProgramme, Scan, ScanPage
+from dropturk.scans.models import DonationProgramme, Scan, ScanPage, ScanQuerySet
 from dropturk.workflows import retention
 from ocr_bridge.page import Word
 
@@ -254,7 +254,7 @@ class Scans(Resource):
         """The fields of many scans: CSV with a row for each line item, or JSON."""
         return field_tables.download(self.these_or_all(scan), chosen["format"])
 
-    def these_or_all(self, named: Sequence[Scan]) -> QuerySet[Scan]:
+    def these_or_all(self, named: Sequence[Scan]) -> ScanQuerySet:
         scans = Scan.objects.visible_to(self.user)
         return scans.filter(pk__in=[each.pk for each in named]) if named else scans
 
