@@ -10,7 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dropturk.accounts.models import Role
-from dropturk.jobs.answers import submit
+from dropturk.base.group_commit import GroupCommit
+from dropturk.jobs.answers import submit, submitting
+from dropturk.jobs.answers.receipts import ANSWERED_ELSEWHERE
 from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Answer, AnswerSlot, Job, Task
@@ -33,8 +35,15 @@ def at_once(work, arguments):
         return list(threads.map(run, arguments))
 
 
+@pytest.fixture(params=["one process", "a process each"])
+def web_processes(request, monkeypatch):
+    """Requests in one process share a commit. Between processes, only the database keeps order."""
+    if request.param == "a process each":
+        monkeypatch.setattr(submitting._deliveries, "run", lambda *given: GroupCommit().run(*given))
+
+
 @pytest.mark.django_db(transaction=True)
-def test_racing_workers_with_two_tabs_each_never_exceed_the_overlap(dataset):
+def test_racing_workers_with_two_tabs_each_never_exceed_the_overlap(dataset, web_processes):
     make_page(dataset, words(30))
     job, workers = start(dataset, 4, overlap=3)
 
@@ -53,7 +62,7 @@ def test_racing_workers_with_two_tabs_each_never_exceed_the_overlap(dataset):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_racing_retries_and_lapsed_leases_fill_a_place_once(dataset):
+def test_racing_retries_and_lapsed_leases_fill_a_place_once(dataset, web_processes):
     make_page(dataset, ["Total"])
     job, workers = start(dataset, 3, overlap=1)
     held = []
@@ -70,6 +79,33 @@ def test_racing_workers_are_not_promised_the_same_money(dataset):
     pool = make_pool(*(make_user(Role.ANNOTATOR) for _ in range(6)), pay_per_answer=Decimal(1))
     job, workers = start(dataset, pool=pool, overlap=1, budget=Decimal(7))
     assert sum(at_once(lambda worker: len(lease(worker, job, 5).items), workers)) == 7
+
+
+def test_requests_that_share_a_commit_each_get_their_own_receipts(dataset):
+    make_page(dataset, ["Total"])
+    job, (first, second, stranger) = start(dataset, overlap=2)
+    [mine], [theirs] = take(first, job), take(second, job)
+    sent = [
+        (first, Reply(mine.pk, "Total")),
+        (stranger, Reply(theirs.pk, "Stolen")),
+        (second, Reply(theirs.pk, "Total")),
+        (first, Reply(mine.pk, "Total")),
+        (first, Reply(mine.pk, "From another tab")),
+    ]
+    group = [submitting.Delivery(who, Job.objects.get(pk=job.pk), [said]) for who, said in sent]
+    submitting._store(job, lambda: group)
+
+    assert [receipt.refusal or receipt.unused for each in group for receipt in each.receipts] == [
+        "",
+        "This task has been withdrawn.",
+        "",
+        "",
+        ANSWERED_ELSEWHERE,
+    ]
+    stored = job.answers.counted().order_by("pk").values_list("worker", "text")
+    assert list(stored) == [(first.pk, "Total"), (second.pk, "Total")]
+    assert {each.job.progress.done for each in group} == {1}
+    assert_consistent(job)
 
 
 def test_the_database_itself_refuses_a_second_answer_in_a_place(dataset):

@@ -44,7 +44,7 @@ def receipt_for(settlement: Settlement, worker: User, reply: Reply, answer: Answ
 
 def _why_unused(settlement: Settlement, reply: Reply, answer: Answer) -> str:
     task = answer.task
-    if answer.pk and _content(reply) != _content(answer):
+    if _content(reply) != _content(answer):
         return ANSWERED_ELSEWHERE
     if answer.slot_id:
         if task.closed_by == Task.Closer.REVIEWER and not answer.pk:

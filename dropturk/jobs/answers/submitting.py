@@ -1,10 +1,16 @@
 """Storing a worker's replies as answers. Sending the same one again changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+from django.db import connection
 
 from dropturk.accounts.models import User
 from dropturk.base.errors import Refused
+from dropturk.base.group_commit import Gather, GroupCommit
 from dropturk.jobs import queries
 from dropturk.jobs.answers.receipts import Receipt, receipt_for
 from dropturk.jobs.answers.timing import on_our_clock
@@ -24,36 +30,76 @@ from dropturk.jobs.workers.pay import (
 )
 
 
+@dataclass(slots=True)
+class Delivery:
+    """One request's replies, and their receipts once they are stored."""
+
+    worker: User
+    job: Job
+    replies: Sequence[Reply]
+    receipts: list[Receipt] = field(default_factory=list)
+
+
+# A data set takes in answers under one lock, and much of what that costs is the same however many
+# answers there are. So the requests that are waiting for the lock go in together.
+_deliveries: GroupCommit[Delivery] = GroupCommit()
+
+
 def submit(
     worker: User, job: Job, replies: Sequence[Reply], now: datetime | None = None
 ) -> list[Receipt]:
     """A simulation gives its own `now`, and is believed about how long each answer took."""
     if not replies:
         return []
-    kind = KINDS[job.template.kind]
+    delivery = Delivery(worker, job, replies)
+    # A caller's own transaction may yet be rolled back, so nobody else's answers may ride in it.
+    if now or connection.in_atomic_block:
+        _store(job, lambda: [delivery], now)
+    else:
+        _deliveries.run(job.pk, delivery, partial(_store, job))
+    return delivery.receipts
+
+
+def _store(job: Job, gather: Gather[Delivery], now: datetime | None = None) -> None:
     with open_job(job, now) as ledger:
-        named = queries.leases_with_tasks([reply.lease for reply in replies])
-        leases = {x.pk: x for x in named if (x.worker_id, x.task.job_id) == (worker.pk, job.pk)}
-        settlement = Settlement.of_tasks(ledger, [lease.task for lease in leases.values()])
-        for lease in leases.values():
+        deliveries = gather()
+        claims = {(d.worker.pk, reply.lease) for d in deliveries for reply in d.replies}
+        named = queries.leases_with_tasks([lease_id for _, lease_id in claims])
+        leases = [x for x in named if (x.worker_id, x.pk) in claims and x.task.job_id == job.pk]
+        settlement = Settlement.of_tasks(ledger, [lease.task for lease in leases])
+        ledger.load_records(job.pk, [lease.worker_id for lease in leases])
+        for lease in leases:
             lease.task = settlement.tasks[lease.task_id]
-        if leases and now is None and not worker.is_simulated:
-            replies = on_our_clock(settlement, ledger.record(job.pk, worker.pk), leases, replies)
-        receipts = []
-        for reply in replies:
-            try:
-                if reply.lease not in leases:
-                    raise Refused("This task has been withdrawn.")
-                cleaned = kind.clean(job.template, reply)
-                answer = _take(settlement, leases[reply.lease], cleaned)
-            except Refused as reason:
-                receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
-            else:
-                receipts.append(receipt_for(settlement, worker, cleaned, answer))
+        for delivery in deliveries:
+            own = {lease.pk: lease for lease in leases if lease.worker_id == delivery.worker.pk}
+            delivery.receipts = _take_all(settlement, delivery, own, checks_clock=now is None)
         if arrived := settlement.new_answers:
             settlement.settle(recount=[answer.task_id for answer in arrived if answer.slot_id])
-            if kind.is_voted:
-                watch(ledger, ledger.record(job.pk, worker.pk))
+            if KINDS[job.template.kind].is_voted:
+                for worker_id in dict.fromkeys(answer.worker_id for answer in arrived):
+                    watch(ledger, ledger.record(job.pk, worker_id))
+    for delivery in deliveries:
+        delivery.job.progress = job.progress
+
+
+def _take_all(
+    settlement: Settlement, delivery: Delivery, leases: Mapping[UUID, Lease], checks_clock: bool
+) -> list[Receipt]:
+    worker, job, replies = delivery.worker, delivery.job, delivery.replies
+    if leases and checks_clock and not worker.is_simulated:
+        record = settlement.ledger.record(job.pk, worker.pk)
+        replies = on_our_clock(settlement, record, leases, replies)
+    receipts = []
+    for reply in replies:
+        try:
+            if reply.lease not in leases:
+                raise Refused("This task has been withdrawn.")
+            cleaned = KINDS[job.template.kind].clean(job.template, reply)
+            answer = _take(settlement, leases[reply.lease], cleaned)
+        except Refused as reason:
+            receipts.append(Receipt(reply.lease, reply.revision, str(reason)))
+        else:
+            receipts.append(receipt_for(settlement, worker, cleaned, answer))
     return receipts
 
 
