@@ -11,11 +11,14 @@ from django.conf import settings
 from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
+from gunicorn.http.message import Request
+from gunicorn.workers.base import Worker
 
 from dropturk.ops.processes import host_option, listen, port_option
 from dropturk.ops.startup import loading_code, migrate
 
 THREADS = 4
+REQUESTS_A_CONNECTION = 50
 
 
 class Server(BaseApplication):
@@ -35,6 +38,15 @@ class Server(BaseApplication):
         gunicorn_log.handlers, gunicorn_log.propagate = [], True
         connections.close_all()
         return application
+
+
+def limit_connection(_worker: Worker, request: Request) -> None:
+    """A connection stays with the process that accepted it, so one process can get all the work.
+
+    When the client connects again, a process that is less busy is likely to accept it first.
+    """
+    if request.req_number >= REQUESTS_A_CONNECTION:
+        request.force_close()
 
 
 def share_counts(folder: Path) -> None:
@@ -65,6 +77,7 @@ def web(port: int, host: str, fd: int | None) -> None:
         worker_class="gthread",
         threads=THREADS,
         keepalive=30,
+        pre_request=limit_connection,
         timeout=120,
         preload_app=True,
         loglevel="warning",
