@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
@@ -36,10 +36,10 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     def compiled(vendor: str, sizes: tuple[int | None, ...], **shape: Any) -> tuple[Any, ...]:
         queryset: Any = build(*(Placeholder(*each) for each in enumerate(sizes)), **shape)  # type: ignore[arg-type]
         if columns := queryset.query.selected:
-            read = itemgetter(*range(len(columns)))
+            read = partial(_read_values, itemgetter(*range(len(columns))))
         else:
             table = Table(queryset.model, queryset.query.select_related or {})
-            queryset, read = queryset.values_list(*table.columns()), table.read  # type: ignore[assignment]
+            queryset, read = queryset.values_list(*table.columns()), table.read_all  # type: ignore[assignment]
         try:
             return *queryset.query.sql_with_params(), read
         except EmptyResultSet:
@@ -54,7 +54,7 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
             return []
         given = [_adapted(value, database) for value in values]
         filled = [p.take(given) if type(p) is Parameter else p for p in parameters]
-        return [read(row) for row in fetch(database, sql, filled)]
+        return read(fetch(database, sql, filled), database)
 
     return run
 
@@ -115,16 +115,23 @@ class Table:
         for relation, joined in self.joins:
             yield from (f"{relation.name}__{name}" for name in joined.columns())
 
-    def read(self, row: Sequence[Any], database: Any = None) -> Model | None:
+    def read_all(self, rows: list[Any], database: Any) -> list[Any]:
+        return [self.read(row, database) for row in rows]
+
+    def read(self, row: Sequence[Any], database: Any) -> Model | None:
         if row[self.key] is None:
             return None
-        database, values = database or connections[DEFAULT_DB_ALIAS], list(row[self.own])
+        values = list(row[self.own])
         for at, convert, column in self.converters:
             values[at] = convert(values[at], column, database)
         instance = _instance_of(self.model, zip(self.names, values, strict=True))
         for relation, joined in self.joins:
             relation.set_cached_value(instance, joined.read(row, database))
         return instance
+
+
+def _read_values(pick: Callable[[Any], Any], rows: list[Any], _database: Any) -> list[Any]:
+    return list(map(pick, rows))
 
 
 def _instance_of(model: type[Model], values: Iterable[tuple[str, Any]]) -> Model:
@@ -137,7 +144,7 @@ def _instance_of(model: type[Model], values: Iterable[tuple[str, Any]]) -> Model
 
 def _size_of(value: object) -> int | None:
     """Rounded up to a power of two, so that a few statements serve every length."""
-    if isinstance(value, Model | str) or not isinstance(value, Collection):
+    if isinstance(value, (int, str, Model, datetime)) or not isinstance(value, Collection):
         return None
     return len(value) and 1 << (len(value) - 1).bit_length()
 

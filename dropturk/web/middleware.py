@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import middleware as auth
 from django.core.exceptions import ObjectDoesNotExist
@@ -23,6 +25,14 @@ def is_from_script(request: HttpRequest) -> bool:
 
 class SignInRequired(auth.LoginRequiredMiddleware):
     """A script is told 401, since it would follow a redirect and take the form for an answer."""
+
+    def process_view(
+        self, request: HttpRequest, view_func: View, *rest: Any
+    ) -> HttpResponseBase | None:
+        if getattr(view_func, "login_required", True):
+            # Django's lazy stand-in for the user would slow down every later use of it.
+            request.user = auth.get_user(request)
+        return super().process_view(request, view_func, *rest)
 
     def handle_no_permission(self, request: HttpRequest, view_func: View) -> HttpResponse:  # type: ignore[override]
         if is_from_script(request):

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 import msgspec
+from django.http import HttpResponse
 from django.template.loader import render_to_string
 
 from dropturk.accounts.models import User
@@ -25,6 +26,8 @@ from ocr_bridge.page import Quad
 LIMIT = msgspec.Meta(max_length=100)
 MAX_REVISION = 10_000
 MAX_MILLISECONDS = 24 * 3_600_000
+# Rendered HTML comes as a subclass of `str`, which msgspec does not know.
+ENCODER = msgspec.json.Encoder(enc_hook=str.__str__)
 
 Leases = Annotated[list[UUID], LIMIT]
 
@@ -68,6 +71,10 @@ def parse(body: bytes) -> Sync:
         for reply in asked.replies
     ]
     return asked
+
+
+def respond(answer: dict[str, Any]) -> HttpResponse:
+    return HttpResponse(ENCODER.encode(answer), content_type="application/json")
 
 
 def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:

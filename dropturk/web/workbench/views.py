@@ -95,4 +95,4 @@ def sync(request: Request, pk: int) -> HttpResponse:
     answer = protocol.exchange(request.user, job, asked)
     if asked.standing:
         answer["standing"]["left"] = job.progress.open
-    return JsonResponse(answer)
+    return protocol.respond(answer)
