@@ -4,7 +4,7 @@ import zipfile
 
 import httpx
 import pytest
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 from django.test import Client
 
 from dropturk.accounts.models import Role
@@ -65,6 +65,27 @@ def test_a_restore_brings_back_rows_and_files_and_erases_newer_ones(transactiona
     assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0
     with pytest.raises(IntegrityError, match="append-only"):
         Event.objects.all().delete()
+
+
+def test_a_backup_with_a_row_that_refers_to_nothing_changes_nothing(
+    transactional_db, tmp_path, monkeypatch
+):
+    seed()
+    archive.back_up(tmp_path / "backup.zip")
+    make_dataset()
+    before, restore_rows = everything(), rows.restore_rows
+
+    def lose_the_pools():
+        restore_rows()
+        connection.cursor().execute("DELETE FROM accounts_pool")
+
+    monkeypatch.setattr(rows, "restore_rows", lose_the_pools)
+    with pytest.raises(IntegrityError):
+        archive.restore(tmp_path / "backup.zip", replace=True)
+
+    assert everything() == before
+    with pytest.raises(IntegrityError):  # Foreign keys are checked again afterwards.
+        connection.cursor().execute("DELETE FROM accounts_pool")
 
 
 def test_a_backup_holds_no_way_into_the_running_site(transactional_db, tmp_path, settings):

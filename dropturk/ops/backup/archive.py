@@ -4,7 +4,6 @@ import os
 import shutil
 import tempfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -105,20 +104,22 @@ def restore(path: Path, replace: bool, undo_removals: bool = False) -> None:
     with checked(path) as archive, scratch_home(settings.HOME) as scratch:
         archive.extract(DATABASE_FILE, scratch)
         rows.migrate_snapshot(scratch)
-        check_what_is_undone(undo_removals)
+        is_own = history.is_own_backup()
+        check_what_is_undone(history.events_since_backup() if is_own else [], undo_removals)
         wanted = rows.file_names(SNAPSHOT)
         put_files_back(archive, wanted)
-        with transaction.atomic():
+        with rows.reloading(LIVE):
             # Asked again with the log held, since people have been working meanwhile.
             guard.hold(connection)
-            undone = check_what_is_undone(undo_removals)
-            if history.is_own_backup():
+            since = history.events_since_backup() if is_own else []
+            undone = check_what_is_undone(since, undo_removals)
+            if is_own:
                 with transaction.atomic(SNAPSHOT):
-                    history.carry_log_over()
+                    history.carry_log_over(since)
                     history.carry_sessions_over(ends_them=bool(undone))
             doomed = chain.from_iterable(Erasure.objects.values_list("names", flat=True))
             unwanted = {*rows.file_names(LIVE), *doomed} - wanted
-            rows.replace_rows(SNAPSHOT, LIVE)
+            rows.restore_rows()
             erase_files(unwanted)
             operator = User.objects.operator()
             record(
@@ -139,10 +140,10 @@ def key_in(path: Path) -> str | None:
         return archive.read(KEY_FILE).decode() if KEY_FILE in archive.namelist() else None
 
 
-def check_what_is_undone(undo_removals: bool) -> str:
+def check_what_is_undone(event_ids: list[int], undo_removals: bool) -> str:
     """Returns the unsafe actions that the restore will undo, in words, if it was told to."""
     history.refuse_to_orphan_offers()
-    counts = history.unsafe_to_undo() if history.is_own_backup() else Counter()
+    counts = history.unsafe_to_undo(event_ids)
     listed = ", ".join(f"{count} {action}" for action, count in sorted(counts.items()))
     if listed and not undo_removals:
         raise Refused(

@@ -1,7 +1,7 @@
 """What has happened since a backup: whether a restore may undo it, and keeping its record."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.contrib.sessions.models import Session
 from django.db.models import Q
@@ -35,14 +35,27 @@ def is_own_backup() -> bool:
     return first is not None and Event.objects.using(SNAPSHOT).filter(**first).exists()
 
 
-def unsafe_to_undo() -> Counter[str]:
-    """The actions since the backup that a restore must not undo unasked, and how many of each."""
+def events_since_backup() -> list[int]:
+    """The ids of those that the backup lacks, and of sightings that have gone on, oldest first.
+
+    The logs are compared row by row, because an event can commit after one with a later id.
+    """
+    stamps = Event.objects.order_by("pk").values_list("pk", "at", "last_at")
+    newer = []
+    for batch in batched(stamps.iterator(BATCH), BATCH):
+        kept = set(stamps.using(SNAPSHOT).filter(pk__range=(batch[0][0], batch[-1][0])))
+        newer += [stamp[0] for stamp in batch if stamp not in kept]
+    return newer
+
+
+def unsafe_to_undo(event_ids: Iterable[int]) -> Counter[str]:
+    """The actions among these that a restore must not undo unasked, and how many of each."""
     last_ids = rows.last_ids(SNAPSHOT)
     counts: Counter[str] = Counter()
     # Whatever was made since the backup vanishes with the restore. If making it is safe to undo,
     # so is all that was then done to it, such as withdrawing a document that was uploaded since.
     vanishes_safely: dict[tuple[str, int], bool] = {}
-    for event in _events_since_backup():
+    for event in _events(event_ids):
         is_new = event.subject_id > last_ids.get(event.subject_type, event.subject_id)
         subject = event.subject_type, event.subject_id
         is_harmless = is_new and vanishes_safely.setdefault(subject, event.is_safe_to_undo)
@@ -51,12 +64,12 @@ def unsafe_to_undo() -> Counter[str]:
     return counts
 
 
-def carry_log_over() -> None:
+def carry_log_over(event_ids: Iterable[int]) -> None:
     """Add the live log's later events to the backup's own, which is about to replace it."""
     kept = Event.objects.using(SNAPSHOT)
     actors: dict[int, int] = {}
     displaced = []
-    for batch in batched(_events_since_backup(), BATCH):
+    for batch in batched(_events(event_ids), BATCH):
         taken = dict(kept.filter(pk__in=[event.pk for event in batch]).values_list("pk", "at"))
         for event in batch:
             if event.actor_id not in actors:
@@ -81,16 +94,9 @@ def carry_sessions_over(*, ends_them: bool) -> None:
         rows.copy_table(Session, LIVE, SNAPSHOT)
 
 
-def _events_since_backup() -> Iterator[Event]:
-    """Those that the backup lacks, and sightings that have gone on since, oldest first.
-
-    The logs are compared row by row, because an event can commit after one with a later id.
-    """
-    stamps = Event.objects.order_by("pk").values_list("pk", "at", "last_at")
-    for batch in batched(stamps.iterator(BATCH), BATCH):
-        kept = set(stamps.using(SNAPSHOT).filter(pk__range=(batch[0][0], batch[-1][0])))
-        newer = [stamp[0] for stamp in batch if stamp not in kept]
-        yield from Event.objects.filter(pk__in=newer).order_by("pk")
+def _events(ids: Iterable[int]) -> Iterator[Event]:
+    for batch in batched(ids, BATCH):
+        yield from Event.objects.filter(pk__in=batch).order_by("pk")
 
 
 def _account_in_backup(pk: int) -> int:

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,18 @@ from django.core.management import call_command
 from django.db import connections, transaction
 from django.db.backends.sqlite3 import base as sqlite
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import AutoField, FileField, Model
+from django.db.models import (
+    AutoField,
+    BooleanField,
+    CharField,
+    Field,
+    FileField,
+    FloatField,
+    ForeignKey,
+    IntegerField,
+    Model,
+    TextField,
+)
 
 from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
@@ -23,6 +34,8 @@ from dropturk.base.rows import stored
 LIVE, SNAPSHOT = "default", "snapshot"
 DATABASE_FILE = "dropturk.sqlite3"
 BATCH = 500
+# SQLite's usual 2 MB would have it write the same pages of an index out again and again.
+RELOADING_CACHE_KB = 256 * 1024
 
 
 def models() -> list[type[Model]]:
@@ -72,51 +85,97 @@ def take_snapshot(home: Path) -> None:
         live.cursor().execute("VACUUM INTO %s", [str(home / DATABASE_FILE)])
         return
     migrate_snapshot(home)
-    with transaction.atomic(LIVE), transaction.atomic(SNAPSHOT):
+    with transaction.atomic(LIVE), reloading(SNAPSHOT):
         live.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        replace_rows(LIVE, SNAPSHOT)
+        _replace_rows(LIVE, SNAPSHOT, copy_table)
     connections[SNAPSHOT].cursor().execute("PRAGMA journal_mode=DELETE")  # Leaves one whole file.
 
 
-def replace_rows(source: str, target: str) -> None:
-    """Call it in a transaction on `target`: foreign keys are checked when that commits."""
+@contextmanager
+def reloading(alias: str) -> Iterator[None]:
+    """A transaction in which to replace all of this database's rows."""
+    database = connections[alias]
+    if database.vendor != "sqlite":
+        with transaction.atomic(alias):
+            yield
+        return
+    # One pass over the foreign keys at the end is far quicker than a check of each row.
+    database.disable_constraint_checking()
+    database.cursor().execute(f"PRAGMA cache_size = -{RELOADING_CACHE_KB}")
+    try:
+        with transaction.atomic(alias):
+            yield
+            database.check_constraints()
+    finally:
+        database.close()  # The next connection has the usual settings, and nothing attached.
+
+
+def restore_rows() -> None:
+    """Replace the live database's rows with the snapshot's, which must not change any more."""
+    live = connections[LIVE]
+    if live.vendor == "sqlite":
+        path = connections[SNAPSHOT].settings_dict["NAME"]
+        live.cursor().execute(f"ATTACH %s AS {SNAPSHOT}", [str(path)])
+    _replace_rows(SNAPSHOT, LIVE, _copy_attached if live.vendor == "sqlite" else copy_table)
+
+
+def _replace_rows(source: str, target: str, copy: Callable[[type[Model], str, str], None]) -> None:
+    """Call it while `reloading` the target: foreign keys are checked when that ends."""
     quietly = {"interactive": False, "verbosity": 0, "inhibit_post_migrate": True}
     call_command("flush", database=target, reset_sequences=False, **quietly)
     for model in models():
-        copy_table(model, source, target)
+        copy(model, source, target)
         if isinstance(model._meta.pk, AutoField):
             # The audit log names deleted rows by id, so an id must never be given out again.
             set_last_id(model, target, max(last_id(model, source), last_id(model, target)))
 
 
+def _copy_attached(model: type[Model], source: str, target: str) -> None:
+    """From one SQLite file to another, with no row passing through Python."""
+    table, columns = f'"{model._meta.db_table}"', _column_list(model)
+    copy = f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM {source}.{table}"
+    connections[target].cursor().execute(copy)
+
+
 def copy_table(model: type[Model], source: str, target: str) -> None:
-    connection = connections[target]
-    quote = connection.ops.quote_name
-    fields = [field for field in model._meta.local_concrete_fields if not field.generated]
-    columns = [quote(str(field.column)) for field in fields]
-    table = quote(model._meta.db_table)
-    rows: Iterable[Sequence[Any]]
-    if connections[source].vendor == connection.vendor == "sqlite":
-        # The values can go as they are stored. The plus hides a column's type from the driver,
-        # which would otherwise parse each date only to write it out again.
-        as_stored = ", ".join(f"+{column}" for column in columns)
-        rows = connections[source].cursor().execute(f"SELECT {as_stored} FROM {table}")
-    else:
-        read = model._base_manager.using(source).order_by()
-        rows = (
-            [stored(field, value, connection) for field, value in zip(fields, row, strict=True)]
-            for row in read.values_list(*(field.attname for field in fields)).iterator(BATCH)
-        )
-    into = f"{table} ({', '.join(columns)})"
+    connection, fields = connections[target], _stored_fields(model)
+    read = model._base_manager.using(source).order_by()
+    rows = _as_stored(
+        read.values_list(*(f.attname for f in fields)).iterator(BATCH), fields, target
+    )
+    into = f'"{model._meta.db_table}" ({_column_list(model)})'
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with connection.wrap_database_errors, cursor.copy(f"COPY {into} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
         else:
-            places = ", ".join(["%s"] * len(columns))
+            places = ", ".join(["%s"] * len(fields))
             for batch in batched(rows, BATCH):
                 cursor.executemany(f"INSERT INTO {into} VALUES ({places})", batch)
+
+
+def _stored_fields(model: type[Model]) -> list[Field]:
+    return [field for field in model._meta.local_concrete_fields if not field.generated]
+
+
+def _column_list(model: type[Model]) -> str:
+    return ", ".join(f'"{field.column}"' for field in _stored_fields(model))
+
+
+def _as_stored(rows: Iterable[Sequence[Any]], fields: list[Field], alias: str) -> Iterator[list]:
+    connection = connections[alias]
+    converted = [(at, field) for at, field in enumerate(fields) if not _is_plain(field)]
+    for row in map(list, rows):
+        for at, field in converted:
+            row[at] = stored(field, row[at], connection)
+        yield row
+
+
+def _is_plain(field: Field) -> bool:
+    """Whether both databases' drivers take its values as they are."""
+    held = field.target_field if isinstance(field, ForeignKey) else field
+    return isinstance(held, IntegerField | FloatField | BooleanField | CharField | TextField)
 
 
 def last_ids(alias: str) -> dict[str, int]:
