@@ -12,7 +12,8 @@ from rest_framework.utils.urls import replace_query_param
 
 from dropturk.api.fields import Id, Input
 
-FIRST_SPAN = 5000
+# A full list reads one short span, and a nearly empty one takes few queries to reach its end.
+FIRST_SPAN, WIDENING = 500, 8
 
 
 class Paged(Input):
@@ -39,7 +40,7 @@ class Cursor(BasePagination):
         while len(found) <= limit and cursor < last:
             nearby = rows.filter(pk__gt=cursor, pk__lte=cursor + span).order_by("pk")
             found += nearby[: limit + 1 - len(found)]
-            cursor, span = cursor + span, 2 * span
+            cursor, span = cursor + span, WIDENING * span
         self.mark(request, [row.pk for row in found], limit)
         return found[:limit]
 
