@@ -18,7 +18,7 @@ from dropturk.base.rows import insert_rows
 from dropturk.base.statements import execute_each
 from dropturk.datasets.models import Crop, Dataset, Document, DocumentSummary
 
-DOCUMENTS_AT_A_TIME = 200
+DOCUMENTS_AT_A_TIME, FEW_DOCUMENTS = 200, 100
 
 
 @dataclass
@@ -52,6 +52,15 @@ def may_lack_labels() -> Q:
 
 def _has_no_summary_with(*conditions: Q) -> Q:
     return ~Q(Exists(ready().filter(*conditions, document=OuterRef("pk"))))
+
+
+def listed_if_few(documents: QuerySet[Document]) -> QuerySet[Document] | list[int]:
+    """For a query on their crops.
+
+    PostgreSQL cannot tell that the conditions above leave few documents, and would read every crop.
+    """
+    ids = list(documents.values_list("pk", flat=True)[: FEW_DOCUMENTS + 1])
+    return documents if len(ids) > FEW_DOCUMENTS else ids
 
 
 def forget(document_ids: Iterable[int]) -> None:

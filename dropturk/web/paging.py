@@ -1,28 +1,25 @@
-from functools import cached_property
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-PAGES_COUNTED_AHEAD = 200
+PAGES_COUNTED_AHEAD = 10
 MOST_PAGE_DIGITS = 9
 
 
 class RoughPaginator(Paginator):
     """Stops counting at `most`, since counting a million rows takes longer than showing a page."""
 
-    def __init__(self, rows: QuerySet, per_page: int, most: int) -> None:
-        super().__init__(rows, per_page)
-        self.counted, self.most = rows.order_by().values("pk")[:most], most
-
-    @cached_property
-    def count(self) -> int:
-        return self.counted.count()
-
-    @property
-    def is_capped(self) -> bool:
-        return self.count == self.most
+    def __init__(self, parts: Iterable[QuerySet], per_page: int, most: int) -> None:
+        ids: list[int] = []
+        for part in parts:
+            ids += part.values_list("pk", flat=True)[: most - len(ids)]
+            if len(ids) == most:
+                break
+        super().__init__(ids, per_page)
+        self.is_capped = len(ids) == most
 
 
 def paginate(request: HttpRequest, rows: Any, per_page: int = 50) -> Page:
@@ -30,12 +27,20 @@ def paginate(request: HttpRequest, rows: Any, per_page: int = 50) -> Page:
     return Paginator(rows, per_page).get_page(request.GET.get("page"))
 
 
-def paginate_roughly(request: HttpRequest, rows: QuerySet, per_page: int) -> Page:
-    """The same, counting only some way past the page that is shown."""
+def paginate_roughly(
+    request: HttpRequest, rows: QuerySet, per_page: int, parts: Iterable[QuerySet] | None = None
+) -> Page:
+    """The same, counting only some way past the page that is shown.
+
+    With `parts`, it lists only those of `rows` that are in one, and in the parts' order.
+    """
     asked = request.GET.get("page", "")
     number = int(asked) if asked.isdecimal() and len(asked) <= MOST_PAGE_DIGITS else 1
-    most = (number + PAGES_COUNTED_AHEAD - 1) * per_page
-    return RoughPaginator(rows, per_page, max(most, per_page)).get_page(number)
+    most = max(number + PAGES_COUNTED_AHEAD - 1, 1) * per_page
+    page = RoughPaginator([rows] if parts is None else parts, per_page, most).get_page(number)
+    found = rows.in_bulk(page.object_list)
+    page.object_list = [found[pk] for pk in page.object_list if pk in found]
+    return page
 
 
 def newest(rows: QuerySet, count: int = 50) -> Page:

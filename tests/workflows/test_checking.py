@@ -4,7 +4,15 @@ from django.db.models import F
 
 from dropturk.cli import main
 from dropturk.datasets.models import Crop, Label
-from dropturk.jobs.models import Answer, AnswerSlot, HourlyWork, JobTotals, Task, WorkerRecord
+from dropturk.jobs.models import (
+    Answer,
+    AnswerSlot,
+    HourlyWork,
+    JobTotals,
+    PossibleDispute,
+    Task,
+    WorkerRecord,
+)
 from tests.factories import make_page
 from tests.jobs.crew import add_gold, answer, assert_consistent, start
 
@@ -16,6 +24,7 @@ DAMAGE = {
         crop=Crop.objects.filter(label=None).first(), text=SECRET, origin="blind"
     ),
     "gold that nobody marked": lambda: Label.objects.update(is_gold=True),
+    "a possible dispute": lambda: PossibleDispute.objects.all().delete(),
     "a script": lambda: Crop.objects.update(script="Grek", is_script_named=True),
     "a task's result": lambda: Task.objects.filter(state="done").update(text="other"),
     "a task's state": lambda: Task.objects.filter(state="open").update(state="done"),

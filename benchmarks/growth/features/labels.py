@@ -59,6 +59,7 @@ def label_search(stage: Stage) -> None:
     stage.time_page("Search them for a rare word", "review:search", dataset.pk, q="quixot")
     stage.time_list("Search them for a rare word", "labels", dataset=dataset.pk, q="quixot")
     stage.time_page("Show the disputed ones", "review:search", dataset.pk, only="disputed")
+    stage.time_page("Show the flagged ones: none", "review:search", dataset.pk, flag="blank")
     stage.time_page("Show the least sure first", "review:search", dataset.pk, order="confidence")
     stage.time_page("Trace a label", "review:label", last.pk)
     with stage.timing("Take the correction back", "page"):

@@ -172,10 +172,11 @@ class Crops(Resource):
 
     def narrow(self, rows: Any, **lookups: Any) -> QuerySet[Crop]:
         documents = documents_in(self.user, lookups.pop("dataset", None))
+        crops = Crop.objects.current().select_related("label").filter(**lookups)
         if lookups.get("label__isnull"):
-            documents = documents.filter(summaries.may_lack_labels())
-        crops = Crop.objects.current().select_related("label")
-        return crops.filter(document__in=documents, **lookups)
+            unfinished = documents.filter(summaries.may_lack_labels())
+            return crops.filter(document__in=summaries.listed_if_few(unfinished))
+        return crops.filter(document__in=documents)
 
     @get(IMAGE)
     def image(self, crop: Crop) -> HttpResponse:
@@ -238,8 +239,7 @@ class Labels(Resource):
 
     def narrow(self, rows: QuerySet, q: str = "", only: str = "", **lookups: Any) -> QuerySet:
         documents = documents_in(self.user, lookups.pop("dataset", None))
-        found = search.labels_in(documents, q).select_related("crop")
-        return (search.narrowed(found, only) if only else found).filter(**lookups)
+        return search.labels_in(documents, q, only).select_related("crop").filter(**lookups)
 
     @post(GoldChoice, detail=False, gives=Count, roles=[Role.MANAGER])
     def set_gold(self, dataset: Dataset, is_gold: bool, **wanted: Any) -> int:

@@ -4,7 +4,7 @@ from dropturk.jobs.models.exposure import Allowance, Hold
 from dropturk.jobs.models.fields import FieldDecision
 from dropturk.jobs.models.guidelines import Guidelines, JobExample
 from dropturk.jobs.models.jobs import Job
-from dropturk.jobs.models.quality import Alert, Gold
+from dropturk.jobs.models.quality import Alert, Gold, PossibleDispute
 from dropturk.jobs.models.tasks import Task
 from dropturk.jobs.models.templates import Example, Template
 from dropturk.jobs.models.totals import HourlyWork, JobTotals, PayEntry, WorkerRecord
@@ -27,6 +27,7 @@ __all__ = [
     "Lease",
     "OriginalCrop",
     "PayEntry",
+    "PossibleDispute",
     "Task",
     "Template",
     "WorkerRecord",

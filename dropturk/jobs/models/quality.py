@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from dropturk.accounts.models import User
+from dropturk.datasets.models import Crop, Document
 from dropturk.jobs.models.jobs import Job
 from dropturk.jobs.models.tasks import Task
 
@@ -21,6 +22,21 @@ class Gold(models.Model):
 
     def __str__(self) -> str:
         return f"Gold {self.pk}"
+
+
+class PossibleDispute(models.Model):
+    """A crop whose label an answer has disagreed with, or that is asked as gold and so may get one.
+
+    The search for disputed labels reads the answers of only these crops. A row too many never
+    changes its result, so a row stays when the answer is undone or the label is corrected.
+    """
+
+    crop = models.OneToOneField(Crop, models.CASCADE, primary_key=True, related_name="+")
+    # A copy of its crop's, so that the search can pass over whole documents.
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Possible dispute about crop {self.pk}"
 
 
 class Alert(models.Model):

@@ -3,11 +3,13 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from dropturk.base.rows import insert_rows
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from dropturk.base.rows import insert_from, insert_rows
 from dropturk.base.statements import pipelined
 from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, CropImage, Document, Label
-from dropturk.jobs.models import OriginalCrop
+from dropturk.jobs.models import OriginalCrop, PossibleDispute
 from dropturk.jobs.outcomes.crop_state import CropState, LabelValue
 from ocr_bridge import pipeline
 from ocr_bridge.scripts import script_of
@@ -23,6 +25,7 @@ class CropChanges:
         self._labels: list[Label] = []
         self._unlabelled: list[int] = []
         self._relabelled_documents: set[int] = set()
+        self._disputes: list[PossibleDispute] = []
 
     def bring_into_line(self, crop: Crop, state: CropState) -> None:
         if crop.rotation != state.rotation:
@@ -31,6 +34,8 @@ class CropChanges:
             crop.script = state.script or script_of(crop.reading)
             crop.is_script_named = bool(state.script)
             crop.save(update_fields=["script", "is_script_named"])
+        if state.is_disputed:
+            self._disputes.append(PossibleDispute(crop_id=crop.pk, document_id=crop.document_id))
         stored = LabelValue.stored_for(crop)
         if state.label is None:
             self._unlabelled += [crop.pk] if stored else []
@@ -41,9 +46,10 @@ class CropChanges:
             self._labels.append(Label(crop_id=crop.pk, labelled_at=at, **state.label._asdict()))
 
     def save(self) -> None:
-        if self._labels:
+        if self._labels or self._disputes:
             with pipelined():
                 insert_rows(self._labels, if_taken="replace")
+                insert_rows(self._disputes, if_taken="skip")
                 summaries.forget(self._relabelled_documents)
         if self._unlabelled:
             Label.objects.filter(crop__in=self._unlabelled).delete()
@@ -52,6 +58,11 @@ class CropChanges:
 
 def named_script(crop: Crop) -> str:
     return crop.script if crop.is_script_named else ""
+
+
+def note_possible_disputes(crops: QuerySet[Crop]) -> None:
+    new = crops.filter(~Exists(PossibleDispute.objects.filter(crop=OuterRef("pk"))))
+    insert_from(new, PossibleDispute, crop=F("pk"), document=F("document"))
 
 
 def note_lost_labels(crop_ids: Collection[int], now: datetime) -> None:

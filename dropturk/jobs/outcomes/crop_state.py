@@ -32,6 +32,8 @@ class LabelValue(NamedTuple):
 @dataclass(slots=True)
 class CropState:
     label: LabelValue | None = None
+    # Whether a counted answer differs from that label.
+    is_disputed: bool = False
     rotation: int = 0
     # The script that a person named, if any did.
     script: str = ""
@@ -84,6 +86,12 @@ def work_out(
             state.unfinished = task
     if crop.is_retired or (state.ask_again_in and state.ask_again_in.ended_at):
         state.ask_again_in = None
+    if label := state.label:
+        state.is_disputed = any(
+            answer.slot_id and (answer.text != label.text or answer.flag != label.flag)
+            for task in tasks
+            for answer in answers(task)
+        )
     return state
 
 

@@ -8,6 +8,7 @@ from dropturk.datasets.models import Crop, Flag, Label
 from dropturk.jobs import field_labels
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Alert, Answer, Decision, Gold, Job, Task
+from dropturk.jobs.outcomes.crop_changes import note_possible_disputes
 from dropturk.jobs.outcomes.crop_state import credit_against
 from dropturk.jobs.outcomes.task_batch import TaskBatch
 from dropturk.jobs.outcomes.voting import may_vote
@@ -49,6 +50,7 @@ def stock_gold(job: Job, crops: QuerySet[Crop] | None = None) -> None:
     about = {"crop": F("pk"), "rotation": F("crop__rotation")}
     if insert_from(drawn, Task, 1, job=job.pk, state=Task.State.GOLD, **about):
         insert_from(tasks.filter(gold=None).order_by("pk"), Gold, job=job.pk, task=F("pk"))
+        note_possible_disputes(Crop.objects.filter(pk__in=tasks.values("crop")))
 
 
 def _stock_gold_pages(job: Job) -> None:

@@ -1,5 +1,6 @@
 """Finding labels."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -11,11 +12,13 @@ from django.db.models.sql.compiler import SQLCompiler
 from dropturk.base.text import transcription
 from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, Document, Label
-from dropturk.jobs.models import Answer
+from dropturk.jobs.models import Answer, PossibleDispute
 
 NARROWINGS = {"gold": "Gold", "disputed": "Someone disagreed", "misread": "The model disagreed"}
 # By the crop's own id. Django would use the label's copy of it, and SQLite then sort each document.
 DOCUMENT_ORDER = ("crop__document", RawSQL(f'"{Crop._meta.db_table}"."id"', ()))
+# How many documents the first part of a search has, and the most that a later part has.
+FIRST_PART, LARGEST_PART = 32, 2048
 
 
 class Holds(IContains):
@@ -31,27 +34,54 @@ def _in_any_case(character: str) -> str:
     return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or character in "*?[" else character
 
 
-def labels_in(documents: QuerySet[Document], typed: str = "") -> QuerySet[Label]:
-    """Their labels, or only those whose text or file name holds what was typed.
+def labels_in(documents: QuerySet[Document], typed: str = "", only: str = "") -> QuerySet[Label]:
+    """Their labels whose text or file name holds what was typed. `only` is one of `NARROWINGS`."""
+    wanted = transcription(typed)
+    return _matches(summaries.listed_if_few(_worth_reading(documents, wanted, only)), wanted, only)
 
-    The documents come as one subquery, so the database can walk them in order and stop at a full
-    page. With a join, or with a second condition on the document, it would visit every crop.
+
+def labels_in_parts(
+    documents: QuerySet[Document], typed: str = "", only: str = ""
+) -> Iterator[QuerySet[Label]]:
+    """The same labels in `DOCUMENT_ORDER`, from ever more documents at a time.
+
+    A page stops when it is full. Given every document at once, PostgreSQL would read them all.
     """
-    labels = Label.objects.filter(crop__is_retired=False)
-    if not (wanted := transcription(typed)):
-        return labels.filter(crop__document__in=documents)
-    is_named = Q(Holds(F("name"), wanted))
-    in_crop = Q(Holds(F("text"), wanted)) | Q(Holds(F("crop__name"), wanted))
-    return labels.filter(
-        in_crop | Q(crop__document__in=Document.objects.filter(is_named)),
-        crop__document__in=documents.filter(is_named | summaries.may_hold(wanted)),
-    )
+    wanted = transcription(typed)
+    ids = list(_worth_reading(documents, wanted, only).order_by("pk").values_list("pk", flat=True))
+    start, size = 0, FIRST_PART
+    while part := ids[start : start + size]:
+        yield _matches(part, wanted, only).order_by(*DOCUMENT_ORDER)
+        start, size = start + size, min(4 * size, LARGEST_PART)
 
 
-def narrowed(labels: QuerySet[Label], only: str) -> QuerySet[Label]:
+def _worth_reading(documents: QuerySet[Document], wanted: str, only: str) -> QuerySet[Document]:
+    if wanted:
+        documents = documents.filter(_is_named(wanted) | summaries.may_hold(wanted))
+    if only == "disputed":
+        return documents.filter(Exists(PossibleDispute.objects.filter(document=OuterRef("pk"))))
+    return documents
+
+
+def _matches(documents: QuerySet[Document] | list[int], wanted: str, only: str) -> QuerySet[Label]:
+    """With a join or a second condition on the documents, SQLite would visit every crop."""
+    labels = Label.objects.filter(crop__document__in=documents, crop__is_retired=False)
+    if wanted:
+        in_crop = Q(Holds(F("text"), wanted)) | Q(Holds(F("crop__name"), wanted))
+        named = Document.objects.filter(_is_named(wanted))
+        labels = labels.filter(in_crop | Q(crop__document__in=named))
     if only == "gold":
         return labels.filter(is_gold=True)
     if only == "misread":
         return labels.exclude(crop__reading="").exclude(text=F("crop__reading"))
-    answers = Answer.objects.counted().filter(task__crop=OuterRef("pk"))
-    return labels.filter(Exists(answers.exclude(text=OuterRef("text"), flag=OuterRef("flag"))))
+    if only == "disputed":
+        answers = Answer.objects.counted().filter(task__crop=OuterRef("pk"))
+        return labels.filter(
+            Exists(PossibleDispute.objects.filter(crop=OuterRef("pk"))),
+            Exists(answers.exclude(text=OuterRef("text"), flag=OuterRef("flag"))),
+        )
+    return labels
+
+
+def _is_named(wanted: str) -> Q:
+    return Q(Holds(F("name"), wanted))

@@ -17,7 +17,7 @@ from dropturk.web.access import Request, requires
 from dropturk.web.audit.forms import SearchForm
 from dropturk.web.audit.subjects import Names, document_names
 from dropturk.web.downloads import csv_download
-from dropturk.web.paging import paginate
+from dropturk.web.paging import paginate, paginate_roughly
 
 COLUMNS = [
     "id",
@@ -36,7 +36,7 @@ CSV_BATCH = 500
 @requires(Role.ADMIN)
 def log(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
-    page = paginate(request, form.events(request.user).select_related("actor"), per_page=100)
+    page = paginate_roughly(request, form.events(request.user).select_related("actor"), 100)
     names = Names(request.user, page)
     rows = [(event, names.subject(event), names.detail(event)) for event in page]
     return render(request, "audit/log.html", {"form": form, "page": page, "rows": rows})

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
@@ -60,7 +61,7 @@ class LabelFilter(filters.FilterSet):
     flag = filters.ChoiceFilter(choices=Flag.choices, empty_label="Any")
     only = filters.ChoiceFilter(
         label="Show",
-        method="narrowed",
+        method=lambda labels, *_: labels,
         empty_label="All labels",
         choices=list(search.NARROWINGS.items()),
     )
@@ -80,12 +81,19 @@ class LabelFilter(filters.FilterSet):
         self.documents = documents
 
     def filter_queryset(self, queryset: QuerySet[Label]) -> QuerySet[Label]:
-        """The text comes first, since it decides which documents need to be read at all."""
-        labels = search.labels_in(self.documents, self.form.cleaned_data["q"])
+        """`q` and `only` come first, since they decide which documents need to be read at all."""
+        asked = self.form.cleaned_data
+        labels = search.labels_in(self.documents, asked["q"], asked["only"])
         return super().filter_queryset(labels.order_by(*search.DOCUMENT_ORDER))
 
-    def narrowed(self, labels: QuerySet[Label], _: str, only: str) -> QuerySet[Label]:
-        return search.narrowed(labels, only)
+    def parts(self) -> Iterator[QuerySet[Label]]:
+        """What `qs` holds, in the same order, as queries that each read a part of it."""
+        asked = self.form.cleaned_data
+        if asked["order"]:
+            yield self.qs
+        else:
+            parts = search.labels_in_parts(self.documents, asked["q"], asked["only"])
+            yield from map(super().filter_queryset, parts)
 
     def ordered(self, labels: QuerySet[Label], _: str, field: str) -> QuerySet[Label]:
         return labels.order_by(field, "pk")

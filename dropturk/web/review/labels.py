@@ -49,13 +49,14 @@ def results(search: LabelFilter) -> QuerySet[Label]:
 def search(request: Request, dataset: int) -> HttpResponseBase:
     data = given_or_404(request, dataset)
     query = searched(request, data)
-    found = results(query)
     if "csv" in request.GET:
+        found = results(query)
         documents = found.order_by().values_list("crop__document", flat=True).distinct()
         record_seen(request.user, documents, "exported")
         rows = found.values_list(*CSV_COLUMNS.values()).iterator()
         return csv_download("labels.csv", list(CSV_COLUMNS), rows)
-    page = paginate_roughly(request, found.select_related("crop"), LABELS_A_PAGE)
+    parts = query.parts() if query.is_valid() else []
+    page = paginate_roughly(request, Label.objects.select_related("crop"), LABELS_A_PAGE, parts)
     record_seen(request.user, (label.crop.document_id for label in page))
     images = CropImage.objects.in_bulk([label.pk for label in page])
     return render_tab(

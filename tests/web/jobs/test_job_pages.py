@@ -153,7 +153,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
         url("review:list"): 5,
         url("review:queue", disputed): 12,
         url("review:gold", job): 11,
-        url("review:search", dataset): 11,
+        url("review:search", dataset): 12,
         url("review:label", mistake.task.crop): 9,
     }
 

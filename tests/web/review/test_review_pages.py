@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from django.utils.html import strip_tags
 from hypothesis import given
@@ -133,6 +135,25 @@ def test_labels_are_found_by_any_part_in_any_case_and_script(client, dataset):
     assert found(client, dataset, origin="no such origin") == []
 
 
+@pytest.mark.parametrize("query", [{}, {"q": "word1"}, {"origin": "imported"}, {"order": "text"}])
+def test_the_pages_of_a_search_list_what_its_download_does(client, dataset, monkeypatch, query):
+    monkeypatch.setattr("dropturk.jobs.reports.search.FIRST_PART", 1)
+    monkeypatch.setattr("dropturk.datasets.summaries.FEW_DOCUMENTS", 2)
+    monkeypatch.setattr("dropturk.web.review.labels.LABELS_A_PAGE", 4)
+    monkeypatch.setattr("dropturk.web.paging.PAGES_COUNTED_AHEAD", 2)
+    for _ in range(6):
+        add_gold(dataset, words(2))
+    address = url("review:search", dataset)
+    expected = [int(row["crop"]) for row in downloaded(client.get(address, {"csv": "", **query}))]
+
+    numbers = range(1, math.ceil(len(expected) / 4) + 1)
+    pages = [client.get(address, {"page": n, **query}).context["page"] for n in numbers]
+
+    assert len(pages) > 1
+    assert [label.pk for page in pages for label in page] == expected
+    assert [page.has_next() for page in pages] == [n < len(pages) for n in numbers]
+
+
 def test_labels_are_narrowed_to_those_that_someone_disagreed_with(client, dataset):
     add_gold(dataset, ["agreed"])
     Label.objects.update(is_gold=False)
@@ -141,6 +162,31 @@ def test_labels_are_narrowed_to_those_that_someone_disagreed_with(client, datase
 
     assert found(client, dataset, only="disputed") == ["Tota1"]
     assert found(client, dataset, only="misread") == ["Tota1"]
+
+
+def test_a_label_is_disputed_only_while_an_answer_differs_from_it(client, dataset):
+    [crop, _] = make_page(dataset, ["Total", "Sum"]).crops.order_by("position")
+    job, (worker,) = start(dataset, 1, overlap=1)
+    answer(worker, job, count=2)
+    assert found(client, dataset, only="disputed") == []
+
+    client.post(url("review:label", crop), {"text": "Tota1"})
+    assert found(client, dataset, only="disputed") == ["Tota1"]
+    assert found(client, dataset, only="disputed", q="sum") == []
+
+    client.post(url("review:take_back", crop.decisions.get()))
+    assert found(client, dataset, only="disputed") == []
+
+
+def test_a_wrong_answer_to_gold_disputes_its_label(client, dataset):
+    add_gold(dataset, ["Total"])
+    make_page(dataset, ["Sum"])
+    job, (worker,) = start(dataset, 1, overlap=1, qualification=1)
+    assert found(client, dataset, only="disputed") == []
+
+    answer(worker, job, "Tota1")
+
+    assert found(client, dataset, only="disputed") == ["Total"]
 
 
 def test_an_engineer_corrects_any_label(client, engineer, dataset):

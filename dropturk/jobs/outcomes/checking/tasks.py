@@ -27,7 +27,9 @@ from dropturk.jobs.workers.pay import paid_work
 from dropturk.quality.votes import Reading
 
 
-def crop_differences(batch: Settlement, crop: Crop, tasks: Sequence[Task]) -> Iterator[Difference]:
+def crop_differences(
+    batch: Settlement, crop: Crop, tasks: Sequence[Task], is_possible_dispute: bool
+) -> Iterator[Difference]:
     """`tasks` are all of the crop's, oldest first."""
     decision = standing_decision(batch.decisions[crop.pk])
     asked = [task for task in tasks if task.state != Task.State.GOLD]
@@ -35,10 +37,12 @@ def crop_differences(batch: Settlement, crop: Crop, tasks: Sequence[Task]) -> It
     stored = LabelValue.stored_for(crop)
     if (stored is None) != (state.label is None):
         yield Difference("crop", crop.pk, "its label " + ("has no source" if stored else "is gone"))
-    elif stored and state.label:
+    elif stored and state.label and stored != state.label:
         for name, has, should in zip(LabelValue._fields, stored, state.label, strict=True):
             if has != should:
                 yield Difference("crop", crop.pk, f"its label has the wrong {name}")
+    if (state.is_disputed or len(asked) < len(tasks)) and not is_possible_dispute:
+        yield Difference("crop", crop.pk, "the search for disputed labels would miss it")
     if crop.rotation != state.rotation:
         fault = f"it is rotated by {crop.rotation} degrees, not {state.rotation}"
         yield Difference("crop", crop.pk, fault)
