@@ -23,7 +23,9 @@ def _delete(model: type[Model], column: str, among: str, ids: list[int]) -> None
     for relation in get_candidate_relations_to_delete(model._meta):
         key = cast(ForeignKey, relation.remote_field)
         if key.remote_field.on_delete is CASCADE:
-            _delete(key.model, str(key.column), f'SELECT "{key.target_field.column}" {doomed}', ids)
+            target = key.target_field.column
+            theirs = among if target == column else f'SELECT "{target}" {doomed}'
+            _delete(key.model, str(key.column), theirs, ids)
         elif key.remote_field.on_delete not in (PROTECT, DO_NOTHING):
             raise NotImplementedError(f"{key} neither cascades nor protects.")
     with connection.cursor() as cursor:

@@ -5,10 +5,9 @@ A document is hidden at once, and then erased in short steps so that no writer w
 
 import math
 import time
-from collections.abc import Collection
 from datetime import datetime
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
@@ -31,6 +30,8 @@ from dropturk.workflows import audited
 from dropturk.workflows.scrubbing import order_scrub
 
 DOCUMENTS_A_STEP, CROPS_A_STEP, PAGES_A_STEP = 200, 500, 50
+# Rows that lie together in their tables are quicker to erase.
+NEIGHBOURS_A_STEP = 1500
 # Enough for an ordinary document. The background does the rest of a large one.
 STEPS_IN_A_REQUEST = 8
 # SQLite's other writers poll for its lock, and would starve if one step followed another at once.
@@ -89,7 +90,13 @@ def _erase_a_step(documents: QuerySet[Document]) -> bool:
     locked = withdrawn.filter(dataset=dataset).select_for_update()
     files = dict(locked.values_list("pk", "file")[:DOCUMENTS_A_STEP])
     pages = Page.objects.filter(document__in=files)
-    if ids := _next_crops(dataset, files):
+    # Tasks are shuffled across documents, so erasing them with their crops writes all over the
+    # tables. When a whole data set goes, all its tasks go first and then its crops, each in order.
+    is_emptied = dataset.has_expired and not dataset.documents.current().exists()
+    crops = Crop.objects.filter(document__in=files).values_list("pk", flat=True)
+    if is_emptied and (ids := _crops_in_order_of_tasks(dataset)):
+        erase_some_tasks(dataset.pk, Task.objects.filter(crop__in=ids))
+    elif ids := list(crops[: NEIGHBOURS_A_STEP if is_emptied else CROPS_A_STEP]):
         erase_some_tasks(dataset.pk, Task.objects.filter(crop__in=ids))
         delete_rows(Crop, ids)
     elif images := dict(pages.values_list("pk", "image")[:PAGES_A_STEP]):
@@ -103,18 +110,10 @@ def _erase_a_step(documents: QuerySet[Document]) -> bool:
     return True
 
 
-def _next_crops(dataset: Dataset, documents: Collection[int]) -> list[int]:
-    """Tasks are shuffled across documents, so one document's are scattered through every table.
-
-    When all of a data set goes, it is much faster to take its crops in the order of their tasks.
-    """
-    if dataset.has_expired and not dataset.documents.current().exists():
-        tasks = Task.objects.filter(job__in=dataset.jobs.all(), crop__isnull=False)
-        in_order = tasks.order_by("job", "state", "pk").values_list("crop", flat=True)
-        if ids := list(in_order[:CROPS_A_STEP]):
-            return ids
-    crops = Crop.objects.filter(document__in=documents)
-    return list(crops.values_list("pk", flat=True)[:CROPS_A_STEP])
+def _crops_in_order_of_tasks(dataset: Dataset) -> list[int]:
+    tasks = Task.objects.filter(job__in=dataset.jobs.all(), crop__isnull=False)
+    in_order = tasks.order_by("job", "state", "pk").values_list("crop", flat=True)
+    return list(in_order[:NEIGHBOURS_A_STEP])
 
 
 def erase_withdrawn(seconds: float = math.inf) -> None:
@@ -124,7 +123,8 @@ def erase_withdrawn(seconds: float = math.inf) -> None:
     while _hide(operator, expired) or _erase_a_step(Document.objects.all()):
         if time.monotonic() > end:
             return
-        time.sleep(REST_SECONDS)
+        if connection.vendor == "sqlite":
+            time.sleep(REST_SECONDS)
 
 
 def withdraw_donation(actor: User, scan: Scan) -> None:

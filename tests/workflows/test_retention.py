@@ -20,6 +20,7 @@ from dropturk.jobs.dispatch import lease, renew
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.workflows import retention
+from dropturk.workflows.checking import differences
 from dropturk.workflows.retention import erase_withdrawn, set_expiry, withdraw_document
 from tests.factories import make_page, make_pool
 from tests.jobs.crew import add_gold, answer, assert_consistent, start, take, words
@@ -100,6 +101,22 @@ def test_an_expired_data_set_is_closed_before_it_is_emptied(manager, engineer, d
         download(engineer, export)
     with pytest.raises(Refused, match="expired"):
         freeze(User.objects.operator(), [dataset], "jsonl")
+
+
+def test_everything_agrees_at_each_step_of_emptying_a_data_set(manager, dataset, monkeypatch):
+    monkeypatch.setattr(retention, "NEIGHBOURS_A_STEP", 3)
+    make_page(dataset, words(4, "Hush"))
+    add_gold(dataset, ["Hush gold"])
+    job, (worker,) = start(dataset, 1, overlap=1)
+    answer(worker, job, count=4)
+    set_expiry(manager, dataset, timezone.now())
+
+    while dataset.documents.exists():
+        erase_withdrawn(seconds=0)
+        assert differences(dataset) == []
+
+    assert (job.tasks.count(), job.worker_records.get().answers) == (0, 4)
+    assert "Hush" not in everything_stored()
 
 
 def test_a_withdrawn_zip_takes_the_files_that_came_only_in_it(manager, dataset, background):

@@ -16,7 +16,7 @@ KEPT = ("answers", "milliseconds", "pay")
 
 
 def erase_some_tasks(dataset_id: int, tasks: QuerySet[Task]) -> None:
-    """Keep them to a few hundred. Delete their crops or pages in the same transaction."""
+    """Keep them to a short step. Their labels stay as they are, so the caller must erase those."""
     with open_ledger(dataset_id) as ledger:
         ids = list(tasks.values_list("pk", flat=True))
         erased = _summed_amounts(ledger, ids)
