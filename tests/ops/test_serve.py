@@ -2,9 +2,11 @@ import os
 import signal
 import socket
 import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 from django.core.files.base import ContentFile
 
@@ -58,24 +60,43 @@ def test_the_server_runs_alone_on_loopback_heals_itself_and_stops_on_ctrl_c(tmp_
         assert "Traceback" not in server.output
 
 
-def test_work_that_ctrl_c_interrupts_is_no_error_and_is_due_at_the_next_start(tmp_path, db):
-    server = Server(tmp_path / "home")
+@contextmanager
+def in_the_middle_of_an_import(server):
     assert server.run("check").returncode == 0
     with server.database():
         document = Document.objects.create(
             dataset=make_dataset(), uploader=make_user(), file=ContentFile(b"", "scan.png")
         )
         # As a named pipe, the file keeps the worker that reads it waiting until it is closed.
-        Path(document.file.path).unlink()
-        os.mkfifo(document.file.path)
+        path = Path(document.file.path)
+        path.unlink()
+        os.mkfifo(path)
         with server:
-            pipe = wait_until(lambda: os.open(document.file.path, os.O_WRONLY | os.O_NONBLOCK))
-            assert_all_stop(server, signal.SIGINT)
+            pipe = wait_until(lambda: os.open(path, os.O_WRONLY | os.O_NONBLOCK))
+            yield document
         os.close(pipe)
 
+
+def test_work_that_ctrl_c_interrupts_is_no_error_and_is_due_at_the_next_start(tmp_path, db):
+    with in_the_middle_of_an_import(server := Server(tmp_path / "home")) as document:
+        assert_all_stop(server, signal.SIGINT)
         assert "error" not in server.output
         document.refresh_from_db()
         assert (document.status, document.attempts) == (Status.WAITING, 0)
+
+
+@pytest.mark.privacy
+def test_a_killed_worker_leaves_no_copy_of_its_document(tmp_path, db):
+    with in_the_middle_of_an_import(server := Server(tmp_path / "home")):
+        (copy,) = server.home.glob("scratch/*/tmp*")
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        next(each for each in family if has_open(each, copy)).kill()
+        wait_until(lambda: not copy.exists())
+
+
+def has_open(process, path):
+    with suppress(psutil.NoSuchProcess):
+        return str(path) in [file.path for file in process.open_files()]
 
 
 def test_nothing_outlives_a_killed_server(tmp_path):

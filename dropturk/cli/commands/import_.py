@@ -8,6 +8,7 @@ from dropturk.base.errors import Refused
 from dropturk.base.text import file_name
 from dropturk.datasets.file_types import is_zip
 from dropturk.datasets.sources import Source, sources_at, zipped
+from dropturk.ops.scratch import scratch_folder
 from dropturk.ops.startup import start_django
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def import_(
 
     if email:
         adopt(dataset, repeated, owner)
-    with tqdm(desc="Cutting", unit="file", disable=None, leave=False) as bar:
+    with scratch_folder(), tqdm(desc="Cutting", unit="file", disable=None, leave=False) as bar:
         for left in cut_here(dataset.documents.all()):
             bar.total = bar.n + 1 + left
             bar.update()

@@ -15,6 +15,7 @@ from gunicorn.http.message import Request
 from gunicorn.workers.base import Worker
 
 from dropturk.ops.processes import host_option, listen, port_option
+from dropturk.ops.scratch import use_scratch_folder_until_exit
 from dropturk.ops.startup import loading_code, migrate
 
 THREADS = 4
@@ -77,6 +78,7 @@ def web(port: int, host: str, fd: int | None) -> None:
         worker_class="gthread",
         threads=THREADS,
         keepalive=30,
+        post_worker_init=lambda _worker: use_scratch_folder_until_exit(),
         pre_request=limit_connection,
         timeout=120,
         preload_app=True,

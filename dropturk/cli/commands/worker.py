@@ -4,13 +4,14 @@ import warnings
 
 import click
 from celery.exceptions import SecurityWarning
-from celery.signals import setup_logging, worker_shutting_down
+from celery.signals import setup_logging, worker_process_init, worker_shutting_down
 from django.conf import settings
 from django.db import connections
 
 from dropturk.base.errors import Refused
 from dropturk.config.celery import QUEUES, app
 from dropturk.ops.safety import refuse_unsafe_start
+from dropturk.ops.scratch import use_scratch_folder_until_exit
 from dropturk.ops.startup import start_django
 
 
@@ -30,6 +31,7 @@ def worker(queues: str, processes: int | None) -> None:
     start_django()
     connections.close_all()
     setup_logging.connect(lambda **_: None, weak=False)  # Keep Django's logging.
+    worker_process_init.connect(lambda **_: use_scratch_folder_until_exit(), weak=False)
     # Stopping the site also stops the processes that are busy, which Celery would report as lost.
     worker_shutting_down.connect(lambda **_: logging.disable(logging.ERROR), weak=False)
     app.Worker(
