@@ -38,9 +38,18 @@ class Cursor(BasePagination):
         found: list[Any] = []
         span = FIRST_SPAN
         while len(found) <= limit and cursor < last:
-            nearby = rows.filter(pk__gt=cursor, pk__lte=cursor + span).order_by("pk")
-            found += nearby[: limit + 1 - len(found)]
-            cursor, span = cursor + span, WIDENING * span
+            end, missing = cursor + span, limit + 1 - len(found)
+            nearby = rows.filter(pk__gt=cursor, pk__lte=end)
+            if span > FIRST_SPAN:
+                # If enough rows turn up unsorted, the page ends at the highest of them or before.
+                some = list(nearby.order_by().values_list("pk", flat=True)[:missing])
+                if len(some) == missing:
+                    end = max(some)
+                    nearby = rows.filter(pk__gt=cursor, pk__lte=end)
+                else:
+                    nearby = rows.filter(pk__in=some)
+            found += nearby.order_by("pk")[:missing]
+            cursor, span = end, WIDENING * span
         self.mark(request, [row.pk for row in found], limit)
         return found[:limit]
 

@@ -124,6 +124,21 @@ def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(api, owner, monk
     assert (seen, third["next"]) == (list("abcdef"), None)
 
 
+def test_a_list_that_begins_far_into_a_table_is_whole_and_in_order(api, owner, monkeypatch):
+    monkeypatch.setattr(paging, "FIRST_SPAN", 1)
+    dataset = make_dataset(owner)
+    make_page(make_dataset(owner), ["elsewhere"] * 10)
+    first, second = (make_page(dataset, list(texts)) for texts in ("abc", "def"))
+    # The first document now has both the lowest ids and the highest.
+    second.crops.filter(reading="f").update(document=first.document)
+
+    pages = [api.get("crops", dataset=dataset.pk, limit=3)]
+    pages.append(api.client.get(pages[0]["next"]).json())
+
+    readings = ["".join(crop["reading"] for crop in page["results"]) for page in pages]
+    assert (readings, pages[1]["next"]) == (["abc", "def"], None)
+
+
 def test_a_longer_page_takes_no_more_queries(api, owner, django_assert_max_num_queries):
     make_page(make_dataset(owner), ["word"] * 50)
     with django_assert_max_num_queries(8):
