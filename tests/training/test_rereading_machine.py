@@ -34,8 +34,8 @@ class Rereadings(Work):
     # What happens elsewhere while a model is busy reading.
     meanwhile = None
 
-    @initialize(overlap=overlaps)
-    def set_up(self, overlap):
+    @initialize(is_second_job=st.booleans())
+    def set_up(self, is_second_job):
         self.engineer = make_user(Role.ENGINEER)
         self.dataset = make_dataset(self.manager, self.engineer)
         self.workers = [make_user(Role.ANNOTATOR) for _ in range(3)]
@@ -47,13 +47,24 @@ class Rereadings(Work):
         self.shown, self.answered = {}, {}
         for split in Split:
             self.add_a_page(None, split)
-        self.start_job(overlap)
+        self.start_job(None)
+        if is_second_job:
+            self.start_over_halfway(0, None)
         rollout.assign(self.engineer, self.dataset, self.models[1])
 
     @rule(overlap=overlaps)
     def start_job(self, overlap):
         with suppress(Refused):
-            start(self.dataset, suggests=True, pool=self.pool, overlap=overlap, target=0.9)
+            start(self.dataset, suggests=True, pool=self.pool, overlap=overlap)
+
+    @rule(worker=picks, overlap=overlaps)
+    def start_over_halfway(self, worker, overlap):
+        """The new job draws its sample from words of which some have an answer but no label."""
+        newest = -1
+        self.lease_and_answer(newest, worker, {"text": "c"})
+        self.what_was_shown_or_drawn_stays()
+        self.end(newest, "end")
+        self.start_job(overlap)
 
     @rule(job=picks, split=st.sampled_from(Split))
     def add_a_page(self, job, split):
