@@ -37,6 +37,11 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = "Copied";
 });
 
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-fill]");
+  if (button) document.getElementById(button.dataset.fill).value = button.value;
+});
+
 for (const type of ["dragenter", "dragleave", "drop"]) {
   document.addEventListener(type, ({ target }) => {
     if (target.type === "file") target.classList.toggle("dragging", type === "dragenter");

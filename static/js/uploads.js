@@ -18,3 +18,12 @@ document.addEventListener("htmx:afterSwap", ({ detail: { requestConfig } }) => {
     input.form.querySelector("[aria-invalid=true]")?.focus();
   }
 });
+
+// Leaving the page would end the upload without a word, so the browser asks first.
+let upload;
+document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
+  if (elt.enctype === "multipart/form-data") upload = xhr;
+});
+addEventListener("beforeunload", (event) => {
+  if (upload && ![XMLHttpRequest.UNSENT, XMLHttpRequest.DONE].includes(upload.readyState)) event.preventDefault();
+});

@@ -6,8 +6,10 @@ import pytest
 
 from dropturk.accounts.privacy import Privacy
 from dropturk.audit.models import Event
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Hold
 from dropturk.marketplaces.models import Campaign
+from dropturk.web.crowds.forms import BATCHES
 from tests.factories import make_dataset, make_page
 from tests.marketplaces.helpers import TERMS, Visitor, crowd_job, fresh, launch
 from tests.web.managing import downloaded, url
@@ -61,6 +63,30 @@ def test_crowd_workers_appear_in_the_jobs_figures_and_the_list_of_batches(client
     assert (row["reference"], row["answers"], row["pay"]) == (visitor.code, "2", "1.00")
     for page in (url("jobs:detail", job), url("workers:list"), url("workers:detail", worker)):
         assert worker.name in client.get(page).text
+
+
+def test_a_batch_that_waits_for_a_decision_needs_attention_even_in_a_finished_job(client, manager):
+    job = crowd_job(manager, "link", readings=2)
+    campaign = launch(job)
+    Visitor(campaign.url, post=True).work()
+    pages, notice = [url("jobs:overview"), url("jobs:detail", job)], "1 batch to approve or reject"
+    assert [notice in client.get(page).text for page in pages] == [True, True]
+
+    client.post(url("crowds:batch", campaign.visits.get()), {"approve": "1"})
+    assert [notice in client.get(page).text for page in pages] == [False, False]
+
+
+def test_a_worker_is_told_where_each_of_their_batches_ends(manager):
+    campaign = launch(crowd_job(manager, "link"))
+    first = Visitor(campaign.url, post=True)
+    assert first.sync()["standing"]["goal"] == 2
+    first.work()
+    standing = Visitor(campaign.url, first.client, post=True).sync()["standing"]
+    assert (standing["answers"], standing["goal"]) == (2, 4)
+
+
+def test_every_kind_of_task_has_a_batch_to_propose():
+    assert BATCHES.keys() == KINDS.keys()
 
 
 def test_held_words_are_released_by_tick_or_by_kind_or_left_to_another_job(client, manager):

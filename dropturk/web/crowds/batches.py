@@ -1,5 +1,8 @@
 """The batches that crowd workers hand in, and the decision on their pay."""
 
+from collections.abc import Sequence
+
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -18,6 +21,13 @@ COLUMNS = ["reference", "worker", "started", "answers", "whole", "status", "pay"
 
 def batches_of(job: Job) -> VisitQuerySet:
     return Visit.objects.filter(campaign__job=job).select_related("worker", "campaign")
+
+
+def undecided_in(jobs: QuerySet[Job] | Sequence[Job]) -> list[tuple[Job, int]]:
+    """The jobs that have batches waiting for a decision, each with how many."""
+    waiting = Visit.objects.undecided().filter(campaign__job__in=jobs)
+    counts = dict(waiting.values_list("campaign__job").annotate(Count("pk")))
+    return [(job, counts[job.pk]) for job in Job.objects.filter(pk__in=counts).order_by("pk")]
 
 
 def row(visit: Visit) -> list[object]:
@@ -44,14 +54,15 @@ def detail(request: Request, visit: int) -> HttpResponse:
     if "approve" in request.POST:
         actions.decide(request.user, found, Visit.Status.APPROVED)
         return redirect("crowds:batch", visit)
-    form = RejectionForm(**posted(request))
+    service = service_of(found.campaign)
+    form = RejectionForm(service, **posted(request))
     if form.is_valid():
         with refusals(form):
             actions.decide(request.user, found, Visit.Status.REJECTED, form.cleaned_data["reason"])
             return redirect("crowds:batch", visit)
     context = {
         "visit": found,
-        "service": service_of(found.campaign),
+        "service": service,
         "standing": found.campaign.job.worker_records.filter(worker=found.worker).first(),
         "form": form,
     }

@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Case, Count, When
+from django.db.models import Case, When
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from dropturk.accounts.links import site_of
@@ -17,11 +18,12 @@ from dropturk.marketplaces import actions, money
 from dropturk.marketplaces.models import Campaign, Crowd, Visit
 from dropturk.marketplaces.services import SERVICES
 from dropturk.web.access import Request, requires
-from dropturk.web.crowds.batches import batches_csv, batches_of, with_code
+from dropturk.web.crowds.batches import batches_csv, batches_of, undecided_in, with_code
 from dropturk.web.crowds.forms import LaunchForm
 from dropturk.web.forms import posted, refusals
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate
+from dropturk.web.templatetags.figures import unit
 
 
 @requires(Role.MANAGER)
@@ -33,9 +35,8 @@ def index(request: Request) -> HttpResponse:
     jobs = followed_jobs(request.user).filter(pool__crowd__isnull=False).order_by("-pk")
     page = paginate(request, jobs)
     live = set(Campaign.objects.live().values_list("job", flat=True))
-    waiting = Visit.objects.filter(campaign__job__in=list(page)).undecided()
-    undecided = dict(waiting.values_list("campaign__job").annotate(Count("pk")))
-    rows = [(job, stage(job), job.pk in live, undecided.get(job.pk, 0)) for job in page]
+    undecided = dict(undecided_in(list(page)))
+    rows = [(job, stage(job), job.pk in live, undecided.get(job, 0)) for job in page]
     return render(request, "crowds/index.html", {"services": SERVICES, "page": page, "rows": rows})
 
 
@@ -76,6 +77,7 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
         form=form,
         quote=quote,
         campaign=latest,
+        is_off=latest is None or latest.stopped_at is not None,
         withheld_examples=found.template.examples.exclude(privacy=Privacy.PUBLIC).count,
         is_barred=Campaign(job=found).must_withdraw,
         committed=money.committed_cost(found.campaigns.all()),
@@ -89,6 +91,7 @@ def campaign(request: Request, job: int) -> HttpResponseBase:
 @requires(Role.MANAGER)
 def stop(request: Request, job: int) -> HttpResponse:
     actions.stop(request.user, campaign_or_404(request, job))
+    messages.success(request, "The offer is stopped. Work already done is still paid.")
     return redirect("crowds:campaign", job)
 
 
@@ -105,5 +108,6 @@ def replace_link(request: Request, job: int) -> HttpResponse:
 def give_back(request: Request, job: int) -> HttpResponse:
     found = job_or_404(request, job)
     freed = actions.give_back(request.user, found, only_held="held" in request.POST)
-    messages.success(request, f"Freed {freed:,} for another job.")
+    what = f"{freed:,} {unit(found)}{pluralize(freed)}"
+    messages.success(request, f"Freed {what} for another job.")
     return redirect("jobs:new", found.dataset_id) if freed else redirect("jobs:detail", job)

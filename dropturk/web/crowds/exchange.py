@@ -24,6 +24,9 @@ def exchange(visit: Visit, asked: protocol.Sync) -> dict[str, Any]:
         rest = protocol.Sync(release=asked.release)
     answer = protocol.exchange(visit.worker, campaign.job, rest)
     answer["receipts"] = [asdict(receipt) for receipt in receipts]
+    if standing := answer.get("standing"):
+        # Their count of answers runs on from earlier batches. This batch ends when it gets here.
+        standing["goal"] = standing["answers"] + campaign.size - visit.answers
     visits.count_shown(visit, len(answer["items"]), len(rest.skip))
 
     if campaign.must_withdraw:

@@ -14,7 +14,13 @@ from dropturk.web.forms import number_field
 from dropturk.web.jobs.forms import budget_field
 
 # What is proposed: by kind of task, a batch's size and the seconds that each task takes.
-BATCHES = {"transcribe": (100, 4), "verify": (240, 2), "classify": (200, 2), "page": (1, 900)}
+BATCHES = {
+    "transcribe": (100, 4),
+    "verify": (240, 2),
+    "classify": (200, 2),
+    "page": (1, 900),
+    "fields": (5, 90),
+}
 HOURLY_PAY = 12
 
 
@@ -26,7 +32,8 @@ class LaunchForm(forms.Form):
         Campaign,
         "minutes",
         label="Minutes that a batch takes",
-        help_text="Include reading the instructions. People get three times this, and ten more.",
+        help_text="Include reading the instructions. "
+        "The time limit is three times this, plus ten minutes.",
     )
     reward = number_field(Campaign, "reward", label=f"Pay for a batch ({settings.CURRENCY})")
     budget = budget_field(
@@ -41,7 +48,7 @@ class LaunchForm(forms.Form):
 
     def __init__(self, job: Job, service: Service, **options: Any) -> None:
         super().__init__(**options)
-        size, seconds = BATCHES.get(job.template.kind, BATCHES["transcribe"])
+        size, seconds = BATCHES[job.template.kind]
         size = max(1, min(size, job.progress.open))
         minutes = ceil(size * seconds / 60) + 1
         reward = (Decimal(HOURLY_PAY) * minutes / 60).quantize(Decimal("0.01"), ROUND_UP)
@@ -65,3 +72,9 @@ class RejectionForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text="A marketplace shows this to the worker, and a rejection harms their record.",
     )
+
+    def __init__(self, service: Service, **options: Any) -> None:
+        super().__init__(**options)
+        if service.shortest_reason > 1:
+            least = f" {service.label} asks for {service.shortest_reason} characters or more."
+            self.fields["reason"].help_text += least

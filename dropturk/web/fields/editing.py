@@ -14,6 +14,8 @@ from ocr_bridge.fields.schema import Schema, Value
 from ocr_bridge.page import Box, Page, quad_of
 
 SPARE_ROWS = 3
+# As a share of the value's height.
+CLOSE_UP_MARGIN = 0.3
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class Row:
     @property
     def original(self) -> str:
         return msgspec.json.encode(self.value).decode()
+
+    @property
+    def close_up(self) -> str:
+        """The SVG viewBox that enlarges a doubtful value, with a little of the page round it."""
+        if not (self.is_doubtful and self.value.box):
+            return ""
+        left, top, right, bottom = self.value.box
+        margin = CLOSE_UP_MARGIN * (bottom - top)
+        view = (left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin)
+        return " ".join(f"{number:.0f}" for number in view)
 
 
 def editor(schema: Schema, rows: Sequence[Row], page: int = 1) -> dict[str, object]:

@@ -19,10 +19,12 @@ from dropturk.jobs.reports.stages import Stage, followed_jobs, stage, unfinished
 from dropturk.jobs.reports.timeline import timeline
 from dropturk.jobs.reports.workforces import workforce_of
 from dropturk.web.access import Request, requires
+from dropturk.web.crowds.batches import undecided_in
 from dropturk.web.downloads import csv_download
 from dropturk.web.jobs import charts
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate
+from dropturk.web.templatetags.figures import estimated_accuracy
 from dropturk.web.workers.table import headings, records_csv
 
 OVERVIEW_DAYS = 14
@@ -69,6 +71,7 @@ def overview(request: Request) -> HttpResponseBase:
         "last_day": last_day,
         "alerts": open_alerts(followed),
         "notices": notices(jobs, now),
+        "undecided_batches": undecided_in(followed),
         "history": history,
         "throughput": charts.throughput(history),
     }
@@ -96,7 +99,7 @@ def job_row(job: Job) -> list[object]:
     progress = job.progress
     about = [job.name, job.dataset.name, str(job.pool or ""), stage(job), job.priority]
     counts = [progress.tasks, progress.done, progress.in_review, progress.answers]
-    return [*about, *counts, progress.estimated_accuracy, round(progress.spent, 2), job.budget]
+    return [*about, *counts, estimated_accuracy(job), round(progress.spent, 2), job.budget]
 
 
 @requires(Role.MANAGER)
@@ -123,6 +126,7 @@ def detail(request: Request, job: int) -> HttpResponseBase:
         workforce=workforce_of(found) if found.progress.open else None,
         alerts=open_alerts([found]),
         notices=notices([found], now),
+        undecided_batches=undecided_in([found]) if found.is_outside else [],
         flags=flags,
         records=records[:WORKERS_SHOWN],
         headings=headings("-answers"),

@@ -83,7 +83,13 @@ def table(scans: Iterable[Scan]) -> dict[str, Any]:
         record = field_values.record_for(scan)
         cells = [list(map(shown, record.entries.get(name, []))) for name in chosen]
         rows.append((scan, cells, sum(map(is_doubtful, record.all_entries()))))
-    return {"columns": chosen, "rows": rows, "field_templates": field_values.templates()}
+    return {
+        "columns": chosen,
+        "rows": rows,
+        # The choice is offered once a scan has been read, so that it can begin at that scan's.
+        "field_templates": field_values.templates() if newest.pk else [],
+        "template_in_use": newest.field_template.name if newest.field_template else "",
+    }
 
 
 @requires(Role.SCAN_USER)

@@ -5,7 +5,7 @@ from typing import Any
 from dropturk.scans import field_values, results, search
 from dropturk.scans.models import DOUBTFUL, Scan, ScanPage
 from dropturk.web.page_view import Mark
-from ocr_bridge.page import Word, quad_of
+from ocr_bridge.page import Box, Word, quad_of
 
 
 def context_for(page: ScanPage, scan: Scan, query: str) -> dict[str, Any]:
@@ -40,9 +40,7 @@ def _word_marks(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
             return "hit"
         if word.confidence < DOUBTFUL and position not in typeset:
             return "doubtful"
-        x, y = (sum(axis) / 4 for axis in zip(*word.quad, strict=True))
-        in_field = any(left < x < right and top < y < low for left, top, right, low in boxes)
-        return "field-found" if in_field else ""
+        return "field-found" if any(_is_part_of(word, box) for box in boxes) else ""
 
     def mark(position: int, word: Word) -> Mark:
         can_restore = position in removed or str(position) in page.corrections
@@ -50,3 +48,10 @@ def _word_marks(page: ScanPage, scan: Scan, wanted: list[str]) -> list[Mark]:
         return Mark(key, word.text, word.quad, tone(position, word), can_restore)
 
     return [mark(position, word) for position, word in sorted((words | removed).items())]
+
+
+def _is_part_of(word: Word, box: Box) -> bool:
+    """On a tilted page a value's box also covers half of the next row, which must not count."""
+    left, top, right, bottom = word.box
+    shared_height = min(bottom, box[3]) - max(top, box[1])
+    return box[0] < (left + right) / 2 < box[2] and shared_height > 0.8 * (bottom - top)

@@ -17,6 +17,7 @@ from django.utils.text import capfirst
 
 from dropturk.datasets.crops import data_url
 from dropturk.web.navigation import current_item, items_for
+from dropturk.web.templatetags.figures import breakable
 
 register = template.Library()
 
@@ -76,7 +77,7 @@ def role_badges(roles: list[str]) -> str:
 def stat(label: str, value: object, note: str = "") -> str:
     shown = f"{value:,}" if isinstance(value, int) else "–" if value in (None, "") else value
     markup = '<div class="stat"><span>{}</span><strong>{}</strong><small>{}</small></div>'
-    return format_html(markup, label, shown, note)
+    return format_html(markup, label, breakable(shown), note)
 
 
 @register.simple_tag

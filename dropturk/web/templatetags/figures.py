@@ -30,6 +30,12 @@ def money(amount: Decimal | float | None, most_digits: int = 2) -> str:
 
 
 @register.filter
+def breakable(figure: object) -> str:
+    """Lets a unit move to the next line. In a narrow tile it would otherwise be cut in two."""
+    return str(figure).replace("\N{NO-BREAK SPACE}", " ")
+
+
+@register.filter
 def duration(span: timedelta | float | None) -> str:
     if span is None or span == "":
         return MISSING
@@ -66,3 +72,9 @@ def listed(value: object) -> str:
 def unit(job: Job) -> str:
     """What one of its tasks is called: a word, a line or a page."""
     return KINDS[job.template.kind].unit_in(job.dataset)
+
+
+@register.filter
+def estimated_accuracy(job: Job) -> float | None:
+    """None for whole pages. One person does each and nobody checks, so there is no evidence."""
+    return job.progress.estimated_accuracy if KINDS[job.template.kind].is_voted else None

@@ -59,7 +59,7 @@ function magnify(box) {
 }
 
 export function reveal() {
-  const parts = [$("#entries [aria-current]"), $("#outline").getAttribute("points") && $("#outline")];
+  const parts = [$("#entries [aria-current]"), $("#outline").getAttribute("points") && $("#outline"), loupe];
   for (const part of parts) if (part) part.scrollIntoView({ block: "nearest", inline: "nearest", container: "nearest" });
 }
 

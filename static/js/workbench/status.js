@@ -47,8 +47,10 @@ export function showFigures({ standing, outbox, hand }, durations, { screen, uni
   const period = unit === "page" ? 3_600_000 : 60_000;
   const count = standing?.answers + outbox.replies.values().filter((reply) => !reply.revision).length;
   showFigure($("#count"), count);
+  // A crowd worker sees what is left of their batch, and anyone else what is left of the job.
+  const left = standing?.goal ? standing.goal - count : standing?.left;
   // The job's own count leaves out tests, and may be a moment old.
-  showFigure($("#left"), Math.max(standing?.left, Math.min(hand.length, 1)));
+  showFigure($("#left"), Math.max(left, Math.min(hand.length, 1)));
   showFigure($("#pace"), (period * recent.length) / recent.reduce((sum, one) => sum + one, 0));
   showFigure($("#accuracy"), 100 * (standing?.accuracy ?? NaN), "%");
   write($("#count").previousElementSibling, unit + (count === 1 ? "" : "s"));

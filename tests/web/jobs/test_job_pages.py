@@ -6,9 +6,10 @@ from dropturk.accounts.models import Role
 from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import Dataset
 from dropturk.demo.history import add_history
-from dropturk.jobs.models import Alert, Answer, Job
+from dropturk.jobs.models import Alert, Answer, Job, JobTotals
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import answer, record_of, start, take, words
+from tests.jobs.kinds.helpers import start_job
 from tests.sql import recorded_sql
 from tests.web.managing import disputed_job, downloaded, url
 
@@ -135,6 +136,15 @@ def test_another_managers_job_is_neither_listed_nor_steerable(client, dataset):
         assert client.post(address).status_code == 404
 
 
+def test_a_job_of_whole_pages_claims_no_accuracy(client, dataset):
+    make_page(dataset)
+    job = start_job(dataset, make_user(Role.ANNOTATOR), kind="page")
+    JobTotals.objects.update(done=1, confidence=1)
+    for page in url("jobs:detail", job), url("jobs:list"):
+        assert "100.0%" not in client.get(page).text
+    assert [row["estimated_accuracy"] for row in downloaded(client.get("/jobs/?csv"))] == [""]
+
+
 def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     make_page(dataset, words(300))
     job, _ = start(dataset, pool=make_pool(pay_per_answer=Decimal("0.02")))
@@ -142,7 +152,7 @@ def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
     disputed, _ = disputed_job(make_dataset(job.owner), words(5))
     mistake = Answer.objects.mistakes().filter(job=job, task__state="done").first()
     dashboards = {
-        url("jobs:overview"): 9,
+        url("jobs:overview"): 10,
         url("jobs:list"): 5,
         url("jobs:detail", job): 12,
         url("workers:list"): 5,
