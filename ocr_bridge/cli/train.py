@@ -50,6 +50,8 @@ TEACHING_SHARE = 0.25  # of the time, at most
     "--steps",
     type=click.IntRange(1),
     metavar="N",
+    envvar="OCR_BRIDGE_STEPS",
+    show_envvar=True,
     help="Take this many steps, however long that is, for a result that repeats exactly.",
 )
 @click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="Cores. [default: all]")

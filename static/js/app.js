@@ -60,16 +60,22 @@ nameCells();
 document.addEventListener("htmx:afterSwap", nameCells);
 
 // A region that refreshes itself waits while somebody is using it, or nobody can see it.
-document.addEventListener("htmx:beforeRequest", (event) => {
-  const region = event.target;
-  if (!region.matches("[hx-trigger^=every]")) return;
+// A button that was replaced while it is held down would lose the click.
+function mustWait(region) {
+  if (!region.matches("[hx-trigger^=every]")) return false;
   const selection = getSelection();
-  const inUse =
+  return (
+    document.hidden ||
     region.querySelector(":focus-visible") ||
-    document.querySelector(".page-header :focus-visible, .htmx-request .sending") ||
+    document.querySelector("main:active, .page-header :focus-visible, .htmx-request .sending") ||
     (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
-    [...region.querySelectorAll(".table")].some((table) => table.scrollLeft > 0);
-  if (document.hidden || inUse) event.preventDefault();
+    [...region.querySelectorAll(".table")].some((table) => table.scrollLeft > 0)
+  );
+}
+document.addEventListener("htmx:beforeRequest", (event) => mustWait(event.target) && event.preventDefault());
+// They may also have begun while the request was under way.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (mustWait(detail.requestConfig.elt)) detail.shouldSwap = false;
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, requestConfig } }) => {

@@ -11,9 +11,12 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.engines import IN_FIREFOX, launch
 from tests.browser.server import Server
 
-PATIENCE_MS = 30_000
+# Only a failing test waits this long, so it is set for the busiest machine.
+PATIENCE_MS = 120_000
 # Chromium logs every refused or dropped request, and tests provoke those on purpose.
 FAILED_REQUEST = "Failed to load resource"
+# Regions that refresh themselves stand still while their page counts as hidden.
+HOLD_STILL = "void Object.defineProperty(document, 'hidden', { value: true, configurable: true })"
 
 
 def pytest_collection_modifyitems(items):
@@ -45,9 +48,10 @@ def server(shared_server, django_db_blocker):
 
 
 @pytest.fixture
-def empty_server(chromium, tmp_path, django_db_blocker):
-    """The same, with a home that nobody has used."""
-    with Server(tmp_path / "home") as running, django_db_blocker.unblock(), running.database():
+def empty_server(chromium, tmp_path, django_db_blocker, request):
+    """The same, with a home that nobody has used. An indirect parameter adds to its environment."""
+    server = Server(tmp_path / "home", **getattr(request, "param", {}))
+    with server as running, django_db_blocker.unblock(), running.database():
         yield running
 
 
@@ -92,6 +96,8 @@ def check_page():
         if IN_FIREFOX:  # It cannot be switched between light and dark.
             return
         size = page.viewport_size
+        page.wait_for_load_state()
+        page.evaluate(HOLD_STILL)
         for scheme, width in (("dark", 390), ("light", size["width"])):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({**size, "width": width})
@@ -106,5 +112,6 @@ def check_page():
             ]
             assert serious == [], f"{page.url} in {scheme}"
             assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        page.evaluate("delete document.hidden")
 
     return check

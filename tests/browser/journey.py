@@ -3,10 +3,11 @@
 import re
 
 import pypdfium2
+import pytest
 from playwright.sync_api import expect
 
 PASSWORD = "a password for tests"
-TRAINING_PATIENCE_MS = 300_000
+TRAINING_PATIENCE_MS = 900_000
 
 
 def press(page, name):
@@ -111,14 +112,22 @@ def export_labels(page, dataset):
     return download.value.path()
 
 
-def retrain(page, minutes):
+def trains_for(steps):
+    """Marks a test whose `empty_server` trains for so many steps, whatever minutes it is given.
+
+    The model is then as good on a slow machine as on a fast one.
+    """
+    environment = {"OCR_BRIDGE_STEPS": str(steps)}
+    return pytest.mark.parametrize("empty_server", [environment], ids=[steps], indirect=True)
+
+
+def retrain(page):
     """Leaves the page at the new model's scores beside the current one's."""
     follow(page, "Training", "New run")
-    page.get_by_label("Minutes").fill(str(minutes))
     press(page, "Start training")
     scored = page.get_by_role("link", name="Full comparison")
     expect(scored.or_(page.locator(".notice.error:visible"))).to_be_visible(
-        timeout=TRAINING_PATIENCE_MS + minutes * 60_000
+        timeout=TRAINING_PATIENCE_MS
     )
     assert scored.is_visible(), page.locator("main").inner_text()
 
@@ -133,7 +142,7 @@ def make_searchable(page, name, content):
     follow(page, "Scans")
     page.get_by_label("Scans or photos").set_input_files(as_uploads({name: content}))
     press(page, "Make searchable")
-    with page.expect_download(timeout=TRAINING_PATIENCE_MS) as download:
+    with page.expect_download() as download:
         follow(page, "Searchable PDF")
     return download.value.path()
 

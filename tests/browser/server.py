@@ -17,7 +17,7 @@ from django.test import override_settings
 from dropturk.config.home import secret_key
 
 ROOT = Path(__file__).parents[2]
-START_SECONDS = 180
+START_SECONDS = 600
 
 
 class Server:

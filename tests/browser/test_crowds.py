@@ -13,6 +13,7 @@ from tests.factories import make_dataset, make_page, make_user
 from tests.marketplaces.fakes.mturk import FakeMTurk
 from tests.marketplaces.fakes.prolific import FakeProlific
 from tests.marketplaces.helpers import SITE, crowd_job, launch, sync
+from tests.ops.services import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +38,7 @@ def type_words(bench, count):
     for done in range(count):
         expect(bench.locator("#bench[data-state=working]")).to_be_visible()
         expect(bench.locator("#count")).to_have_text(str(done))
+        expect(bench.locator("#left")).to_have_text(str(count - done))
         bench.locator("#answer").fill("word")
         bench.locator("#answer").press("Enter")
     expect(bench.get_by_role("heading", name="Thank you")).to_be_visible()
@@ -45,6 +47,7 @@ def type_words(bench, count):
 def test_a_hit_is_previewed_and_done_inside_another_sites_frame(site, open_page):
     mturk = site.mturk
     campaign = launch(crowd_job(make_user(Role.MANAGER), "mturk", 2))
+    wait_until(lambda: mturk.on_offer)
     mturk.site = (SITE, site.url)
     page = open_page(site)
     frame = page.frame_locator("iframe")
@@ -61,22 +64,19 @@ def test_a_hit_is_previewed_and_done_inside_another_sites_frame(site, open_page)
     expect(frame.get_by_role("heading", name="HIT submitted")).to_be_visible()
 
     assert page.context.cookies() == []
-    until_paid(page, campaign, mturk, reference)
+    until_paid(campaign, mturk, reference)
 
 
-def until_paid(page, campaign, market, reference):
+def until_paid(campaign, market, reference):
     """The server's own scheduler may have the round in hand."""
-    for _ in range(100):
-        sync(campaign)
-        if market.payments:
-            break
-        page.wait_for_timeout(200)
+    wait_until(lambda: sync(campaign) and market.payments)
     assert market.payments == [reference]
 
 
 def test_a_participant_is_sent_back_to_prolific_with_the_code(site, open_page):
     job = crowd_job(make_user(Role.MANAGER), "prolific", 2)
     campaign = launch(job, site=site.url)
+    wait_until(lambda: site.prolific.on_offer)
     reference, url = site.prolific.accept("P1")
     page = open_page(site)
     page.context.route("https://*.prolific.com/**", lambda route: route.fulfill(body="Back"))
@@ -87,7 +87,7 @@ def test_a_participant_is_sent_back_to_prolific_with_the_code(site, open_page):
 
     expect(page).to_have_url(f"https://app.prolific.com/submissions/complete?cc={campaign.code}")
     site.prolific.hand_in(reference)
-    until_paid(page, campaign, site.prolific, reference)
+    until_paid(campaign, site.prolific, reference)
 
 
 def test_from_a_new_job_to_a_checked_code(site, open_page, check_page):

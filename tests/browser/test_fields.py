@@ -85,6 +85,21 @@ def test_fields_are_defined_and_then_labelled_by_keyboard(server, open_page, che
     assert text_under(label.values[1].box, read_page(form)) == sample
 
 
+def test_a_value_of_several_words_is_picked_on_a_phone(server, open_page):
+    manager = make_user(Role.MANAGER)
+    dataset, template = make_dataset(manager), lab_template(manager)
+    _, values = add_form(dataset, 1, drawn=True)
+    job, [person] = start(manager, dataset, template, 1, overlap=1)
+    [site] = texts(values, "site")
+    page = open_page(server, person, viewport={"width": 390, "height": 780})
+    page.goto(f"/work/{job.pk}/")
+    page.get_by_role("list", name="Fields").get_by_text("site").click()
+    page.keyboard.insert_text(site[:4])
+    press(page, "One word more")
+    expect(page.locator("#answer")).to_have_value(site)
+    expect(page.get_by_role("button", name="Save")).to_be_in_viewport()
+
+
 def test_a_dispute_is_decided(server, open_page, check_page):
     manager = make_user(Role.MANAGER)
     dataset, template = make_dataset(manager), lab_template(manager)
@@ -96,6 +111,10 @@ def test_a_dispute_is_decided(server, open_page, check_page):
     page.goto(f"/review/jobs/{job.pk}/")
     follow(page, "Page 1 of 001.png")
     check_page(page, "fields-dispute")
+    expect(page.get_by_role("img", name="That part of the page")).to_have_count(1)
+    for given in ("Nowhere", *texts(values, "site")):
+        press(page, given)
+        expect(page.locator(".is-doubtful")).to_have_value(given)
     page.locator(".is-doubtful").fill("Somewhere")
     press(page, "Save as reviewed")
     expect(page.get_by_text("Nothing to decide")).to_be_visible()

@@ -20,7 +20,7 @@ def test_labels_go_in_through_a_preview_and_come_out_the_same(server, open_page,
     files = [{"name": each, "mimeType": "text/plain", "buffer": BOXES} for each in (name, "x.txt")]
     page.get_by_label("Label files").set_input_files(files)
     page.get_by_role("button", name="Preview").click()
-    expect(page.get_by_text("there is no image named x")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("there is no image named x")).to_be_visible()
     check_page(page, "label-preview")
     page.get_by_role("button", name="Import as labels").click()
     page.get_by_text("The import is done").wait_for()
@@ -40,7 +40,7 @@ def test_labels_go_in_through_a_preview_and_come_out_the_same(server, open_page,
 def test_lines_are_shown_whole_and_erasing_asks_first(server, open_page, check_page):
     manager = make_user(Role.MANAGER)
     dataset = make_dataset(manager)
-    Dataset.objects.update(unit=Unit.LINES)
+    Dataset.objects.filter(pk=dataset.pk).update(unit=Unit.LINES)
     dataset.refresh_from_db()
     first, second = (make_page(dataset, ["Dear Sir,", "thank you"]) for _ in range(2))
     page = open_page(server, manager)

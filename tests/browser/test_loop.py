@@ -41,7 +41,7 @@ def export_and_retrain(page, check_page):
     assert "86.20" in {row["text"] for row in rows}
     assert len(images) == len(rows) == WORDS - 1
 
-    journey.retrain(page, minutes=0.25)
+    journey.retrain(page)
     expect(page.locator("#scores")).to_contain_text("Bundled")
     check_page(page, "run")
     journey.make_live(page)
@@ -55,6 +55,7 @@ def read_a_scan(page, check_page):
     check_page(page, "scan")
 
 
+@journey.trains_for(steps=10)
 def test_a_team(empty_server, open_page, check_page):
     def newcomer(link, name, email=None):
         return join(open_page(empty_server), link, name, email)

@@ -32,6 +32,7 @@ def test_a_scan_is_corrected_found_donated_and_withdrawn(server, open_page, chec
     page.locator(".page-view [data-text=Bakery]").click()
     page.keyboard.type("Pâtisserie")
     page.keyboard.press("Enter")
+    expect(page.locator(".page-view [data-text=Pâtisserie]")).to_be_attached()
     with page.expect_download() as download:
         follow(page, "Searchable PDF")
     assert "Pâtisserie" in journey.hidden_words(download.value.path())
@@ -105,7 +106,7 @@ def test_a_zip_is_watched_downloaded_in_part_and_deleted(server, open_page, chec
         journey.as_uploads({"bills.zip": zip_of(members)})
     )
     press(page, "Make searchable")
-    expect(page.get_by_text("2 of 3 read, 1 failed.")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("2 of 3 read, 1 failed.")).to_be_visible()
     expect(page.get_by_text("Skipped d.docx")).to_be_visible()
     check_page(page, "batch")
     follow(page, "Scans")

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from dropturk.accounts.models import Role
 from dropturk.datasets.models import Split
 from dropturk.jobs.models import JobTotals
+from tests.browser.journey import TRAINING_PATIENCE_MS
 from tests.factories import make_dataset, make_page, make_user
 from tests.jobs import crew
 from tests.training.helpers import finished_run, labelled_page, scored, worse_files, zipped
@@ -26,7 +27,7 @@ def test_an_uploaded_model_is_compared_overruled_and_rolled_back(server, open_pa
     browser.get_by_role("button", name="Upload").click()
     browser.get_by_role("link", name="Compare", exact=True).click()
     browser.get_by_role("button", name="Compare").click()
-    browser.get_by_role("link", name="Broken (2)").click(timeout=90_000)
+    browser.get_by_role("link", name="Broken (2)").click(timeout=TRAINING_PATIENCE_MS)
     expect(browser.get_by_role("cell", name="Totel")).to_be_visible()
     check_page(browser, "comparison")
 
@@ -44,7 +45,7 @@ def test_a_job_under_way_offers_to_retrain_and_reread(server, open_page, check_p
     person = make_user(Role.ENGINEER, Role.MANAGER)
     make_page(dataset := make_dataset(person))
     job, _ = crew.start(dataset)
-    JobTotals.objects.update(tasks=5000, done=1200, confidence=1194)
+    JobTotals.objects.filter(job=job).update(tasks=5000, done=1200, confidence=1194)
     browser = open_page(server, person)
     browser.goto(f"/jobs/{job.pk}/")
     expect(browser.get_by_text("re-read the 3,800 words that are left")).to_be_visible()

@@ -16,8 +16,11 @@ from tests.browser.server import ROOT
 GUIDE = ROOT / "docs" / "walkthrough.md"
 WORDS_TO_TYPE = 5
 LEAST_ACCURACY = 0.95
+# In place of the guide's minute. Half as many only just reach that accuracy.
+STEPS = 200
 
 
+@journey.trains_for(steps=STEPS)
 def test_from_scans_to_a_better_model_and_pdfs(empty_server, open_page, check_page, tmp_path):
     page = open_page(empty_server, viewport={"width": 1280, "height": 680})
     me = Reader(GUIDE, page, empty_server.env, tmp_path)
@@ -98,14 +101,11 @@ def printed_word(crop):
 
 def retrain(me):
     verdict = me.page.get_by_text(re.compile("The gate (passes|refuses) this model\\."))
-    on_a_slow_machine = re.search(r"another run of `(\d+)` minutes", me.text)[1]
-    for minutes in (me.value_for("Minutes"), on_a_slow_machine):
-        me.follow("Training", "New run")
-        me.field("Minutes").fill(minutes)
-        me.press("Start training")
-        expect(verdict).to_be_visible(timeout=journey.TRAINING_PATIENCE_MS + 60_000 * int(minutes))
-        if "passes" in verdict.inner_text() and word_accuracy(me.page) >= LEAST_ACCURACY:
-            break
+    me.follow("Training", "New run")
+    me.field("Minutes").fill(me.value_for("Minutes"))
+    me.press("Start training")
+    expect(verdict).to_be_visible(timeout=journey.TRAINING_PATIENCE_MS)
+    assert "passes" in verdict.inner_text(), me.page.locator("#rollout").inner_text()
     assert word_accuracy(me.page) >= LEAST_ACCURACY
     expect(me.page.locator("#rollout")).to_contain_text("Better beyond noise")
     me.photograph("walkthrough/run.webp", height=680)

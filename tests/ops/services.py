@@ -34,7 +34,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(is_ready, seconds=120):
+def wait_until(is_ready, seconds=300):
     deadline = time.monotonic() + seconds
     while True:
         with suppress(OSError, psycopg.OperationalError):

@@ -189,7 +189,8 @@ def test_an_embedded_installation_moves_to_postgresql_redis_and_s3_and_back(
                 succeeds(cluster.run("backup", tmp_path / "back.zip"))
             assert not any((cluster.home / "files").iterdir())
             logged = [json.loads(line) for line in cluster.output.splitlines() if line[:1] == "{"]
-            assert {"route": "/metrics", "user": manager.pk}.items() <= logged[-1].items()
+            scrapes = [entry for entry in logged if entry.get("route") == "/metrics"]
+            assert {entry["user"] for entry in scrapes} == {manager.pk}
 
         again = Server(tmp_path / "again")
         succeeds(again.run("restore", tmp_path / "back.zip"))

@@ -53,7 +53,13 @@ def editor(schema: Schema, rows: Sequence[Row], page: int = 1) -> dict[str, obje
         for row in ordered
         if (box := row.value.box)
     ]
-    return {"rows": ordered, "marks": marks, "names": schema.names, "spare": range(SPARE_ROWS)}
+    return {
+        "rows": ordered,
+        "has_doubts": any(row.is_doubtful for row in ordered),
+        "marks": marks,
+        "names": schema.names,
+        "spare": range(SPARE_ROWS),
+    }
 
 
 def edited(posted: QueryDict, schema: Schema, page: Page) -> list[tuple[Value, Value]]:

@@ -84,6 +84,8 @@ def decide(request: Request, task: int) -> HttpResponse:
         review.decide(request.user, found, **form.verdict())
     if is_from_script(request):
         return HttpResponse(status=204)
+    if request.POST.get("ask_again"):
+        messages.success(request, "It is sent back to the workers.")
     return go_back(request, "review:queue", found.job_id)
 
 

@@ -3,8 +3,20 @@ from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
 from dropturk.datasets.crops import data_url
+from tests.browser.clock import stop_clock
 from tests.factories import make_dataset, make_page, make_user, picture
 from tests.jobs.kinds.helpers import start_job
+
+# The page deals with a reply as soon as it has read it, before a test can see the new count.
+COUNT_REPLIES = """{
+  const read = Response.prototype.json;
+  Response.prototype.json = async function () {
+    const reply = await read.call(this);
+    const counts = document.documentElement.dataset;
+    counts.replies = Number(counts.replies ?? 0) + 1;
+    return reply;
+  };
+}"""
 
 
 class Bench:
@@ -19,6 +31,26 @@ class Bench:
         self.page.goto(f"/work/{self.job.pk}/")
         self.reaches(state)
         return self
+
+    def stop_clock(self):
+        """Before `open`. The page's timers then run only in `wait`, however slow the machine is."""
+        self.page.add_init_script(COUNT_REPLIES)
+        stop_clock(self.page)
+        return self
+
+    def wait(self, seconds):
+        """Move the stopped clock on. Each timer that falls due fires once."""
+        self.page.clock.fast_forward(int(1000 * seconds))
+        self.page.clock.run_for(1)  # For the timers that those have set with no delay.
+
+    def reply_after(self, seconds):
+        """Wait so long, which must make the page ask the server, and let it take in the reply."""
+        root = self.page.locator("html")
+        replies = int(root.get_attribute("data-replies"))
+        with self.page.expect_response("**/sync") as response:
+            self.wait(seconds)
+        expect(root).to_have_attribute("data-replies", str(replies + 1))
+        return response.value
 
     def another_tab(self):
         return Bench(self.page.context.new_page(), self.job, self.worker, self.words)

@@ -16,10 +16,11 @@ LINES = [f"Line {n} of a letter that runs the whole width of its page, and on" f
 def test_a_question_is_answered_from_overview_and_becomes_an_example(
     make_bench, server, open_page, check_page
 ):
-    bench = make_bench().open()
+    bench = make_bench().stop_clock().open()  # It hears of both of the manager's changes at once.
     asked_about = bench.word
     bench.press("F2")
     bench.keyboard.type("Do I type the <b>dot</b>?\n")
+    bench.wait(0)
     bench.answers()
     assert bench.word != asked_about
 
@@ -37,6 +38,7 @@ def test_a_question_is_answered_from_overview_and_becomes_an_example(
     expect(manager.get_by_text("Workers are shown what has changed")).to_be_visible()
     check_page(manager, "guidelines")
 
+    bench.page.clock.resume()
     bench.answer()
     aside = bench.page.get_by_role("complementary")
     expect(aside.get_by_role("figure")).to_contain_text("New Yes, always.")

@@ -12,7 +12,11 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.jobs.dispatch import lease
 from dropturk.jobs.models import WorkerRecord
 from dropturk.quality.workers import WINDOW
-from dropturk.web.workbench.screen import CONFIDENTIAL_WATCH_SECONDS, LULL_SECONDS
+from dropturk.web.workbench.screen import (
+    CONFIDENTIAL_WATCH_SECONDS,
+    HEARTBEAT_SECONDS,
+    LULL_SECONDS,
+)
 from tests.browser.engines import chromium_only
 from tests.factories import make_user, sign_nda
 
@@ -156,38 +160,30 @@ def test_held_by_others_is_not_finished_and_the_words_come_when_their_leases_end
 
 
 def test_leases_renew_while_someone_works_and_not_after_they_walk_away(make_bench):
-    bench = make_bench()
-    bench.page.clock.install()
-    bench.open()
-    nearly_over = timezone.now() + timedelta(minutes=1)
-    running_out = bench.job.slots.filter(free_at=nearly_over)
+    bench = make_bench().stop_clock().open()
 
-    def renews(action):
+    def renewed_after(seconds):
+        nearly_over = timezone.now() + timedelta(minutes=1)
         bench.job.slots.update(free_at=nearly_over)
-        with bench.page.expect_request_finished():
-            action()
-        return not running_out.exists()
+        bench.reply_after(seconds)
+        return bench.job.slots.exclude(free_at=nearly_over).count()
 
-    assert renews(lambda: bench.page.clock.fast_forward("00:31"))
-    bench.page.wait_for_timeout(200)
-    bench.job.slots.update(free_at=nearly_over)
-    bench.page.clock.fast_forward("10:00")
-    bench.page.wait_for_timeout(500)
-    assert running_out.count() == len(bench.words)
-    assert renews(lambda: bench.press("a"))
+    assert renewed_after(HEARTBEAT_SECONDS) == len(bench.words)
+    assert renewed_after(600) == 0
+    bench.press("a")
+    assert renewed_after(0) == len(bench.words)
 
 
 def test_a_word_is_not_swapped_mid_typing_when_its_lease_goes_to_someone_else(make_bench):
     bench, other = make_bench(["Total"]), make_user(Role.ANNOTATOR)
-    bench.page.clock.install()
-    bench.open().keyboard.type("To")
+    bench.stop_clock().open().keyboard.type("To")
     bench.job.pool.members.add(other)
     bench.job.slots.update(free_at=timezone.now())
     assert lease(other, bench.job, 1).items
 
-    with bench.page.expect_request_finished():
-        bench.page.clock.fast_forward("00:31")
+    bench.reply_after(HEARTBEAT_SECONDS)
     bench.answer("tal")
+    bench.wait(1)
 
     assert bench.answers() == ["Total"]
 
@@ -204,9 +200,10 @@ def test_someone_who_is_barred_loses_the_pictures_but_not_their_answer(make_benc
 
 
 def test_a_newcomers_answers_go_at_once(make_bench):
-    bench = make_bench([f"word{number}" for number in range(30)]).open()
-    with bench.page.expect_request(SYNC, timeout=1000 * LULL_SECONDS / 2):
-        bench.answer()
+    bench = make_bench([f"word{number}" for number in range(30)]).stop_clock().open()
+    typed = bench.answer()
+    bench.wait(LULL_SECONDS / 2)
+    assert bench.answers() == [typed]
 
 
 @chromium_only
@@ -214,25 +211,23 @@ def test_answers_go_with_the_next_lease_or_after_a_lull_or_when_the_tab_is_hidde
     bench, sent = make_bench([f"word{number}" for number in range(60)]), []
     page = bench.page
     WorkerRecord.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
-    page.clock.install()
-    bench.open()
+    bench.stop_clock().open()
     page.on("request", lambda request: request.post_data and sent.append(request.post_data_json))
 
     def type_at_a_persons_pace(words):
         for _ in range(words):
-            page.clock.run_for(2000)
             bench.answer()
+            bench.wait(2)
 
     type_at_a_persons_pace(9)
     expect(bench.saved).to_have_text("9 to send")
     type_at_a_persons_pace(1)
     assert len(bench.answers()) == 10
     type_at_a_persons_pace(2)
-    page.clock.run_for(1000 * LULL_SECONDS)
+    bench.wait(LULL_SECONDS)
     assert len(bench.answers()) == 12
     type_at_a_persons_pace(1)
-    with page.expect_request(SYNC, timeout=1000 * LULL_SECONDS / 2):
-        page.evaluate(HIDE)
+    page.evaluate(HIDE)
     assert len(bench.answers()) == 13
     assert [(len(body["replies"]), body["want"]) for body in sent] == [(10, 10), (2, 0), (1, 0)]
 
@@ -245,15 +240,11 @@ def test_confidential_answers_wait_for_their_batch_only_while_access_lasts(make_
     bench.job.dataset.privacy = Privacy.CONFIDENTIAL
     bench.job.dataset.save()
     WorkerRecord.objects.create(job=bench.job, worker=bench.worker, answers=WINDOW)
-    page.clock.install()
-    bench.open()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 0.5)
+    bench.stop_clock().open()
 
     def answer_and_await_the_check():
         bench.answer()
-        with page.expect_response(SYNC) as check:
-            page.clock.run_for(1000 * CONFIDENTIAL_WATCH_SECONDS)
-        return check.value.json()
+        return bench.reply_after(CONFIDENTIAL_WATCH_SECONDS).json()
 
     assert len(answer_and_await_the_check()["held"]) == 19
     assert not bench.job.answers.exists()

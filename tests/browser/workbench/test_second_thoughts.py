@@ -17,6 +17,7 @@ from dropturk.jobs.answers import submit
 from dropturk.jobs.dispatch import lease
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import Lease
+from dropturk.web.workbench.screen import CONFIDENTIAL_WATCH_SECONDS, HEARTBEAT_SECONDS
 from tests.factories import give_label, make_user, sign_nda
 from tests.jobs.crew import words
 
@@ -104,13 +105,13 @@ def test_skipping_a_half_done_page_asks_first(make_bench):
 
 def test_the_time_on_a_page_is_paid_across_a_reload(make_bench):
     bench = make_bench(["Total"], **PAGE)
-    bench.page.clock.install()
-    bench.open().keyboard.type("Sum")
-    bench.page.clock.fast_forward(32_000)
+    bench.stop_clock().open().keyboard.type("Sum")
+    bench.reply_after(32)
     Lease.objects.filter(worker=bench.worker).update(leased_at=timezone.now() - timedelta(hours=1))
     bench.open().press("Control+Enter")
+    bench.wait(0)
     bench.reaches("finished")
-    assert 32_000 <= bench.job.answers.get().milliseconds < 64_000
+    assert bench.job.answers.get().milliseconds == pytest.approx(32_000, abs=10)
 
 
 @pytest.mark.parametrize(("kind", "save"), [("transcribe", "Enter"), ("verify", "Control+Enter")])
@@ -188,15 +189,11 @@ def test_a_waiting_page_carries_on_by_itself_however_long_it_waits(make_bench, s
     job = bench.job
     job.pool.members.add(other)
     pause_job(job.owner, job) if state == "paused" else lease(other, job, 1)
-    bench.page.clock.install()
-    bench.open(state)
-    with bench.page.expect_request_finished():
-        bench.page.clock.fast_forward("10:00")
+    bench.stop_clock().open(state).reply_after(600)
 
     resume_job(job.owner, job)
     job.slots.update(free_at=timezone.now())
-    bench.page.wait_for_timeout(300)
-    bench.page.clock.fast_forward("00:31")
+    bench.wait(HEARTBEAT_SECONDS)
     bench.reaches("working")
 
 
@@ -237,12 +234,13 @@ def test_confidential_words_leave_the_screen_when_the_account_is_switched_off(ma
     sign_nda(bench.worker)
     bench.job.dataset.privacy = Privacy.CONFIDENTIAL
     bench.job.dataset.save()
-    bench.open().answer()
-    bench.answers()
+    bench.stop_clock().open().answer()
+    bench.reply_after(1)
 
     User.objects.filter(pk=bench.worker.pk).update(is_active=False)
+    bench.wait(CONFIDENTIAL_WATCH_SECONDS)
 
-    expect(bench.page.locator("#bench")).to_have_attribute("data-state", "locked", timeout=15_000)
+    bench.reaches("locked")
     shows_no_pictures(bench)
     bench.press("ArrowUp")
     shows_no_pictures(bench)
