@@ -44,7 +44,7 @@ def test_a_tie_is_disputed_decided_and_taken_back(manager, dataset, template, cl
     answer(second, job, changed(values, "site", "Nowhere"))
     assert (job.tasks.get().state, label_of(template, page)) == (Task.State.REVIEW, None)
     client.force_login(manager)
-    assert f"</bdi>: {second}" in client.get(f"/fields/{template.pk}/pages/{page.pk}/").text
+    assert f"</bdi></button> {second}" in client.get(f"/fields/{template.pk}/pages/{page.pk}/").text
 
     review.decide(manager, template, page, values, seen=0)
     review.decide(manager, template, page, values, seen=0)

@@ -47,7 +47,7 @@ def test_a_manager_adds_and_removes_members_and_sets_pay(client, manager, annota
     fields = {"pay_per_answer": "0.015", "pay_per_hour": 0, "mfa": "always", "managers": manager.pk}
     url = f"/pools/{pool.pk}/edit/"
     assert "already a pool" in client.post(url, {**fields, "name": make_pool().name}).text
-    assert "0.015\xa0USD" in client.post(url, {**fields, "name": "Vendor"}, follow=True).text
+    assert "0.015 USD" in client.post(url, {**fields, "name": "Vendor"}, follow=True).text
 
 
 @pytest.mark.privacy
