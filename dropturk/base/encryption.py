@@ -21,6 +21,11 @@ def decrypt(stored: str) -> str | None:
         return None
 
 
+def is_encrypted(stored: str) -> bool:
+    """Every Fernet token begins so: with its version, and the high bytes of its time."""
+    return stored.startswith("gAAAA")
+
+
 def _cipher() -> Fernet:
     key = salted_hmac("stored credentials", "", algorithm="sha256").digest()
     return Fernet(urlsafe_b64encode(key))

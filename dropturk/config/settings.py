@@ -181,6 +181,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip"}
 # An account is made by invitation, so nobody can park on another person's address.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_ADAPTER = "dropturk.accounts.two_factor.Adapter"
 MFA_TOTP_ISSUER = "DropTurk"
 MFA_TOTP_TOLERANCE = 1
 AUTH_PASSWORD_VALIDATORS = [

@@ -28,7 +28,8 @@ def restore(backup: Path, replace: bool, undo_removals: bool) -> None:
         click.echo("It brought its own secret key. If the server is running, restart it.")
     else:
         click.echo(
-            "It was made under another secret key. Its invitations, reset links, webhook secrets "
-            "and endpoint keys work only with that one: copy the file secret-key from the old "
-            "home, or set DROPTURK_SECRET_KEY as it was. Otherwise make them anew."
+            "It was made under another secret key. Its two-factor sign-ins, invitations, reset "
+            "links, webhook secrets and endpoint keys work only with that one: copy the file "
+            "secret-key from the old home, or set DROPTURK_SECRET_KEY as it was. Otherwise make "
+            "them anew. `dropturk recover EMAIL --remove-two-factor` lets a person back in."
         )

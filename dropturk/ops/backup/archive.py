@@ -20,6 +20,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from tqdm import tqdm
 
+from dropturk.accounts import two_factor
 from dropturk.accounts.models import User
 from dropturk.audit import guard
 from dropturk.audit.actions import record
@@ -77,6 +78,7 @@ def add_snapshot_and_files(archive: ZipFile, scratch: Path) -> set[str]:
     while True:
         rows.take_snapshot(scratch)
         Session.objects.using(SNAPSHOT).all().delete()  # A session's id is its browser's cookie.
+        two_factor.encrypt_seeds(SNAPSHOT)
         wanted = rows.file_names(SNAPSHOT)
         fresh = sorted(wanted - tried)
         missed = {name for name in tqdm(fresh, unit="file", disable=None) if not add(archive, name)}
@@ -104,6 +106,7 @@ def restore(path: Path, replace: bool, undo_removals: bool = False) -> None:
     with checked(path) as archive, scratch_home(settings.HOME) as scratch:
         archive.extract(DATABASE_FILE, scratch)
         rows.migrate_snapshot(scratch)
+        two_factor.decrypt_seeds(SNAPSHOT)
         is_own = history.is_own_backup()
         check_what_is_undone(history.events_since_backup() if is_own else [], undo_removals)
         wanted = rows.file_names(SNAPSHOT)
