@@ -159,6 +159,8 @@ class DocumentSummary(models.Model):
     labelled = models.PositiveIntegerField(default=0)
     # The texts and names of its labelled crops, each once and with its case folded.
     texts = models.TextField(blank=True)
+    # The flags that its labels have, and "gold" if any label is gold, with spaces between them.
+    marks = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"Summary of document {self.pk}"

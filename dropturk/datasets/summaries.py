@@ -19,6 +19,7 @@ from dropturk.base.statements import execute_each
 from dropturk.datasets.models import Crop, Dataset, Document, DocumentSummary
 
 DOCUMENTS_AT_A_TIME, FEW_DOCUMENTS = 200, 100
+GOLD = "gold"
 
 
 @dataclass
@@ -27,9 +28,11 @@ class Contents:
     lines: int = 0
     labelled: int = 0
     texts: set[str] = field(default_factory=set)
+    marks: set[str] = field(default_factory=set)
 
     def as_columns(self) -> dict[str, object]:
-        return vars(self) | {"texts": _folded("\n".join(sorted(self.texts)))}
+        texts, marks = "\n".join(sorted(self.texts)), " ".join(sorted(self.marks - {""}))
+        return vars(self) | {"texts": _folded(texts), "marks": marks}
 
 
 def ready() -> QuerySet[DocumentSummary]:
@@ -37,13 +40,18 @@ def ready() -> QuerySet[DocumentSummary]:
 
 
 def is_missing() -> Q:
-    """For a query on documents, as are the next two."""
+    """For a query on documents, as are the next three."""
     return _has_no_summary_with()
 
 
 def may_hold(text: str) -> Q:
     """False only where no label, and no labelled crop's name, holds the text in any case."""
     return _has_no_summary_with(~Q(texts__contains=_folded(text)))
+
+
+def may_have(mark: str) -> Q:
+    """False only where no label has this flag or, for `GOLD`, where none is gold."""
+    return _has_no_summary_with(~Q(marks__contains=mark))
 
 
 def may_lack_labels() -> Q:
@@ -120,8 +128,8 @@ def stale(dataset: Dataset) -> list[int]:
 def _contents_of(ids: Collection[int]) -> dict[int, Contents]:
     found = {pk: Contents() for pk in ids}
     crops = Crop.objects.current().filter(document__in=ids)
-    for document, is_line, name, text in crops.values_list(
-        "document", "is_line", "name", "label__text"
+    for document, is_line, name, text, flag, is_gold in crops.values_list(
+        "document", "is_line", "name", "label__text", "label__flag", "label__is_gold"
     ).iterator():
         contents = found[document]
         contents.words += not is_line
@@ -129,6 +137,7 @@ def _contents_of(ids: Collection[int]) -> dict[int, Contents]:
         if text is not None:
             contents.labelled += 1
             contents.texts.update((text, name))
+            contents.marks.update((flag, GOLD if is_gold else ""))
     return found
 
 

@@ -72,6 +72,26 @@ def test_counts_and_search_follow_every_change_at_once(manager, dataset, page, c
         summaries.write_missing()
 
 
+def test_the_searches_for_gold_and_for_a_flag_follow_every_change(manager, dataset, page):
+    first, second = page.crops.order_by("pk")
+
+    def assert_found(gold, blank):
+        for _ in "before new summaries are written", "after":
+            documents = dataset.documents.all()
+            assert [label.crop for label in labels_in(documents, only="gold")] == gold
+            assert [label.crop for label in labels_in(documents, flag="blank")] == blank
+            assert not summaries.stale(dataset)
+            summaries.write_missing()
+
+    assert_found(gold=[], blank=[])
+    review.set_gold(manager, labels_in(dataset.documents.all()), True)
+    assert_found(gold=[first], blank=[])
+    review.correct(manager, second, "", "blank")
+    assert_found(gold=[first], blank=[second])
+    review.set_gold(manager, labels_in(dataset.documents.all(), only="gold"), False)
+    assert_found(gold=[], blank=[second])
+
+
 def test_crops_that_are_to_be_cut_as_pages_stop_counting(manager, dataset, add):
     document = add("word.png", picture("Total"), Document.Kind.CROPS)
     summaries.write_missing()

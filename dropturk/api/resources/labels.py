@@ -239,7 +239,8 @@ class Labels(Resource):
 
     def narrow(self, rows: QuerySet, q: str = "", only: str = "", **lookups: Any) -> QuerySet:
         documents = documents_in(self.user, lookups.pop("dataset", None))
-        return search.labels_in(documents, q, only).select_related("crop").filter(**lookups)
+        found = search.labels_in(documents, q, only, lookups.pop("flag", ""))
+        return found.select_related("crop").filter(**lookups)
 
     @post(GoldChoice, detail=False, gives=Count, roles=[Role.MANAGER])
     def set_gold(self, dataset: Dataset, is_gold: bool, **wanted: Any) -> int:

@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
                 ('lines', models.PositiveIntegerField(default=0)),
                 ('labelled', models.PositiveIntegerField(default=0)),
                 ('texts', models.TextField(blank=True)),
+                ('marks', models.TextField(blank=True)),
             ],
         ),
         migrations.AddIndex(

@@ -53,7 +53,7 @@ def unasked(job: Job) -> QuerySet[Crop] | QuerySet[Page]:
         foreign = Q(~gave_up, label__flag=Flag.NON_ENGLISH, script__in=scripts)
         wanted = (wanted & ~_is_beyond(scripts)) | foreign
         documents = documents_of(job)
-    crops = Crop.objects.current().filter(wanted, document__in=documents)
+    crops = Crop.objects.current().filter(wanted, document__in=summaries.listed_if_few(documents))
     return crops.filter(~Exists(tasks.filter(taken)))
 
 
@@ -63,7 +63,7 @@ def left_to_other_pools(job: Job) -> QuerySet[Crop]:
     if kind.is_about_pages or not (kind.gives_text and job.pool and job.pool.scripts):
         return Crop.objects.none()
     asked = Task.objects.unfinished().filter(crop=OuterRef("pk"))
-    documents = documents_of(job).filter(summaries.may_lack_labels())
+    documents = summaries.listed_if_few(documents_of(job).filter(summaries.may_lack_labels()))
     return Crop.objects.current().filter(
         _is_beyond(job.pool.scripts), ~Exists(asked), document__in=documents, label=None
     )

@@ -34,42 +34,56 @@ def _in_any_case(character: str) -> str:
     return f"[{''.join(sorted(cases))}]" if len(cases) > 1 or character in "*?[" else character
 
 
-def labels_in(documents: QuerySet[Document], typed: str = "", only: str = "") -> QuerySet[Label]:
+def labels_in(
+    documents: QuerySet[Document], typed: str = "", only: str = "", flag: str = ""
+) -> QuerySet[Label]:
     """Their labels whose text or file name holds what was typed. `only` is one of `NARROWINGS`."""
     wanted = transcription(typed)
-    return _matches(summaries.listed_if_few(_worth_reading(documents, wanted, only)), wanted, only)
+    to_read = summaries.listed_if_few(_worth_reading(documents, wanted, only, flag))
+    return _matches(to_read, wanted, only, flag)
 
 
 def labels_in_parts(
-    documents: QuerySet[Document], typed: str = "", only: str = ""
+    documents: QuerySet[Document], typed: str = "", only: str = "", flag: str = ""
 ) -> Iterator[QuerySet[Label]]:
     """The same labels in `DOCUMENT_ORDER`, from ever more documents at a time.
 
     A page stops when it is full. Given every document at once, PostgreSQL would read them all.
     """
     wanted = transcription(typed)
-    ids = list(_worth_reading(documents, wanted, only).order_by("pk").values_list("pk", flat=True))
+    to_read = _worth_reading(documents, wanted, only, flag)
+    ids = list(to_read.order_by("pk").values_list("pk", flat=True))
     start, size = 0, FIRST_PART
     while part := ids[start : start + size]:
-        yield _matches(part, wanted, only).order_by(*DOCUMENT_ORDER)
+        yield _matches(part, wanted, only, flag).order_by(*DOCUMENT_ORDER)
         start, size = start + size, min(4 * size, LARGEST_PART)
 
 
-def _worth_reading(documents: QuerySet[Document], wanted: str, only: str) -> QuerySet[Document]:
+def _worth_reading(
+    documents: QuerySet[Document], wanted: str, only: str, flag: str
+) -> QuerySet[Document]:
     if wanted:
         documents = documents.filter(_is_named(wanted) | summaries.may_hold(wanted))
+    if flag:
+        documents = documents.filter(summaries.may_have(flag))
+    if only == "gold":
+        return documents.filter(summaries.may_have(summaries.GOLD))
     if only == "disputed":
         return documents.filter(Exists(PossibleDispute.objects.filter(document=OuterRef("pk"))))
     return documents
 
 
-def _matches(documents: QuerySet[Document] | list[int], wanted: str, only: str) -> QuerySet[Label]:
+def _matches(
+    documents: QuerySet[Document] | list[int], wanted: str, only: str, flag: str
+) -> QuerySet[Label]:
     """With a join or a second condition on the documents, SQLite would visit every crop."""
     labels = Label.objects.filter(crop__document__in=documents, crop__is_retired=False)
     if wanted:
         in_crop = Q(Holds(F("text"), wanted)) | Q(Holds(F("crop__name"), wanted))
         named = Document.objects.filter(_is_named(wanted))
         labels = labels.filter(in_crop | Q(crop__document__in=named))
+    if flag:
+        labels = labels.filter(flag=flag)
     if only == "gold":
         return labels.filter(is_gold=True)
     if only == "misread":

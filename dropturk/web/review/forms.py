@@ -58,7 +58,9 @@ class LabelFilter(filters.FilterSet):
         widget=forms.SearchInput({"spellcheck": "false"}),
     )
     origin = filters.ChoiceFilter(choices=Origin.choices, empty_label="Any")
-    flag = filters.ChoiceFilter(choices=Flag.choices, empty_label="Any")
+    flag = filters.ChoiceFilter(
+        choices=Flag.choices, method=lambda labels, *_: labels, empty_label="Any"
+    )
     only = filters.ChoiceFilter(
         label="Show",
         method=lambda labels, *_: labels,
@@ -81,9 +83,9 @@ class LabelFilter(filters.FilterSet):
         self.documents = documents
 
     def filter_queryset(self, queryset: QuerySet[Label]) -> QuerySet[Label]:
-        """`q` and `only` come first, since they decide which documents need to be read at all."""
+        """`q`, `only` and `flag` come first, since they decide which documents are read at all."""
         asked = self.form.cleaned_data
-        labels = search.labels_in(self.documents, asked["q"], asked["only"])
+        labels = search.labels_in(self.documents, asked["q"], asked["only"], asked["flag"])
         return super().filter_queryset(labels.order_by(*search.DOCUMENT_ORDER))
 
     def parts(self) -> Iterator[QuerySet[Label]]:
@@ -92,7 +94,7 @@ class LabelFilter(filters.FilterSet):
         if asked["order"]:
             yield self.qs
         else:
-            parts = search.labels_in_parts(self.documents, asked["q"], asked["only"])
+            parts = search.labels_in_parts(self.documents, asked["q"], asked["only"], asked["flag"])
             yield from map(super().filter_queryset, parts)
 
     def ordered(self, labels: QuerySet[Label], _: str, field: str) -> QuerySet[Label]:
