@@ -119,7 +119,7 @@ def _checked_schema(given: object) -> object:
     try:
         schema = msgspec.convert(given, Schema)
     except msgspec.ValidationError as fault:
-        raise Refused(f"These are not a template's fields: {fault}") from None
+        raise Refused(f"Check the list of fields. {fault}") from None
     for name in (*schema.names, *schema.groups):
         if name != transcription(name):
             raise Refused(f"The name “{name}” has stray spaces.")

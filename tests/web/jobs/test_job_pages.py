@@ -34,7 +34,7 @@ def test_the_job_page_shows_progress_cost_and_each_workers_pace(client, job):
     page = client.get(url("jobs:detail", job)).text
 
     assert "2</strong> of 4 words done" in page
-    assert "0.10\xa0USD" in page
+    assert "Cost so far</span><strong>0.10 USD" in page
     assert "0.20\xa0USD projected" in page
     assert "2.0 s" in page
 
