@@ -30,7 +30,7 @@ COLUMNS = {
     "agreement": Column("Agreement", lambda record: record.counts.agreement),
     "flags": Column("Flagged", lambda record: record.flag_rate),
     "hours": Column("Hours", lambda record: record.hours),
-    "pay": Column("Earned", lambda record: record.counts.pay),
+    "pay": Column("Cost", lambda record: record.counts.pay),
 }
 ORDERS = [sign + name for name in COLUMNS for sign in ("", "-")]
 
