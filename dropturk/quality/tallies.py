@@ -9,6 +9,8 @@ Z = 1.96
 CONFIDENCE_EDGES = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995)
 # The model alone can count against a worker once people have confirmed this many of its readings.
 MODEL_PROVEN = 12
+# How often a worker is taken to be right until their answers have been checked.
+ORDINARY_WORKER = 0.88
 # The share of mistakes that are a crop's one tempting misreading, until a job has measured it.
 USUALLY_SHARED = 0.35
 
@@ -44,7 +46,7 @@ class Tally(NamedTuple):
 
 def worker_accuracy(answers: Tally) -> float:
     """A newcomer is taken for an ordinary worker, and nobody is taken for infallible."""
-    return min(answers.estimate(prior=0.88, weight=8), 0.995)
+    return min(answers.estimate(prior=ORDINARY_WORKER, weight=8), 0.995)
 
 
 def overlook_rate(planted: Tally) -> float:

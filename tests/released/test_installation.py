@@ -13,6 +13,12 @@ from tests.released.contents import contents
 
 # These are worked out whenever they are asked for, so a later version may do it better.
 NOT_STORED = {"stage", "answers_per_word"}
+# The release took a typed page, which nobody checks, to be certainly right.
+CORRECTED = {
+    "/jobs/3/progress/estimated_accuracy was 1.0 and is None",
+    *(f"/labels/{index}/confidence was 1.0 and is 0.88" for index in (11, 12)),
+    *(f"/crops/{index}/label/confidence was 1.0 and is 0.88" for index in (16, 17)),
+}
 
 
 @pytest.fixture(params=[lambda: nullcontext({}), postgresql], ids=["sqlite", "postgresql"])
@@ -47,7 +53,7 @@ def assert_holds_everything(site, released, django_db_blocker):
         found = contents(recorded["token"])
     # A later version adds stock templates of its own, which come last.
     del found["templates"][len(recorded["contents"]["templates"]) :]
-    assert list(differences(recorded["contents"], found)) == []
+    assert set(differences(recorded["contents"], found)) == CORRECTED
     # The release went on charting a label after its worker's pause had reopened it.
     faults = site.run("check").stdout.splitlines()
     assert [fault.endswith("has closed 1, not 0.") for fault in faults] == [True, True], faults

@@ -24,7 +24,7 @@ from dropturk.jobs.kinds.stock import word_transcription
 from dropturk.jobs.models import Alert, Hold, Job, JobTotals
 from dropturk.jobs.reports.attention import Notice, notices
 from dropturk.jobs.reports.disputes import Dispute, disputes, in_review
-from dropturk.jobs.reports.progress import Forecast, forecast
+from dropturk.jobs.reports.progress import Forecast, estimated_accuracy, forecast
 from dropturk.jobs.reports.stages import Stage, followed_jobs, stage
 from dropturk.jobs.reports.timeline import Timeline, timeline
 from dropturk.marketplaces import actions as crowd_actions
@@ -34,6 +34,8 @@ from dropturk.workflows.ending import end_job
 
 
 class ProgressSerializer(ModelOutput):
+    estimated_accuracy = serializers.SerializerMethodField()
+
     class Meta:
         model = JobTotals
         fields = [
@@ -51,6 +53,9 @@ class ProgressSerializer(ModelOutput):
             "audits_failed",
             "spent",
         ]
+
+    def get_estimated_accuracy(self, totals: JobTotals) -> float | None:
+        return estimated_accuracy(totals.job)
 
 
 class JobSerializer(ModelOutput):

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from dropturk.datasets.models import Crop, Flag, Origin
 from dropturk.jobs.models.tasks import Task
+from dropturk.quality.tallies import ORDINARY_WORKER
 from dropturk.registry.models import OcrModel
 
 
@@ -55,6 +56,11 @@ class Decision(models.Model):
     @property
     def is_trusted(self) -> bool:
         return self.origin in self.TRUSTED_ORIGINS
+
+    @property
+    def confidence(self) -> float:
+        """Nobody checks the typist of a page, so their word is worth an ordinary worker's."""
+        return 1.0 if self.is_trusted else ORDINARY_WORKER
 
     @property
     def gives_label(self) -> bool:

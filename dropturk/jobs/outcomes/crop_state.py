@@ -102,7 +102,9 @@ def _apply_decision(state: CropState, decision: Decision, answers: Sequence[Answ
         is_gold = decision.gold == Decision.Gold.YES or (
             decision.gold == Decision.Gold.IF_TYPED and was_typed
         )
-        state.label = LabelValue(decision.text, decision.flag, decision.origin, is_gold=is_gold)
+        state.label = LabelValue(
+            decision.text, decision.flag, decision.origin, decision.confidence, is_gold
+        )
     elif decision.asks_again:
         running = [task.job for task in state.overruled if not task.job.ended_at]
         state.ask_again_in = running[-1] if running else None

@@ -182,7 +182,7 @@ class Settlement(TaskBatch):
                 self._credit_model(task, float(model.reading.text == decision.text))
         if task.state != Task.State.CANCELLED:
             closer = Task.Closer.REVIEWER if decision.is_trusted else Task.Closer.PAGE
-            self.close(task, closer, Result(flag=decision.flag, confidence=1.0))
+            self.close(task, closer, Result(flag=decision.flag, confidence=decision.confidence))
 
     def _settle_page(self, task: Task) -> Sequence[int]:
         """One answer closes a page. Returns the crops whose box or text that has changed."""

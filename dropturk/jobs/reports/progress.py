@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db.models import Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from dropturk.datasets.models import Crop
+from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import HourlyWork, Job, JobTotals
 from dropturk.jobs.outcomes.filling import unasked
 from dropturk.jobs.reports.stages import Stage, stage
@@ -14,6 +15,11 @@ from dropturk.jobs.reports.stages import Stage, stage
 # A whole day, so that the pace takes in the hours in which nobody works.
 PACE_WINDOW = timedelta(hours=24)
 LAST_DOCUMENTS, LAST_CROPS = 20, 500
+
+
+def estimated_accuracy(job: Job) -> float | None:
+    """None for whole pages. One person does each and nobody checks, so there is no evidence."""
+    return job.progress.estimated_accuracy if KINDS[job.template.kind].is_voted else None
 
 
 def last_hours(jobs: QuerySet[Job]) -> dict[int, datetime | None]:

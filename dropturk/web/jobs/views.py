@@ -13,7 +13,7 @@ from dropturk.datasets.models import Flag
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import HourlyWork, Job, JobTotals
 from dropturk.jobs.reports.attention import notices, open_alerts
-from dropturk.jobs.reports.progress import forecast
+from dropturk.jobs.reports.progress import estimated_accuracy, forecast
 from dropturk.jobs.reports.records import records_in
 from dropturk.jobs.reports.stages import Stage, followed_jobs, stage, unfinished
 from dropturk.jobs.reports.timeline import timeline
@@ -24,7 +24,6 @@ from dropturk.web.downloads import csv_download
 from dropturk.web.jobs import charts
 from dropturk.web.jobs.pages import job_or_404, render_tab
 from dropturk.web.paging import paginate
-from dropturk.web.templatetags.figures import estimated_accuracy
 from dropturk.web.workers.table import headings, records_csv
 
 OVERVIEW_DAYS = 14

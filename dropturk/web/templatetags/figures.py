@@ -10,6 +10,7 @@ from django.utils.html import format_html
 
 from dropturk.jobs.kinds import KINDS
 from dropturk.jobs.models import Job
+from dropturk.jobs.reports.progress import estimated_accuracy
 
 register = template.Library()
 
@@ -74,7 +75,4 @@ def unit(job: Job) -> str:
     return KINDS[job.template.kind].unit_in(job.dataset)
 
 
-@register.filter
-def estimated_accuracy(job: Job) -> float | None:
-    """None for whole pages. One person does each and nobody checks, so there is no evidence."""
-    return job.progress.estimated_accuracy if KINDS[job.template.kind].is_voted else None
+register.filter(estimated_accuracy)

@@ -3,11 +3,14 @@ import json
 import pytest
 
 from dropturk.datasets.models import Crop, Label, Origin, Split
+from dropturk.jobs.actions import review
 from dropturk.jobs.answers import submit
 from dropturk.jobs.dispatch import Supply, lease
 from dropturk.jobs.kinds.protocol import Reply
+from dropturk.jobs.models import JobTotals
 from ocr_bridge.page import quad_of
 from tests.factories import give_label, make_page
+from tests.jobs.crew import assert_consistent, start
 from tests.jobs.kinds.helpers import start_job
 
 
@@ -48,6 +51,17 @@ def test_the_answer_becomes_the_whole_truth_of_the_page(manager, dataset, page):
     assert first.label.origin == Origin.SUGGESTED
     assert all(crop.image.data for crop in page.crops.all())
     assert lease(manager, job, 2).supply == Supply.FINISHED
+
+
+def test_a_word_that_only_a_pages_typist_has_seen_is_not_certain(manager, dataset, page):
+    word_job, _ = start(dataset)
+    _, words, send = open_page(manager, dataset)
+    send(words)
+    review.correct(manager, page.crops.get(reading="12.5O"), "12.50")
+    labels = Label.objects.order_by("crop__position")
+    assert [label.confidence for label in labels] == [0.88, 1, 0.88]
+    assert JobTotals.objects.get(job=word_job).estimated_accuracy == pytest.approx(0.92)
+    assert_consistent(word_job)
 
 
 def test_sending_it_again_changes_nothing_and_an_undo_corrects_it(manager, dataset, page):

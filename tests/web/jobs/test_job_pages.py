@@ -7,6 +7,7 @@ from dropturk.accounts.privacy import Privacy
 from dropturk.datasets.models import Dataset
 from dropturk.demo.history import add_history
 from dropturk.jobs.models import Alert, Answer, Job, JobTotals
+from tests.api.client import Api
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import answer, record_of, start, take, words
 from tests.jobs.kinds.helpers import start_job
@@ -143,6 +144,7 @@ def test_a_job_of_whole_pages_claims_no_accuracy(client, dataset):
     for page in url("jobs:detail", job), url("jobs:list"):
         assert "100.0%" not in client.get(page).text
     assert [row["estimated_accuracy"] for row in downloaded(client.get("/jobs/?csv"))] == [""]
+    assert Api(job.owner).get(f"jobs/{job.pk}")["progress"]["estimated_accuracy"] is None
 
 
 def test_each_page_takes_a_fixed_number_of_queries(client, dataset):
