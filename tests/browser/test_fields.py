@@ -115,7 +115,12 @@ def test_a_dispute_is_decided(server, open_page, check_page):
     for given in ("Nowhere", *texts(values, "site")):
         press(page, given)
         expect(page.locator(".is-doubtful")).to_have_value(given)
-    page.locator(".is-doubtful").fill("Somewhere")
+    page.locator(".is-doubtful").fill("S\ufffdmewhere")
+    press(page, "Save as reviewed")
+    expect(page.get_by_label("site", exact=True)).to_have_value("S\ufffdmewhere")
+    expect(page.get_by_text("Type the real one")).to_be_visible()
+    check_page(page, "fields-dispute-refused")
+    page.get_by_label("site", exact=True).fill("Somewhere")
     press(page, "Save as reviewed")
     expect(page.get_by_text("Nothing to decide")).to_be_visible()
     assert texts(label_of(template, form).values, "site") == ["Somewhere"]

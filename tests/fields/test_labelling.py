@@ -219,6 +219,22 @@ def test_a_value_retyped_as_other_words_of_the_page_moves_to_them(
     assert label_of(template, page).values == [Value("total", typed, boxes[line])]
 
 
+def test_a_refused_label_comes_back_with_what_the_reviewer_typed(manager, dataset, client):
+    page, template = make_page(dataset, ["63.90"]), stock_template("fields")
+    address = f"/fields/{template.pk}/pages/{page.pk}/"
+    form = {"new_field": ["total", "vendor"], "new_text": ["63.90", "Caf\ufffd"], "is_gold": "on"}
+    client.force_login(manager)
+    shown = client.post(address, form | {"seen": 0}).text
+    assert label_of(template, page) is None
+    for kept in "Type the real one", 'value="63.90"', 'value="Caf\ufffd"', '"is_gold" checked':
+        assert kept in shown
+
+    review.decide(manager, template, page, [Value("total", "1.00")])
+    late = client.post(address, form | {"new_text": ["63.90", "Café"], "seen": 0})
+    assert "has changed" in late.text
+    assert [value.text for value in label_of(template, page).values] == ["1.00"]
+
+
 def test_a_finished_job_leads_to_a_field_run(manager, dataset, template, client):
     _, values = add_form(dataset, 1)
     job, (worker,) = start(manager, dataset, template, 1, overlap=1)

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from dropturk.accounts.models import Role, User
 from dropturk.audit.actions import record_seen
+from dropturk.base.errors import Refused
 from dropturk.datasets.models import BROWSING_ROLES, Dataset, Origin, Page
 from dropturk.fields import examples, exporting, importing
 from dropturk.jobs import field_labels
@@ -82,29 +83,37 @@ def of_page(request: Request, template: int, page: int) -> HttpResponse:
     design, found = template_or_404(template), page_or_404(request.user, page)
     waiting = found.tasks.filter(job__template__name=design.name, state=Task.State.REVIEW).first()
     is_manager = request.user.has_role(Role.MANAGER)
+    label = field_labels.labels_of(design, [found.pk]).get(found.pk)
+    decision = label.decision if label and label.decision and label.decision.is_trusted else None
     if request.method == "POST":
         read = field_labels.read_page(found)
         sent = [value for _, value in edited(request.POST, design.field_schema, read) if value.text]
         values = field_labels.with_places(found, sent)
         is_gold = "is_gold" in request.POST if is_manager else None
-        review.decide(request.user, design, found, values, is_gold=is_gold, seen=_seen(request))
-        messages.success(request, "The label is saved.")
-        if waiting and is_manager:
-            return redirect("review:queue", waiting.job_id)
-        return redirect("fields:page", template, page)
-    label = field_labels.labels_of(design, [found.pk]).get(found.pk)
-    rows = (
-        _disputed(design, waiting) if waiting else [Row(v) for v in (label.values if label else ())]
-    )
+        try:
+            review.decide(request.user, design, found, values, is_gold=is_gold, seen=_seen(request))
+        except Refused as reason:
+            if _seen(request) != (decision.pk if decision else 0):
+                raise  # They must see the other reviewer's label before they overrule it.
+            messages.error(request, str(reason))
+            rows = [Row(value) for value in sent]
+        else:
+            messages.success(request, "The label is saved.")
+            if waiting and is_manager:
+                return redirect("review:queue", waiting.job_id)
+            return redirect("fields:page", template, page)
+    else:
+        is_gold = bool(label and label.is_gold)
+        stored = [Row(value) for value in label.values] if label else []
+        rows = _disputed(design, waiting) if waiting else stored
     record_seen(request.user, [found.document_id])
     context = {
         "template": design,
         "page": found,
         "label": label,
         "origin": label and Origin(label.origin).label,
-        "decision": label.decision
-        if label and label.decision and label.decision.is_trusted
-        else None,
+        "decision": decision,
+        "is_gold": is_gold,
         "waiting": waiting,
         "is_manager": is_manager,
         **editor(design.field_schema, rows),
