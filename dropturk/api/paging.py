@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet, Subquery
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -34,9 +34,12 @@ class Paged(Input):
 class Cursor(BasePagination):
     def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
         """Search ever wider spans of ids, or the database may sort every row past the cursor."""
-        last = rows.model._default_manager.aggregate(pk=Max("pk", default=0))["pk"]
+        # Erasing old data leaves a long run of unused ids, so start at the first that exists.
+        ids = rows.model._default_manager.filter(pk__gt=cursor).values_list("pk")
+        ends = ids.annotate(last=Subquery(ids.order_by("-pk")[:1])).order_by("pk").first()
+        first, last = ends or (1, 0)
         found: list[Any] = []
-        span = FIRST_SPAN
+        cursor, span = first - 1, FIRST_SPAN
         while len(found) <= limit and cursor < last:
             end, missing = cursor + span, limit + 1 - len(found)
             nearby = rows.filter(pk__gt=cursor, pk__lte=end)
