@@ -5,6 +5,7 @@ from functools import cache
 from types import NoneType
 from typing import Any, Literal
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, F, Field, JSONField, Model, QuerySet, Value
@@ -80,7 +81,10 @@ def insert_from(source: QuerySet, model: type[Model], copies: int = 1, **given: 
     if copies > 1:
         key = next(f"new_{column}" for column, value in columns.items() if value == F("pk"))
         rows = rows.order_by().union(*[rows.order_by()] * (copies - 1), all=True).order_by(key)
-    select, parameters = rows.query.sql_with_params()
+    try:
+        select, parameters = rows.query.sql_with_params()
+    except EmptyResultSet:  # Django can tell that there is no row, as with `pk__in=[]`.
+        return 0
     table, *names = map(connection.ops.quote_name, [model._meta.db_table, *columns])
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {table} ({', '.join(names)}) {select}", parameters)

@@ -1,5 +1,6 @@
 import pytest
 
+from dropturk.base.errors import Refused
 from dropturk.datasets import summaries
 from dropturk.datasets.crops import add_boxes
 from dropturk.datasets.models import Document, DocumentSummary
@@ -90,6 +91,13 @@ def test_the_searches_for_gold_and_for_a_flag_follow_every_change(manager, datas
     assert_found(gold=[first], blank=[second])
     review.set_gold(manager, labels_in(dataset.documents.all(), only="gold"), False)
     assert_found(gold=[], blank=[second])
+
+
+def test_a_job_on_documents_that_are_all_labelled_is_refused(dataset):
+    give_label(make_page(dataset, ["Total"]).crops.get(), "Total")
+    summaries.write_missing()
+    with pytest.raises(Refused, match="is labelled or already in a job"):
+        start(dataset)
 
 
 def test_crops_that_are_to_be_cut_as_pages_stop_counting(manager, dataset, add):
