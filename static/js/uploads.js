@@ -20,10 +20,9 @@ document.addEventListener("htmx:afterSwap", ({ detail: { requestConfig } }) => {
 });
 
 // Leaving the page would end the upload without a word, so the browser asks first.
-let upload;
 document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
-  if (elt.enctype === "multipart/form-data") upload = xhr;
-});
-addEventListener("beforeunload", (event) => {
-  if (upload && ![XMLHttpRequest.UNSENT, XMLHttpRequest.DONE].includes(upload.readyState)) event.preventDefault();
+  if (elt.enctype !== "multipart/form-data") return;
+  const ask = (event) => xhr.readyState !== XMLHttpRequest.DONE && event.preventDefault();
+  addEventListener("beforeunload", ask);
+  xhr.addEventListener("loadend", () => removeEventListener("beforeunload", ask));
 });

@@ -1,3 +1,4 @@
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from dropturk.accounts.models import Role
@@ -40,9 +41,10 @@ def test_reloading_the_page_of_a_new_token_makes_no_other(server, open_page):
 
 def test_the_browser_asks_before_leaving_an_upload_unfinished(server, open_page):
     manager, questions = make_user(Role.MANAGER), []
-    page, address = open_page(server, manager), f"/datasets/{make_dataset(manager).pk}/"
-    page.goto(address)
-    page.route(f"**{address}", lambda _: None)  # The upload never arrives.
+    page, dataset = open_page(server, manager), make_dataset(manager)
+    page.goto(f"/datasets/{dataset.pk}/")
+    upload = reverse("datasets:upload", args=[dataset.pk])
+    page.route(f"**{upload}", lambda _: None)  # It never arrives.
     page.on("dialog", lambda asked: (questions.append(asked.type), asked.accept()))
     files = journey.as_uploads({"total.png": picture("Total")})
     page.get_by_label("Files", exact=True).set_input_files(files)
@@ -53,6 +55,7 @@ def test_the_browser_asks_before_leaving_an_upload_unfinished(server, open_page)
 
     expect(page.get_by_role("heading", level=1)).to_contain_text("Welcome")
     assert questions == ["beforeunload"]
+    assert not dataset.documents.exists()
 
 
 def test_a_refresh_does_not_take_a_button_from_under_the_pointer(server, open_page):

@@ -254,6 +254,7 @@ def test_signing_out_in_another_tab_clears_the_workbench_at_once(make_bench):
     other = bench.another_tab().page
     other.goto(reverse("people:account"))
     other.get_by_role("button", name="Sign out").click()
+    other.wait_for_url(f"**{reverse('account_login')}")
 
     shows_no_pictures(bench)
     assert "Half" not in bench.storage()
