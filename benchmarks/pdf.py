@@ -2,8 +2,8 @@
 
     python -m benchmarks.pdf IMAGES... [--ocrmypdf PROGRAM] [--pdfjs node_modules/pdfjs-dist]
 
-The images of each folder are bound into one scan. Both programs run at their defaults, start-up
-included. Readers and peers that are not installed are left out.
+The images of each folder are bound into one scan. Both programs' times include their start-up.
+Readers and peers that are not installed are left out.
 """
 
 import io
@@ -27,6 +27,8 @@ from pdfminer.high_level import extract_text
 from ocr_bridge.pipeline import searchable_pdf
 
 OCR_BRIDGE = (sys.executable, "-m", "ocr_bridge.cli")
+# By default it also converts to PDF/A and recompresses the images, which we do not.
+OCRMYPDF_FASTEST = ("--output-type", "pdf", "--optimize", "0")
 PDFJS = """
 const [folder, file] = process.argv.slice(1);
 const { getDocument } = await import(`${folder}/legacy/build/pdf.mjs`);
@@ -105,7 +107,7 @@ def main(folders: list[Path], pages: int, engine: str, ocrmypdf: str, pdfjs: Pat
         bind(images, scan)
         runs = {"ocr_bridge": timed(*OCR_BRIDGE, "pdf", "--engine", engine, scan, ours)}
         if shutil.which(ocrmypdf):
-            runs["ocrmypdf"] = timed(ocrmypdf, scan, theirs)
+            runs["ocrmypdf"] = timed(ocrmypdf, *OCRMYPDF_FASTEST, scan, theirs)
             figures["speedup"] = runs["ocrmypdf"][0] / runs["ocr_bridge"][0]
         for name, (seconds, cpu_seconds) in runs.items():
             figures[f"{name}_pages_per_s"] = len(images) / seconds
