@@ -15,7 +15,7 @@ from dropturk.api.resources.labels import CropSerializer
 from dropturk.api.resources.review import DisputeQuery, DisputeSerializer
 from dropturk.api.resources.workers import TimelineSerializer
 from dropturk.audit.actions import record_seen
-from dropturk.datasets.models import Crop
+from dropturk.datasets.models import Document
 from dropturk.jobs import actions
 from dropturk.jobs.actions import review
 from dropturk.jobs.actions.templating import templates_on_offer
@@ -291,7 +291,7 @@ class Jobs(Resource):
     @get(HoldSerializer, HoldQuery, many=True)
     def holds(self, job: Job, **query: Any) -> list[Hold]:
         """Words that look like personal details, and are kept from its outside crowd."""
-        visible = holds_in(job).filter(crop__in=Crop.objects.visible_to(self.user))
+        visible = holds_in(job).filter(crop__document__in=Document.objects.visible_to(self.user))
         holds = self.page(visible.select_related("crop__label"), **query)
         record_seen(self.user, (hold.crop.document_id for hold in holds))
         return holds

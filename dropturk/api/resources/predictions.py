@@ -10,7 +10,7 @@ from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.paging import Paged
 from dropturk.api.resource import Operation, Resource, creates
 from dropturk.api.resources.models import any_model
-from dropturk.datasets.models import BROWSING_ROLES, Crop
+from dropturk.datasets.models import BROWSING_ROLES, Document
 from dropturk.predictions import actions
 from dropturk.predictions.models import LONGEST_KEY, Endpoint, Prediction, Prereading
 from dropturk.predictions.protocols import PROTOCOLS
@@ -120,5 +120,7 @@ class Predictions(Resource):
     document_id = "crop.document_id"
 
     def get_queryset(self) -> QuerySet[Prediction]:
-        visible = Prediction.objects.filter(crop__in=Crop.objects.visible_to(self.user))
+        visible = Prediction.objects.filter(
+            crop__document__in=Document.objects.visible_to(self.user)
+        )
         return visible.select_related("crop")

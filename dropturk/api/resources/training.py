@@ -11,7 +11,7 @@ from dropturk.api.resource import Operation, Resource, creates, get, post
 from dropturk.api.resources.models import CheckSerializer, any_model
 from dropturk.audit.actions import record_seen
 from dropturk.base.work import Status
-from dropturk.datasets.models import Crop
+from dropturk.datasets.models import Document
 from dropturk.registry.serving import live_model
 from dropturk.training import actions, automation
 from dropturk.training.comparing import confusions
@@ -260,4 +260,6 @@ class Comparisons(Resource):
         ]
 
     def misread(self, comparison: Comparison) -> QuerySet[Misreading]:
-        return comparison.misreadings.filter(crop__in=Crop.objects.visible_to(self.user))
+        return comparison.misreadings.filter(
+            crop__document__in=Document.objects.visible_to(self.user)
+        )

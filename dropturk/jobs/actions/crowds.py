@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from dropturk.accounts.models import User
 from dropturk.audit.actions import record
-from dropturk.datasets.models import Crop
+from dropturk.datasets.models import Document
 from dropturk.jobs import audited
 from dropturk.jobs.dispatch import holds_in
 from dropturk.jobs.models import Hold, Job, Task
@@ -17,7 +17,9 @@ from dropturk.jobs.outcomes.holding import release_tasks
 @transaction.atomic
 def release_holds(actor: User, job: Job, holds: QuerySet[Hold]) -> int:
     """Let crowds see these words, in every job from now on."""
-    chosen = holds_in(job).filter(pk__in=holds, crop__in=Crop.objects.visible_to(actor))
+    chosen = holds_in(job).filter(
+        pk__in=holds, crop__document__in=Document.objects.visible_to(actor)
+    )
     if count := chosen.update(is_released=True):
         for each in job.dataset.jobs.filter(progress__held__gt=0).order_by("pk"):
             release_tasks(each, each.tasks.filter(~is_held_back()))

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from dropturk.accounts.models import Role
 from dropturk.audit.actions import record_seen
-from dropturk.datasets.models import Crop
+from dropturk.datasets.models import Document
 from dropturk.training import actions
 from dropturk.training.comparing import confusions
 from dropturk.training.models import Comparison
@@ -39,7 +39,9 @@ def index(request: Request) -> HttpResponse:
 @requires(Role.ENGINEER)
 def detail(request: Request, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison.objects.visible_to(request.user), pk=pk)
-    misread = comparison.misreadings.filter(crop__in=Crop.objects.visible_to(request.user))
+    misread = comparison.misreadings.filter(
+        crop__document__in=Document.objects.visible_to(request.user)
+    )
     kind = next((kind for kind in KINDS if kind == request.GET.get("show")), "fixed")
     page = paginate(
         request, misread.filter(KINDS[kind]).select_related("crop__image").order_by("pk")

@@ -131,7 +131,9 @@ def after_rotation(crop: Crop) -> str:
 @require_POST
 @requires(*BROWSING_ROLES)
 def take_back(request: Request, decision: int) -> HttpResponse:
-    decisions = Decision.objects.filter(crop__in=Crop.objects.visible_to(request.user))
+    decisions = Decision.objects.filter(
+        crop__document__in=Document.objects.visible_to(request.user)
+    )
     found = get_object_or_404(decisions, pk=decision)
     review.take_back(request.user, found)
     messages.success(request, "That is taken back. The crop is as it was before.")
