@@ -75,9 +75,8 @@ def checked(schema: Schema, values: Sequence[Value], size: tuple[int, int]) -> l
     return result
 
 
-def with_places(page: Page, values: Sequence[Value]) -> list[Value]:
+def with_places(read: ReadPage, values: Sequence[Value]) -> list[Value]:
     """A value that a reviewer typed gets the box of the first free place that has its text."""
-    read = read_page(page)
     placed: list[Value] = []
     for value in values:
         placed.append(value if value.box else with_a_place(value, read, [*values, *placed]))

@@ -141,7 +141,8 @@ class FieldTemplates(Resource):
     @post(FieldReview)
     def decide(self, template: Template, page: Page, values: Any, **gold: bool) -> None:
         """Set all of a page's values, as a reviewer. It settles any dispute on the page."""
-        given = field_labels.with_places(page, [as_value(each) for each in values])
+        read = field_labels.read_page(page)
+        given = field_labels.with_places(read, [as_value(each) for each in values])
         review.decide(self.user, template, page, given, is_gold=gold.get("is_gold"))
 
     @post(TakingBack)

@@ -1,6 +1,5 @@
 """The workbench's request, for a worker who is here for one batch and is never kept waiting."""
 
-from dataclasses import asdict
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,7 +22,7 @@ def exchange(visit: Visit, asked: protocol.Sync) -> dict[str, Any]:
     else:
         rest = protocol.Sync(release=asked.release)
     answer = protocol.exchange(visit.worker, campaign.job, rest)
-    answer["receipts"] = [asdict(receipt) for receipt in receipts]
+    answer["receipts"] = receipts
     if standing := answer.get("standing"):
         # Their count of answers runs on from earlier batches. This batch ends when it gets here.
         standing["goal"] = standing["answers"] + campaign.size - visit.answers

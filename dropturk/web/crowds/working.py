@@ -4,7 +4,7 @@ from allauth.account.adapter import get_adapter
 from csp.decorators import csp_replace
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -78,7 +78,7 @@ def work(request: HttpRequest, token: str) -> HttpResponseBase:
 @csrf_exempt  # No cookie is read, so another site has nothing to ride on.
 @require_POST
 def sync(request: HttpRequest, token: str) -> HttpResponseBase:
-    return JsonResponse(exchange(visit_or_404(token), protocol.parse(request.body)))
+    return protocol.respond(exchange(visit_or_404(token), protocol.parse(request.body)))
 
 
 @login_not_required

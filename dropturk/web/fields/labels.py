@@ -88,7 +88,7 @@ def of_page(request: Request, template: int, page: int) -> HttpResponse:
     if request.method == "POST":
         read = field_labels.read_page(found)
         sent = [value for _, value in edited(request.POST, design.field_schema, read) if value.text]
-        values = field_labels.with_places(found, sent)
+        values = field_labels.with_places(read, sent)
         is_gold = "is_gold" in request.POST if is_manager else None
         try:
             review.decide(request.user, design, found, values, is_gold=is_gold, seen=_seen(request))

@@ -50,20 +50,23 @@ class VerdictForm(forms.Form):
         }
 
 
+def already_applied(labels: QuerySet[Label], *_: object) -> QuerySet[Label]:
+    """For a filter that `LabelFilter` hands to the search itself."""
+    return labels
+
+
 class LabelFilter(filters.FilterSet):
     q = filters.CharFilter(
         label="Text or file name",
-        method=lambda labels, *_: labels,  # See `filter_queryset`.
+        method=already_applied,
         max_length=200,
         widget=forms.SearchInput({"spellcheck": "false"}),
     )
     origin = filters.ChoiceFilter(choices=Origin.choices, empty_label="Any")
-    flag = filters.ChoiceFilter(
-        choices=Flag.choices, method=lambda labels, *_: labels, empty_label="Any"
-    )
+    flag = filters.ChoiceFilter(choices=Flag.choices, method=already_applied, empty_label="Any")
     only = filters.ChoiceFilter(
         label="Show",
-        method=lambda labels, *_: labels,
+        method=already_applied,
         empty_label="All labels",
         choices=list(search.NARROWINGS.items()),
     )

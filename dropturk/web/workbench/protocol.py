@@ -91,7 +91,7 @@ def exchange(worker: User, job: Job, asked: Sync) -> dict[str, Any]:
         dispatch.retake(worker, job, asked.resume)
     held = dispatch.renew(worker, job, in_hand, access) if in_hand else []
     answer: dict[str, Any] = {
-        "receipts": msgspec.to_builtins(receipts),
+        "receipts": receipts,
         "held": held,
         "items": shown_again(worker, job, set(asked.resume).intersection(held)),
     }
