@@ -9,7 +9,7 @@ from ocr_bridge.formats import markup
 from ocr_bridge.formats.arranging import arranged
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import ACROSS, corners, enclosing, pixels
-from ocr_bridge.formats.markup import Element, Ids, add, local_name, writable
+from ocr_bridge.formats.markup import Ids, add, writable
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
 from ocr_bridge.formats.regions import (
     TEXT,
@@ -24,6 +24,7 @@ from ocr_bridge.formats.regions import (
 from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.text import confidence_of
 from ocr_bridge.page import Page, Word, box_of, quad_of
+from ocr_bridge.xml_tree import Element, local_name
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 # The latest version in eScriptorium's list of accepted schemas. It is valid 4.4 as well.

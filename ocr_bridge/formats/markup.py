@@ -3,17 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from lxml import etree
 
+from ocr_bridge import xml_tree
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats.geometry import pixels, points_of
 from ocr_bridge.formats.regions import Outline, Region
 from ocr_bridge.formats.source import Source
 from ocr_bridge.page import Point
-
-Element: TypeAlias = etree._Element
+from ocr_bridge.xml_tree import Element
 
 SOFTWARE = "DropTurk"
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
@@ -22,11 +21,8 @@ FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def parse(source: Source) -> Element:
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
     try:
-        root = etree.fromstring(source.data.lstrip(), parser)
+        root = xml_tree.parse(source.data)
     except etree.XMLSyntaxError as error:
         raise BadFile(f"{source.name} is not well-formed XML: {error.msg}.") from error
     declarations = root.getroottree().docinfo.internalDTD
@@ -40,10 +36,6 @@ def new_root(namespace: str, tag: str, schema: str, **attributes: str) -> Elemen
     root = etree.Element(f"{{{namespace}}}{tag}", attributes, nsmap={None: namespace, "xsi": XSI})
     root.set(f"{{{XSI}}}schemaLocation", f"{namespace} {schema}")
     return root
-
-
-def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def serialise(root: Element, doctype: str | None = None) -> bytes:

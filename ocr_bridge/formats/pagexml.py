@@ -9,12 +9,13 @@ from ocr_bridge.formats import markup
 from ocr_bridge.formats.arranging import arranged
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.geometry import corners
-from ocr_bridge.formats.markup import Element, Ids, add, local_name, points_text, writable
+from ocr_bridge.formats.markup import Ids, add, points_text, writable
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
 from ocr_bridge.formats.regions import TEXT, FiledLine, Line, Outline, Region, placed, slope_of
 from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.text import confidence_of
 from ocr_bridge.page import Word
+from ocr_bridge.xml_tree import Element, local_name
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/{version}"
 CURRENT, TRANSKRIBUS = "2019-07-15", "2013-07-15"

@@ -74,9 +74,10 @@ def read(source: Source | Path, *, predictions: bool = False) -> Labels:
 
 def _read_xml(source: Source) -> Labels:
     from ocr_bridge.formats import alto, markup, pagexml  # lxml is slow to import
+    from ocr_bridge.xml_tree import local_name
 
     root = markup.parse(source)
-    match markup.local_name(root):
+    match local_name(root):
         case "PcGts":
             return pagexml.read(root, source)
         case "alto":

@@ -8,10 +8,11 @@ from ocr_bridge import layout
 from ocr_bridge.formats import markup
 from ocr_bridge.formats.alto import NAMESPACE, SCHEMA, add_shape, place_of, points_text
 from ocr_bridge.formats.geometry import around, pixels
-from ocr_bridge.formats.markup import Element, add, writable
+from ocr_bridge.formats.markup import add, writable
 from ocr_bridge.layout.structure import Kind
 from ocr_bridge.outputs.source_frame import SourceFrame
 from ocr_bridge.page import Box, Page, Word, quad_of
+from ocr_bridge.xml_tree import Element
 
 
 def dumps(pages: Sequence[Page], source_name: str) -> bytes:

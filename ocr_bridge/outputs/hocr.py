@@ -8,10 +8,11 @@ from lxml import etree
 from ocr_bridge import layout
 from ocr_bridge.formats import markup
 from ocr_bridge.formats.geometry import around
-from ocr_bridge.formats.markup import Element, add, writable
+from ocr_bridge.formats.markup import add, writable
 from ocr_bridge.layout import Block
 from ocr_bridge.outputs.source_frame import SourceFrame
 from ocr_bridge.page import Page, Quad, Word, box_of, quad_of
+from ocr_bridge.xml_tree import Element
 
 NAMESPACE = "http://www.w3.org/1999/xhtml"
 CAPABILITIES = "ocr_page ocr_carea ocr_table ocr_par ocr_line ocrx_word ocrp_wconf"

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from ocr_bridge import imaging, limits, pipeline
 from ocr_bridge.errors import BadFile
+from ocr_bridge.formats.ink import without_annotations
+from ocr_bridge.formats.source import Source
 from ocr_bridge.imaging.inkml import read_inkml
 
 HILT = [
@@ -42,6 +44,7 @@ def test_the_example_in_the_standard():
         ("1 2, * 3", [[1, 2], [1, 3]]),
         ("0 0, '2 '3, * *, !1 1", [[0, 0], [2, 3], [4, 6], [1, 7]]),
         ("1 2 1000, 3 4 1010", [[1, 2], [3, 4]]),
+        ("+1+2 NaN", [[1, 2]]),
     ],
 )
 def test_ways_to_write_a_value(trace, expected):
@@ -58,11 +61,57 @@ def test_ways_to_write_a_value(trace, expected):
         f"""<definitions><traceFormat xml:id="f">{Y_THEN_X}</traceFormat>
         <context xml:id="a" traceFormatRef="#f"/><context xml:id="b" contextRef="#a"/></definitions>
         <traceGroup contextRef="#b"><trace>9 2 1</trace></traceGroup>""",
+        f"""<context><canvas><traceFormat><channel name="X"/><channel name="Y"/></traceFormat>
+        </canvas><inkSource><traceFormat>{Y_THEN_X}</traceFormat></inkSource></context>
+        <trace>9 2 1</trace>""",
         '<context xml:id="loop" contextRef="#loop"/><trace>1 -2</trace>',
     ],
 )
 def test_the_context_says_which_values_are_x_and_y(body):
     assert points(ink(body)) == [[[1, -2]]]
+
+
+@pytest.mark.parametrize("name", ["8", "{8A1B-22}{4}", "+_1"])
+def test_ids_that_xml_forbids_are_read_and_kept(name):
+    data = ink(f'<trace xml:id="{name}">1 2</trace><traceGroup xml:id="{name}"/>')
+    assert points(data) == points(without_annotations(Source("a.inkml", data))) == [[[1, 2]]]
+
+
+def test_the_file_that_a_doctype_names_is_not_opened(tmp_path):
+    (broken := tmp_path / "ink.dtd").write_text("<!BROKEN")
+    assert points(f'<!DOCTYPE ink SYSTEM "{broken}">'.encode() + traces("1 2")) == [[[1, 2]]]
+
+
+def transformed(mapping):
+    return ink(
+        f"""<definitions><canvasTransform xml:id="t">{mapping}</canvasTransform>
+        <context xml:id="c" canvasTransformRef="#t"/></definitions>
+        <trace contextRef="#c">1 2</trace><trace>1 2</trace>"""
+    )
+
+
+@pytest.mark.parametrize(
+    ("mapping", "expected"),
+    [
+        ('<mapping type="identity"/>', [1, 2]),
+        ('<mapping type="affine"><affine>0 -1 10, 1 0 20,</affine></mapping>', [8, 21]),
+        (
+            """<mapping type="affine"><bind source="T"/><bind source="X"/><bind source="Y"/>
+            <bind target="Y"/><bind target="X"/><bind target="F"/>
+            <matrix>0 1 0 20, 0 0 -1 10, 0 0 0 NaN</matrix></mapping>""",
+            [8, 21],
+        ),
+    ],
+)
+def test_a_canvas_transform_places_the_traces_of_its_context(mapping, expected):
+    assert points(transformed(mapping)) == [[expected], [[1, 2]]]
+
+
+def test_a_highlighter_is_drawn_only_where_it_is_the_pen():
+    marked = """<definitions><brush xml:id="b"><brushProperty name="rasterOp" value="maskPen"/>
+        </brush></definitions><traceGroup brushRef="#b"><trace>0 1, 9 1</trace></traceGroup>"""
+    assert points(ink(marked + "<trace>1 2</trace>")) == [[[1, 2]]]
+    assert points(ink(marked)) == [[[0, 1], [9, 1]]]
 
 
 def test_only_strokes_that_left_ink_are_drawn():
@@ -90,6 +139,7 @@ def test_files_as_other_programs_save_them(encoding):
         (traces("1 2, 3 ?"), "where an X or a Y"),
         (traces("1 2, 3 1e999"), "too far away"),
         (ink('<traceFormat><channel name="T"/></traceFormat>'), "no X and Y"),
+        (transformed('<mapping type="mathml"/>'), "not an affine matrix"),
         (traces(" " * limits.MAX_INK_BYTES), "limit of 16 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
