@@ -1,5 +1,6 @@
 """Files of labelled values, and the schema that they imply."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from ocr_bridge.fields.parsing import parse
 from ocr_bridge.fields.schema import MAX_FIELDS, PRESETS, FieldSpec, FieldType, Schema, Value
 from ocr_bridge.fields.tokens import tokens_of
 from ocr_bridge.formats.names import ImageIndex, files_under, is_image
+from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.text import clean, parse_json
 from ocr_bridge.page import Page, box_of, quad_of, turned
 
@@ -33,7 +35,17 @@ class LabelledDocument(msgspec.Struct, frozen=True):
 
 def parse_labels(text: str, where: str) -> dict[str, list[Value]]:
     """Each file's values: a list with boxes, or an object such as {"total": "4.20"} without."""
-    files = parse_json(text, dict[str, msgspec.Raw], where)
+    if text.lstrip().startswith("["):
+        raise BadFile(
+            f"{where}: Expected `object` with a key for each file, got a list. "
+            "An export from Label Studio is imported on a template's page in DropTurk."
+        )
+    parse_json(text, dict[str, msgspec.Raw], where)  # The next parser lets more mistakes pass.
+    try:
+        # A number stays as it was written, so that 4.20 is looked for and not 4.2.
+        files = json.loads(text, parse_float=str, object_pairs_hook=_once_each)
+    except (ValueError, RecursionError) as error:
+        raise BadFile(f"{where}: {error}.") from None
     return {name: _values(given, f"{where}, under {name}") for name, given in files.items()}
 
 
@@ -43,7 +55,7 @@ def load_labels(pages: Path, labels: Path) -> dict[Path, list[Value]]:
         raise BadFile(f"{pages} is not a folder of pages.")
     index = ImageIndex((file, file) for file in files_under(pages) if is_image(file))
     found: dict[Path, list[Value]] = {}
-    for name, values in parse_labels(_text_of(labels), str(labels)).items():
+    for name, values in parse_labels(Source.at(labels).text, str(labels)).items():
         try:
             file = index.find(name)
         except BadFile as error:
@@ -83,7 +95,7 @@ def _likeness(values: Sequence[Value], page: Page) -> float:
 
 def load_schema(name: str) -> Schema:
     """A preset, or a JSON file."""
-    return PRESETS.get(name) or parse_json(_text_of(Path(name)), Schema, name)
+    return PRESETS.get(name) or parse_json(Source.at(Path(name)).text, Schema, name)
 
 
 def infer_schema(documents: Sequence[Sequence[Value]]) -> Schema:
@@ -106,27 +118,25 @@ def infer_schema(documents: Sequence[Sequence[Value]]) -> Schema:
         raise BadFile(f"{error} among the labels' fields, in different case.") from None
 
 
-def _text_of(file: Path) -> str:
-    try:
-        return file.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise BadFile(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON parsers keep only the last value of a key that comes twice."""
+    if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"“{twice[0]}” comes twice in one object. Put its values in one list")
+    return dict(pairs)
 
 
-def _values(given: msgspec.Raw, where: str) -> list[Value]:
+def _values(given: object, where: str) -> list[Value]:
     try:
-        # A number stays as it was written, so that 4.20 is looked for and not 4.2.
-        plain = msgspec.json.Decoder(float_hook=str).decode(given)
-        entries = list(_flattened(plain)) if isinstance(plain, dict) else plain
+        entries = list(_flattened(given, "", {})) if isinstance(given, dict) else given
         values = msgspec.convert(entries, list[_Label], strict=False)
-    except (msgspec.MsgspecError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadFile(f"{where}: {error}.") from None
-    return [label.value() for label in values if clean(str(label.text))]
+    return [label.value() for label in values if label.text is not None and clean(str(label.text))]
 
 
 class _Label(msgspec.Struct):
     field: str
-    text: str | int
+    text: str | int | None
     box: tuple[float, float, float, float] | None = None
     page: int = 1
 
@@ -135,6 +145,8 @@ class _Label(msgspec.Struct):
         msgspec.convert({"field": self.field, "text": "", "page": self.page}, Value)
         if self.box and not all(-1e6 < self.box[i] <= self.box[i + 2] < 1e6 for i in (0, 1)):
             raise ValueError("A box is left, top, right and bottom, in pixels")
+        if self.box and 0 < max(self.box) <= 1:
+            raise ValueError("A box is in pixels, not in shares of the page")
 
     def value(self) -> Value:
         text = " ".join(clean(str(self.text)).split())
@@ -144,12 +156,21 @@ class _Label(msgspec.Struct):
         return Value(self.field, text, (left, top, right, bottom), self.page)
 
 
-def _flattened(given: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _flattened(given: dict[str, Any], key: str, homes: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """`given` stands under `key`. `homes` has the key under which each field was first seen."""
+    if "text" in given and ("field" in given or isinstance(given.get("box"), list)):
+        yield {"field": key} | given  # It is one value, as the list form writes it.
+        return
     for field, held in given.items():
         for item in held if isinstance(held, list) else [held]:
             if isinstance(item, dict):
-                yield from _flattened(item)
+                yield from _flattened(item, field, homes)
             elif item is not None:
+                if homes.setdefault(field, key) != key:
+                    raise ValueError(
+                        f"“{field}” is both inside and outside “{key or homes[field]}”, and would "
+                        "be learnt as one field. Give each a name of its own"
+                    )
                 yield {"field": field, "text": item}
 
 

@@ -42,6 +42,11 @@ def test_values_may_be_given_without_boxes_and_as_numbers():
         ({"a.png": [{"text": "1"}]}, "under a.png.*`field`"),
         ({"a.png": [{"field": "total", "text": "1", "box": [9, 9, 2, 2]}]}, "left, top, right"),
         ({"a.png": []}, "holds no values"),
+        (
+            {"a.png": [{"field": "total", "text": "1", "box": [0.1, 0.2, 0.4, 0.3]}]},
+            "not in shares",
+        ),
+        ({"a.png": {"from": {"name": "A"}, "to": {"name": "B"}}}, "“name” is both inside and out"),
         ([1], "Expected `object`"),
     ],
 )
@@ -50,6 +55,33 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, labels, message):
     (tmp_path / "labels.json").write_text(json.dumps(labels), "utf-8-sig")
     with pytest.raises(BadFile, match=message):
         load_labels(tmp_path, tmp_path / "labels.json")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"total": {"text": "4.20", "box": [1, 2, 30, 40]}},
+        {"values": [{"field": "total", "text": "4.20", "box": [1, 2, 30, 40]}]},
+        [{"field": "total", "text": "4.20", "box": [1, 2, 30, 40]}, {"field": "a", "text": None}],
+    ],
+)
+def test_the_two_forms_may_be_mixed(given):
+    labels = parse_labels(json.dumps({"a.png": given}), "x")
+    assert labels == {"a.png": [Value("total", "4.20", (1, 2, 30, 40))]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"a.png": {"item": "Tea", "item": "Milk"}}', "“item” comes twice"),
+        ('{"a.png": {"total": "1"}, "a.png": {"tax": "2"}}', "“a.png” comes twice"),
+        ('{\n"a.png": {"total": "1",}\n}', "x, line 2: JSON is malformed: trailing comma"),
+        ("\n", "x is empty"),
+    ],
+)
+def test_a_slip_in_typed_json_is_named(text, message):
+    with pytest.raises(BadFile, match=message):
+        parse_labels(text, "x")
 
 
 def test_a_value_is_found_by_its_text_across_lines_and_inside_words():
