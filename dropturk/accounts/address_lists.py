@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.table import Row
 from ocr_bridge.pipeline.labels import read_table
 
@@ -10,13 +11,23 @@ EMAIL_COLUMN = {"email": ["email address", "mail", "work email", "primary email"
 NAME_COLUMN = {"name": ["full name", "display name"]}
 # A table needs no header if a cell of its first row is an address or ends with one.
 ADDRESS_CELL = r"[^\s,;|]+@[^\s,;|]+|.*<\S+@\S+>[\s;]*"
-ADDRESS = re.compile(r"<\s*([^<>\s]+)\s*>|(?:mailto:)?([^\s,;<>\"]+@[^\s,;<>\"]+)(?!\S*\s*<)")
+ADDRESS = re.compile(
+    r"<\s*([^<>\s]+)\s*>"
+    r"|(?<![^\s,;<>\"])(?:mailto:)?([^\s,;<>\"@]+@[^\s,;<>\"]++)(?![^\s,;<]*\s*<)"
+)
+# A file of nothing but recipients, as a mail program copies them. Its commas make no columns.
+RECIPIENTS = re.compile(
+    rb"(?:[\s,;]*+(?:[^<>@\t\r\n]{0,200}+<[^<>\s]++>|[^\s,;|<>\"@]++@[^\s,;|<>\"]++))++[\s,;]*"
+)
+# Google Contacts puts this between the addresses of one person.
+OTHER_ADDRESSES = " ::: "
 
 
 def people_in(data: bytes, file_name: str) -> Iterator[tuple[Row, str, str]]:
     """Each person's row, address as typed, and name. Raises `BadFile` for a broken table."""
-    for row in read_table(data, file_name, EMAIL_COLUMN, NAME_COLUMN, ADDRESS_CELL):
-        people = _people_in_cell(row["email"]) or [(row["email"], "")]
+    for row in _rows(data, file_name):
+        cell = row["email"].partition(OTHER_ADDRESSES)[0]
+        people = _people_in_cell(cell) or [(cell, "")]
         # In a list with no header, what looks like the name may be the next person.
         if beside := _people_in_cell(row["name"]):
             people += beside
@@ -24,6 +35,13 @@ def people_in(data: bytes, file_name: str) -> Iterator[tuple[Row, str, str]]:
             people = [(people[0][0], row["name"])]
         for email, name in people:
             yield row, email, name
+
+
+def _rows(data: bytes, file_name: str) -> list[Row]:
+    if RECIPIENTS.fullmatch(data):
+        lines = Source(file_name, data).lines()
+        return [Row(number, {"email": line}) for number, line in lines if line.strip(" ,;")]
+    return read_table(data, file_name, EMAIL_COLUMN, NAME_COLUMN, ADDRESS_CELL)
 
 
 def _people_in_cell(cell: str) -> list[tuple[str, str]]:

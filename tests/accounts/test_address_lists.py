@@ -42,3 +42,16 @@ def test_every_sheet_is_read_and_a_mistake_names_its_sheet():
 def test_a_person_without_an_address_is_not_dropped():
     with pytest.raises(Refused, match=r"line 2: “Ann <ann@example.com>; Bob” is not"):
         read_people(b"email\nAnn <ann@example.com>; Bob\n", "a.csv")
+
+
+@pytest.mark.parametrize("between", [", ", ";", " ", ",\r\n"])
+def test_recipients_may_be_pasted_from_a_mail_program(between):
+    recipients = ["a@example.com", "Bob<b@example.com>", '"Lee, Cy" <c@example.com>']
+    pasted = between.join([*recipients, "d@example.com"]).encode("utf-8-sig")
+    names = {"a": "", "b": "Bob", "c": "Lee, Cy", "d": ""}
+    assert read_people(pasted, "a.txt") == {f"{k}@example.com": v for k, v in names.items()}
+
+
+def test_a_contacts_second_address_is_not_another_person():
+    table = b"Name,E-mail 1 - Value\nAnn,ann@example.com ::: lee@example.com\n"
+    assert read_people(table, "contacts.csv") == {"ann@example.com": "Ann"}
