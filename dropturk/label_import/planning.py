@@ -10,6 +10,7 @@ from dropturk.label_import.matching import CROPS_AT_A_TIME, Matcher
 from dropturk.label_import.terms import Options, Outcome, Report, Use
 from dropturk.predictions.models import Prediction
 from ocr_bridge.formats import LabelledCrop, LabelledPage
+from ocr_bridge.formats.reformatting import is_reformatted
 from ocr_bridge.formats.regions import Region
 from ocr_bridge.page import Word
 
@@ -82,16 +83,29 @@ class Planner:
         crops = list(Crop.objects.filter(pk__in=batch).select_related("label").order_by("pk"))
         self._suggested = stored_predictions(self.options, crops)
         for crop in crops:
-            text, flag = batch[crop.pk].text, batch[crop.pk].flag
+            if self._would_take_reformatted(crop, record := batch[crop.pk]):
+                self.report.problem(
+                    f"{record.where}: a spreadsheet may have turned “{crop.label.text}” into "
+                    f"“{record.text}”, so the label stays. To change it, give the row in a table "
+                    "of only the image and the text."
+                )
+                continue
+            text, flag = record.text, record.flag
             if not text and not flag and self.options.empty_is_blank:
                 flag = Flag.BLANK
             is_known = flag in FLAGS or (boxes.is_labelled(crop) and flag == crop.label.flag)
             if self.options.use == Use.SUGGESTIONS or not is_known:
                 flag = ""
             entry = Entry(text, flag, crop, is_exported=crop.pk in exported)
-            entry.confidence = batch[crop.pk].confidence
+            entry.confidence = record.confidence
             self._consider(plan, entry, crop.is_blind)
         return plan
+
+    def _would_take_reformatted(self, crop: Crop, record: LabelledCrop) -> bool:
+        """Editing our CSV in a spreadsheet also rewrites numbers and dates that nobody touched."""
+        in_our_table = record.exported_from is not None and record.exported_from.in_table
+        is_open = in_our_table and boxes.is_labelled(crop) and not self._is_protected(crop)
+        return is_open and is_reformatted(crop.label.text, record.text)
 
     def _plan_page(
         self, page: Page, labels: LabelledPage, in_lines: bool, is_exported: bool

@@ -29,6 +29,7 @@ from ocr_bridge.xml_tree import Element, local_name
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 # The latest version in eScriptorium's list of accepted schemas. It is valid 4.4 as well.
 SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-2.xsd"
+SOFT_HYPHEN = "\xad"
 PLACE = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 # ALTO's blocks under PAGE's names. Every other kind of region is written as an illustration.
 KINDS = {"TextBlock": TEXT, "Illustration": "Image", "GraphicalElement": "Separator"}
@@ -42,8 +43,7 @@ def read(root: Element, source: Source) -> Labels:
     reader, labels = _Reader(root, source), Labels()
     for number, page in enumerate(root.iterfind("{*}Layout/{*}Page"), 1):
         try:
-            stated = f"{page.get('WIDTH') or 0} {page.get('HEIGHT') or 0}"
-            size, *_ = markup.parse_points(page, stated)
+            size, *_ = _measures(page, ("WIDTH", "HEIGHT"))
             regions, skipped = placed(
                 [reader.region(each) for each in page.iter() if _is_block(each)]
             )
@@ -86,7 +86,7 @@ class _Reader:
         strings = element.findall("{*}String")
         texts = [string.get("CONTENT", "").strip() for string in strings]
         if texts and (hyphen := element.find("{*}HYP")) is not None:
-            texts[-1] += hyphen.get("CONTENT", "-")
+            texts[-1] = _hyphenated(texts[-1], hyphen.get("CONTENT", "-"))
         confidences = [confidence_of(string.get("WC")) for string in strings]
         polygon, outlines = _outline(element), [_outline(string) for string in strings]
         is_whole = len(strings) == 1 and polygon and _stands_for_line(strings[0], element)
@@ -101,6 +101,12 @@ class _Reader:
     def _type(self, element: Element) -> str:
         tags = (self._types.get(reference) for reference in element.get("TAGREFS", "").split())
         return str(next(filter(None, tags), element.get("TYPE", "")))
+
+
+def _hyphenated(word: str, mark: str) -> str:
+    """A file may give a soft hyphen or a character's code, and may have it in the word as well."""
+    printed = "-" if mark == SOFT_HYPHEN or mark.isdecimal() else mark
+    return word and word.removesuffix(printed) + printed
 
 
 def _is_block(element: Element) -> bool:
@@ -119,10 +125,14 @@ def _outline(element: Element) -> Outline:
         return polygon
     if not all(element.get(name, "").strip() for name in PLACE):
         return ()
-    (left, top), (width, height), *_ = markup.parse_points(
-        element, " ".join(map(element.get, PLACE))
-    )
+    (left, top), (width, height), *_ = _measures(element, PLACE)
     return quad_of(left, top, left + width, top + height) if width and height else ()
+
+
+def _measures(element: Element, names: Iterable[str]) -> Outline:
+    """Each attribute is one number, so a comma in it is a decimal comma."""
+    numbers = (element.get(name, "").strip().replace(",", ".") or "0" for name in names)
+    return markup.parse_points(element, " ".join(numbers))
 
 
 def write(pages: Iterable[ExportPage], bundle: Bundle) -> None:

@@ -110,6 +110,12 @@ def _quotes_are_text(source: Source, header: Header) -> bool:
     return not all(map(_needed_quotes, quoted))
 
 
+def has_spreadsheet_quoting(source: Source) -> bool:
+    """Whether tab-separated text has quotes, and only where a spreadsheet would put them."""
+    cells = [cell for _, line in source.lines() for cell in line.split("\t") if '"' in cell]
+    return bool(cells) and all(map(_needed_quotes, cells))
+
+
 def _needed_quotes(cell: str) -> bool:
     """A spreadsheet quotes only a cell that holds a quote or a separator."""
     inside = QUOTED.fullmatch(cell)

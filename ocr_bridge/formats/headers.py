@@ -90,7 +90,8 @@ class Wanted:
         if not keyed:
             return None
         key, way, first = min(keyed)
-        if any(map(str.strip, first[len(names) :])):
+        # A cell before the key is the text, unless there is a third: then it may be a row number.
+        if any(map(str.strip, first[2 if key else len(names) :])):
             raise BadFile(
                 f"{name}, line {start}: with {len(first)} cells and no header row, the columns "
                 f"cannot be told apart. Add a header such as “{','.join(names)}”, and put quotes "

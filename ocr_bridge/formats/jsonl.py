@@ -50,15 +50,16 @@ class Fields(msgspec.Struct):
     score: Any = None
     file: Any = None
 
-    def as_crop(self, where: str, confidence: float) -> LabelledCrop:
-        image, source = self.image or self.file_name or str(self.file or ""), self._exported_from()
+    def as_crop(self, where: str, confidence: float, in_table: bool) -> LabelledCrop:
+        image = self.image or self.file_name or str(self.file or "")
+        source = self._exported_from(in_table)
         if not image and not source:
             raise BadFile(f"{where}: no image is named.")
         text = clean(self.text)
-        flag = "" if text else self.flag
+        flag = "" if text else self.flag.lower()
         return LabelledCrop(Path(image), text, str(self.group), where, flag, source, confidence)
 
-    def _exported_from(self) -> ExportedFrom | None:
+    def _exported_from(self, in_table: bool) -> ExportedFrom | None:
         if self.id is None or self.document is None or self.origin is None:
             return None
         try:
@@ -69,14 +70,25 @@ class Fields(msgspec.Struct):
             box = box_of(enclosing(quad, ACROSS)) if quad else None
         except (ValueError, OverflowError):
             return None
-        return ExportedFrom(key, document, page, box)
+        return ExportedFrom(key, document, page, box, in_table)
 
 
-def crops_of(rows: Sequence[tuple[str, Fields]]) -> list[LabelledCrop]:
+def fields_of(row: dict[str, Any], where: str) -> Fields:
+    """pandas writes an empty cell as null, and Hugging Face an image as an object with a path."""
+    if isinstance(row.get("image"), dict):
+        row["image"] = row["image"].get("path")
+    stated = {key: value for key, value in row.items() if value is not None}
+    try:
+        return msgspec.convert({"text": ""} | stated if "text" in row else stated, Fields)
+    except msgspec.ValidationError as error:
+        raise BadFile(f"{where}: {error}.") from error
+
+
+def crops_of(rows: Sequence[tuple[str, Fields]], *, in_table: bool = False) -> list[LabelledCrop]:
     """A whole file's rows, each after its place in the file."""
     stated = (row.score if row.confidence is None else row.confidence for _, row in rows)
     return [
-        row.as_crop(where, confidence)
+        row.as_crop(where, confidence, in_table)
         for (where, row), confidence in zip(rows, confidences_of(stated), strict=True)
     ]
 
@@ -108,7 +120,8 @@ def records(crops: Iterable[ExportCrop], bundle: Bundle) -> Iterable[Record]:
 
 def read(source: Source) -> Labels:
     lines = ((source.where(number), text) for number, text in source.lines())
-    return Labels(crops=crops_of([(at, parse_json(text, Fields, at)) for at, text in lines]))
+    rows = [(at, fields_of(parse_json(text, dict, at), at)) for at, text in lines]
+    return Labels(crops=crops_of(rows))
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

@@ -15,6 +15,7 @@ from ocr_bridge.formats.source import Source
 from ocr_bridge.formats.text import clean, confidence_of, parse_json
 from ocr_bridge.page import Word
 
+RECOGNITION = "rec_gt"
 FIRST_LINE = re.compile(r"[^\t]+\.\w{3,4}\t")
 BOXES = re.compile(r'\[\s*\{.*"transcription"')
 
@@ -68,7 +69,7 @@ def write_recognition(crops: Iterable[ExportCrop], bundle: Bundle) -> None:
     for crop in crops:
         path = f"{crop.split}/{crop.name}"
         bundle.add(path, crop.image)
-        bundle.open(f"rec_gt_{crop.split}.txt").write(f"{path}\t{crop.text}\n".encode())
+        bundle.open(f"{RECOGNITION}_{crop.split}.txt").write(f"{path}\t{crop.text}\n".encode())
         characters.update(crop.text)
     # The trainer silently drops characters that its dictionary lacks. It adds the space itself.
     bundle.add("dict.txt", "".join(f"{c}\n" for c in sorted(characters - {" "})).encode())

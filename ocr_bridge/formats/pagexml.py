@@ -13,7 +13,7 @@ from ocr_bridge.formats.markup import Ids, add, points_text, writable
 from ocr_bridge.formats.records import ExportPage, LabelledPage, Labels, page_stem
 from ocr_bridge.formats.regions import TEXT, FiledLine, Line, Outline, Region, placed, slope_of
 from ocr_bridge.formats.source import Source
-from ocr_bridge.formats.text import confidence_of
+from ocr_bridge.formats.text import clean, confidence_of
 from ocr_bridge.page import Word
 from ocr_bridge.xml_tree import Element, local_name
 
@@ -62,17 +62,26 @@ def read(root: Element, source: Source) -> Labels:
     except ValueError as error:
         raise BadFile(f"{source.name}, {error}.") from error
     order = [ref for group in page.iterfind("{*}ReadingOrder") for ref in _references(group)]
-    has_unplaced_text = any(
-        _text(each) and each.find(".//{*}TextLine") is None for each in elements
-    )
+    skipped += [
+        f"{source.where(each.sourceline)}: a region has text but its lines have none, "
+        "so the text cannot be placed."
+        for each in elements
+        if _text(each) and not any(map(_text, each.iter("{*}TextLine", "{*}Word")))
+    ]
     labelled = LabelledPage.of_regions(
         Path(page.get("imageFilename") or source.stem),
         markup.in_reading_order(regions, order),
-        complete=not skipped and not has_unplaced_text,
+        complete=not skipped,
         size=size if min(size) > 0 else None,
         where=source.name,
         id=root.get("pcGtsId", ""),
     )
+    skipped += [
+        f"{source.where(line.sourceline)}: the line says “{_text(line)[:80]}” but its words say "
+        "something else, so those that differ get no text."
+        for line in page.iter("{*}TextLine")
+        if _agreed_texts(line) != list(map(_text, line.iterfind("{*}Word")))
+    ]
     return Labels(pages=[labelled], skipped=skipped)
 
 
@@ -101,10 +110,23 @@ def _read_line(element: Element, source: Source) -> FiledLine:
     words: tuple[Word, ...] = ()
     if all(outlines) and (all(texts) or not _text(element)):
         quads = (corners(outline, slope_of(baseline)) for outline in outlines)
-        words = tuple(map(Word, texts, quads, map(_confidence, parts)))
+        words = tuple(map(Word, _agreed_texts(element), quads, map(_confidence, parts)))
     polygon = _points(element, "Coords")
     line = Line(words, False, element.get("id", ""), _type(element), polygon, baseline)
     return FiledLine(line, line_text, source.where(element.sourceline), _confidence(element))
+
+
+def _agreed_texts(line: Element) -> list[str]:
+    """Its words' texts. Editors correct a line or a word and leave the other as it was."""
+    words, stated = line.findall("{*}Word"), clean(_text(line)).split()
+    texts = list(map(_text, words))
+    if not (stated and all(texts) and all(_points(word, "Coords") for word in words)):
+        return texts
+    if "".join(stated) == "".join(clean("".join(texts)).split()):
+        return texts
+    if len(stated) != len(texts):
+        return [""] * len(texts)
+    return [text if clean(text) == other else "" for text, other in zip(texts, stated, strict=True)]
 
 
 def _references(group: Element) -> Iterator[str]:
@@ -135,7 +157,9 @@ def _reading(element: Element) -> Element | None:
 
 def _text(element: Element) -> str:
     reading = _reading(element)
-    return "" if reading is None else str(reading.findtext("{*}Unicode", "")).strip()
+    if reading is None:
+        return ""
+    return str(reading.findtext("{*}Unicode") or reading.findtext("{*}PlainText", "")).strip()
 
 
 def _confidence(element: Element) -> float:

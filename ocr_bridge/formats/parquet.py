@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 
-import msgspec
 from msgspec.structs import asdict
 
 from ocr_bridge.errors import BadFile
@@ -29,19 +28,13 @@ def read(source: Source) -> Labels:
         if file.metadata.num_rows > MOST_ROWS_READ:
             raise BadFile(f"{source.name} has more than {MOST_ROWS_READ:,} rows. Split it.")
         columns = [name for name in jsonl.Fields.__struct_fields__ if name != "image"]
-        rows = file.read([*columns, "image.path"], use_threads=False).to_pylist()
+        texts = {each.name for each in file.schema_arrow if each.type in ("string", "large_string")}
+        columns.append("image" if "image" in texts else "image.path")
+        rows = file.read(columns, use_threads=False).to_pylist()
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise BadFile(f"{source.name} is not a Parquet file, or is damaged.") from error
-    converted = []
-    for number, row in enumerate(rows, 1):
-        where = f"{source.name}, row {number}"
-        row["image"] = (row.get("image") or {}).get("path")
-        try:
-            fields = msgspec.convert({k: v for k, v in row.items() if v is not None}, jsonl.Fields)
-        except msgspec.ValidationError as error:
-            raise BadFile(f"{where}: {error}.") from error
-        converted.append((where, fields))
-    return Labels(crops=jsonl.crops_of(converted))
+    places = ((f"{source.name}, row {number}", row) for number, row in enumerate(rows, 1))
+    return Labels(crops=jsonl.crops_of([(at, jsonl.fields_of(row, at)) for at, row in places]))
 
 
 def write(crops: Iterable[ExportCrop], bundle: Bundle) -> None:

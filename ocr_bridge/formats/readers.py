@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 from ocr_bridge.errors import BadFile
 from ocr_bridge.formats import (
+    delimited,
     doctr,
     icdar,
     jsonl,
@@ -90,7 +91,10 @@ def _read_xml(source: Source) -> Labels:
 def _read_lines(source: Source) -> Labels:
     lines = [line for _, line in source.lines()]
     if lines and paddle.FIRST_LINE.match(lines[0]) and not icdar.FIRST_LINE.match(lines[0]):
-        return paddle.read(source)
+        # Excel saves a table as such lines too, but with quotes that PaddleOCR takes for text.
+        is_paddles = source.name.startswith(paddle.RECOGNITION)
+        is_table = not is_paddles and delimited.has_spreadsheet_quoting(source)
+        return sheet.read(source) if is_table else paddle.read(source)
     if not lines or any(map(icdar.FIRST_LINE.match, lines)):
         return icdar.read(source)
     try:

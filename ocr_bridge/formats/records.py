@@ -33,6 +33,8 @@ class ExportedFrom:
     document: str
     page: int = 1
     box: Box | None = None
+    # The row is in a table, so a spreadsheet may have reformatted its text.
+    in_table: bool = False
 
 
 @dataclass(frozen=True, slots=True)

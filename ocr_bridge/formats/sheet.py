@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from ocr_bridge.formats import jsonl, table
+from ocr_bridge.formats import jsonl, reformatting, table
 from ocr_bridge.formats.bundle import Bundle
 from ocr_bridge.formats.names import is_image
 from ocr_bridge.formats.records import ExportCrop, Labels
@@ -33,8 +33,6 @@ OPTIONAL = {
     "confidence": ["score", "conf", "probability"],
     **{column: [] for column in OURS},
 }
-# A spreadsheet saves these to CSV in place of a formula that failed.
-FORMULA_ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#ERROR!"}
 
 
 def read(source: Source) -> Labels:
@@ -51,14 +49,15 @@ def read(source: Source) -> Labels:
                 # The download of a label search has the id under “crop”, and names no image.
                 fields.id, fields.image = row["file"], ""
             fields.quad = [point.split(",") for point in row["quad"].split()]
-        elif fields.text in FORMULA_ERRORS and source.name.lower().endswith(".csv"):
+        elif reformatting.is_lost(fields.text) and source.name.lower().endswith(".csv"):
+            kind = "error" if fields.text in reformatting.FORMULA_ERRORS else "rounding"
             labels.skipped.append(
-                f"{where}: {fields.text} is a spreadsheet's error, so what was typed is lost. "
+                f"{where}: {fields.text} is a spreadsheet's {kind}, so what was typed is lost. "
                 "If the image really says that, give it in a TSV file."
             )
             continue
         rows.append((where, fields))
-    labels.crops.extend(jsonl.crops_of(rows))
+    labels.crops.extend(jsonl.crops_of(rows, in_table=True))
     return labels
 
 

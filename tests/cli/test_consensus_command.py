@@ -29,6 +29,12 @@ def test_an_mturk_batch_needs_no_options_and_loses_its_rejected_work(run):
     assert cells(run(batch))[1][:2] == ["H", "Total"]
 
 
+def test_tolokas_results_lose_their_rejected_work_too(run):
+    results = "INPUT:image,OUTPUT:text,ASSIGNMENT:worker_id,ASSIGNMENT:status\n"
+    results += "H,Total,a,APPROVED\nH,x,b,REJECTED\nH,x,c,REJECTED\n"
+    assert cells(run(results))[1][:2] == ["H", "Total"]
+
+
 def test_columns_can_be_named(run):
     table = "crop,who,typed,text,problem\n1,a,,x,blank\n1,b,,x,blank\n"
     result = run(table, "--task=crop", "--worker=who", "--text=typed", "--flag=problem")

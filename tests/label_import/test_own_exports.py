@@ -68,6 +68,22 @@ def test_a_table_without_its_images_comes_back_too(engineer, dataset, bring):
     assert current() == ["one", "2"]
 
 
+def test_what_a_spreadsheet_reformats_does_not_replace_a_label(engineer, dataset, bring):
+    ready_cut(dataset, {"a.png": "12.50", "b.png": "Totl"})
+    table = files_of(actions.freeze(engineer, [dataset], "csv"), "Totl", "Total")["labels.csv"]
+    (problem,) = bring({"l.csv": table.replace(b'"12.50"', b"12.5")}, replace=True).problems
+    assert "a spreadsheet may have turned “12.50” into “12.5”" in problem
+    assert current() == ["12.50", "Total"]
+    bring({"l.csv": "image,text\na.png,12.5"}, replace=True)
+    assert current() == ["12.5", "Total"]
+
+
+def test_a_number_may_lose_its_zeros_where_no_spreadsheet_had_it(engineer, dataset, bring):
+    ready_cut(dataset, {"a.png": "12.50"})
+    bring(files_of(actions.freeze(engineer, [dataset], "jsonl"), "12.50", "12.5"), replace=True)
+    assert current() == ["12.5"]
+
+
 def test_the_download_of_a_label_search_comes_back_too(client, manager, dataset, bring):
     first, second = named_against_their_ids(dataset)
     for pk, other in (first, second), (second, first):

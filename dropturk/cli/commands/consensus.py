@@ -60,7 +60,7 @@ def _read(path: Path, chosen: dict[str, str | None]) -> list[voting.Answer]:
     for row in table.read(path, columns, optional=optional):
         if not (row[task] and row[worker]):
             raise BadFile(f"{path.name}, {row.place}: the task or the worker is missing.")
-        if row["AssignmentStatus"] != "Rejected":
+        if row["AssignmentStatus"].lower() != "rejected":
             answers.append(voting.Answer(row[task], row[worker], row[text], row[flag]))
     if not any(answer.text or answer.flag for answer in answers):
         raise BadFile(f"{path.name} has no answers in its “{text}” column.")

@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
@@ -136,6 +138,7 @@ def test_label_studio_takes_ground_truth_and_never_skipped_work(folder):
         ("l.csv", "file,group\na.png,1", "no “text” column"),
         ("l.jsonl", '{"image": "a.png", "text": 12}', "line 1: Expected `str`, got `int`"),
         ("Label.txt", 'a.png\t[{"transcription": "x"}]', "line 1: .* field `points`"),
+        ("labels.json", '{"é": "é",\n"b": "y",\n"c" "z"}', "line 3: JSON is malformed"),
         ("e.json", '[{"ocr": "a.png"}]', "not JSON-MIN"),
         ("a.xml", "<alto>", "not well-formed XML"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e "x">]><alto>&e;</alto>', "declares XML entities"),
@@ -289,3 +292,73 @@ def test_json_lines_may_name_the_image_as_a_table_does():
 
 def test_a_prediction_is_no_label():
     assert readers.read(Source("e.json", PREDICTED.encode())).crops == []
+
+
+def read(name, text):
+    return readers.read(Source(name, text.encode()))
+
+
+def test_one_among_percentages_is_one_percent():
+    labels = read("l.csv", "file,text,conf\na.png,x,95\nb.png,y,80\nc.png,z,1")
+    assert [crop.confidence for crop in labels.crops] == [0.95, 0.8, 0.01]
+
+
+def test_excels_quotes_in_a_text_file_are_not_part_of_the_label():
+    saved = 'a.png\t"1,50"\r\nb.png\t"5"" nail"\r\n'
+    assert [crop.text for crop in read("labels.txt", saved).crops] == ["1,50", '5" nail']
+    assert read("rec_gt_train.txt", saved).crops[0].text == '"1,50"'
+
+
+def test_a_code_that_a_spreadsheet_rounded_is_no_label():
+    labels = read("l.csv", "file,text,flag\na.png,4.00638E+12,\nb.png,1e5,\nc.png,,Blank")
+    assert [(crop.text, crop.flag) for crop in labels.crops] == [("1e5", ""), ("", "blank")]
+    assert "line 2: 4.00638E+12 is a spreadsheet's rounding" in labels.skipped[0]
+
+
+@pytest.mark.parametrize("image", ["a.png", {"path": "a.png"}])
+def test_a_data_frames_empty_cells_are_empty(tmp_path, image):
+    rows = [{"image": image, "text": text, "group": None} for text in ("x", None)]
+    (tmp_path / "l.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "l.parquet")
+    for name in "l.jsonl", "l.parquet":
+        crops = readers.read(tmp_path / name).crops
+        assert [(c.image.name, c.text, c.group) for c in crops] == [
+            ("a.png", "x", ""),
+            ("a.png", "", ""),
+        ]
+
+
+def test_alto_may_have_decimal_commas():
+    line = '<TextLine><String CONTENT="a" HPOS="10,5" VPOS="10" WIDTH="19,5" HEIGHT="10"/>'
+    labels = read("a.xml", alto(line + "</TextLine>", size='WIDTH="100,0" HEIGHT="50,0"'))
+    assert (labels.pages[0].size, words(labels)) == ((100, 50), [("a", quad_of(10.5, 10, 30, 20))])
+
+
+@pytest.mark.parametrize(("word", "mark"), [("ab-", "-"), ("ab", "173"), ("ab", "\xad")])
+def test_altos_hyphen_is_the_one_that_is_printed(word, mark):
+    line = f'<TextLine><String CONTENT="{word}" HPOS="10" VPOS="10" WIDTH="20" HEIGHT="10"/>'
+    xml = alto(f'{line}<HYP CONTENT="{mark}"/></TextLine>')
+    assert words(read("a.xml", xml)) == [("ab-", BOX)]
+
+
+def page_part(tag, text, inside=""):
+    reading = f"<TextEquiv><Unicode>{text}</Unicode></TextEquiv>"
+    return f'<{tag}><Coords points="10,10 30,20"/>{inside}{reading}</{tag}>'
+
+
+@pytest.mark.parametrize(
+    ("line", "texts"),
+    [("Tota1 due", ["Tota1", "due"]), ("Tota1due", ["Tota1", "due"]), ("Total due", ["", "due"])],
+)
+def test_a_word_that_its_line_contradicts_is_reported_and_is_no_label(line, texts):
+    parts = page_part("TextLine", line, page_part("Word", "Tota1") + page_part("Word", "due"))
+    labels = read("a.xml", f"<PcGts><Page>{page_part('TextRegion', '', parts)}</Page></PcGts>")
+    assert [box.text for box in labels.pages[0].boxes] == texts
+    assert len(labels.skipped) == texts.count("")
+
+
+@pytest.mark.parametrize("lines", ["", page_part("TextLine", "")])
+def test_text_that_only_a_region_has_is_reported(lines):
+    labels = read("a.xml", f"<PcGts><Page>{page_part('TextRegion', 'Total', lines)}</Page></PcGts>")
+    assert not labels.pages[0].complete
+    assert "a region has text but its lines have none" in labels.skipped[0]

@@ -156,6 +156,7 @@ def test_a_spreadsheets_line_break_in_tsv_is_still_one_cell():
         ("b.png,Total\na.png,12,50\n", "line 2: 2 cells expected, 3 found. Put"),
         ("a.png,12,50\nc.png,Smith, John\n", "line 1: the last comma may be part of the text"),
         ("a.png,1,250,000\n", "line 1: with 4 cells and no header row"),
+        ("1,a.png,Total\n2,b.png,Due\n", "line 1: with 3 cells and no header row"),
         ('a.png,"Hello\nb.png,dear\nc.png,world"\n', "line 1: a cell opens with a quote"),
     ],
 )
