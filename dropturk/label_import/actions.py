@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import chain
+from pathlib import Path
 
 import msgspec
 from django.core.exceptions import PermissionDenied
@@ -32,6 +33,9 @@ from dropturk.label_import.models import LabelImport
 from dropturk.label_import.planning import Plan, Planner
 from dropturk.label_import.terms import Options, Report, Use
 from dropturk.predictions import actions as predictions
+from ocr_bridge.errors import BadFile
+from ocr_bridge.formats import readers
+from ocr_bridge.formats.source import check_size
 from ocr_bridge.limits import MAX_FILE_BYTES
 
 SAMPLES = 24
@@ -45,8 +49,7 @@ def start_import(
     documents = _documents(actor, dataset)
     if documents.filter(status__in=UNFINISHED).exists():
         raise Refused("Some documents are still being cut. Import their labels once that is done.")
-    if sum(file.size for file in files) > MAX_FILE_BYTES:
-        raise Refused(f"Together the files pass the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    _require_within_limits(files)
     if options.model:
         predictions.require_importable(options.model)
     upload = LabelImport(dataset=dataset, owner=actor, options=msgspec.to_builtins(options))
@@ -60,6 +63,18 @@ def start_import(
             record(actor, audited.UPLOADED_LABELS, upload, dataset=dataset.pk)
             upload.enqueue()
     return upload
+
+
+def _require_within_limits(files: Sequence[File]) -> None:
+    """Before anything is stored. A file inside a zip is checked when it is read."""
+    if sum(file.size for file in files) > MAX_FILE_BYTES:
+        raise Refused(f"Together the files pass the limit of {filesizeformat(MAX_FILE_BYTES)}.")
+    try:
+        for file in files:
+            if readers.holds_labels(Path(name := file_name(file.name or ""))):
+                check_size(name, file.size)
+    except BadFile as reason:
+        raise Refused(str(reason)) from None
 
 
 def report_of(actor: User, upload: LabelImport) -> Report:

@@ -15,6 +15,12 @@ MAX_BYTES = 256 * 2**20
 MAX_MARKUP_BYTES = 64 * 2**20
 
 
+def check_size(name: str, size: int) -> None:
+    limit = MAX_MARKUP_BYTES if name.lower().endswith(".xml") else MAX_BYTES
+    if size > limit:
+        raise BadFile(f"{name} is larger than {limit >> 20} MB. Split it.")
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
@@ -30,9 +36,7 @@ class Source:
 
     @classmethod
     def of(cls, file: BinaryIO, name: str) -> Self:
-        limit = MAX_MARKUP_BYTES if name.lower().endswith(".xml") else MAX_BYTES
-        if os.fstat(file.fileno()).st_size > limit:
-            raise BadFile(f"{name} is larger than {limit >> 20} MB. Split it.")
+        check_size(name, os.fstat(file.fileno()).st_size)
         return cls(name, file.read())
 
     @property

@@ -45,6 +45,14 @@ def test_a_preview_shows_each_crop_with_its_text_and_writes_nothing(manager, dat
     assert current() == [None] * 3
 
 
+def test_a_file_past_the_limit_is_refused_before_it_is_stored(dataset, preview, monkeypatch):
+    ready_cut(dataset, {"a.png": None})
+    monkeypatch.setattr("ocr_bridge.formats.source.MAX_BYTES", 2**20)
+    with pytest.raises(Refused, match=r"l\.csv is larger than 1 MB"):
+        preview({"l.csv": "x" * (2**20 + 1)})
+    assert not LabelImport.objects.exists()
+
+
 def test_a_label_with_a_lost_character_is_refused_with_the_likely_causes(manager, dataset, bring):
     ready_cut(dataset, {"a.png": None, "b.png": None})
     scan(dataset, None, None)
