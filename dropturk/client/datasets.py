@@ -15,6 +15,7 @@ from dropturk.client.errors import ClientError, WorkFailed
 from dropturk.client.jobs import Job
 from dropturk.client.rows import Row, Work, polls
 from dropturk.client.training import Run
+from ocr_bridge.formats.names import files_under
 
 logger = logging.getLogger("dropturk.client")
 
@@ -80,11 +81,11 @@ class Dataset(Row):
         Raises `WorkFailed` if any cannot be read. The others stay, and uploading twice is harmless.
         """
         before = {document.id for document in self.documents()}
-        sent = {self._upload_one(Path(path), kind) for path in paths}
+        sent = [self._upload_one(Path(path), kind) for path in paths]
         for _ in polls(self.path, timeout):
             if not self._api.get(f"{self.path}/counts")["unfinished"]:
                 break
-        ours = [each for each in self.documents() if each.id in sent or each.id not in before]
+        ours = {each.id: each for pk in sent for each in self.documents(upload=pk)}.values()
         if failed := [f"{each.name}: {each.message}" for each in ours if each.status == "failed"]:
             raise WorkFailed("\n".join(failed))
         for document in ours:
@@ -169,13 +170,15 @@ def id_of(kind: str, name: str, ids: dict[str, int]) -> int:
 
 @contextmanager
 def opened_for_upload(path: Path) -> Iterator[tuple[str, BinaryIO]]:
-    """A name and an open file. A folder becomes a zip, the same for as long as its files are."""
+    """A name and an open file. A folder becomes a zip of its files, less the hidden ones."""
     if not path.is_dir():
         with path.open("rb") as file:
             yield path.name, file
         return
+    if not (members := sorted(filter(Path.is_file, files_under(path)))):
+        raise ClientError(f"There are no files in {path}.")
     with tempfile.TemporaryFile() as packed:
         with zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:
-            for member in sorted(filter(Path.is_file, path.rglob("*"))):
+            for member in members:
                 archive.write(member, member.relative_to(path))
         yield f"{path.resolve().name}.zip", packed

@@ -1,4 +1,5 @@
 import unicodedata
+from collections.abc import Collection
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -84,6 +85,11 @@ class Dataset(models.Model):
 class DocumentQuerySet(models.QuerySet["Document"]):
     def current(self) -> "DocumentQuerySet":
         return self.filter(is_withdrawn=False)
+
+    def brought_by(self, uploads: Collection[int]) -> "DocumentQuerySet":
+        """These uploads and the files in their zips, even those that had come before."""
+        again = Repeat.objects.filter(upload__in=uploads, crops=0).values("original")
+        return self.filter(Q(pk__in=uploads) | Q(archive__in=uploads) | Q(pk__in=again))
 
     def own_uploads(self, user: User) -> "DocumentQuerySet":
         """Those this person may see without an NDA, because they uploaded them.

@@ -7,7 +7,7 @@ from dropturk.accounts.models import Role
 from dropturk.cli import main
 from dropturk.datasets.models import Crop, Dataset, Document
 from tests.factories import make_user, picture
-from tests.samples import scan
+from tests.samples import scan, zip_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -48,6 +48,18 @@ def test_a_bad_file_is_named_on_one_line_and_the_rest_go_in(folder):
     [line] = result.stderr.splitlines()
     assert "torn.jpg" in line
     assert Crop.objects.count() == 2
+
+
+def test_the_files_of_a_zip_are_reported_when_it_is_imported_again(tmp_path):
+    members = {"good.png": scan("Dear Sir"), "torn.jpg": b"not a picture"}
+    (may := tmp_path / "may.zip").write_bytes(zip_of(members))
+    (grown := tmp_path / "grown.zip").write_bytes(zip_of(members | {"notes.txt": b"more"}))
+    run(may)
+
+    for result in (run(may), run(grown)):
+        assert result.exit_code == 1
+        assert "good.png\tpresent\t2" in result.stdout
+        assert "torn.jpg\tfailed" in result.stdout
 
 
 def test_another_class_than_the_data_sets_is_refused(folder):

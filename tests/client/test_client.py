@@ -1,8 +1,10 @@
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from dropturk.client import ApiError, Client, ClientError, WorkFailed
+from dropturk.client import ApiError, Client, ClientError, Dataset, WorkFailed
+from dropturk.client.datasets import opened_for_upload
 from dropturk.training import actions as training_actions
 from tests.factories import make_dataset, make_page, picture
 from tests.samples import scan
@@ -20,6 +22,41 @@ def test_a_file_that_cannot_be_read_is_named_and_the_others_stay(site, caplog):
     assert dataset.upload("post") == []
     with pytest.raises(WorkFailed, match=r"^torn\.png: "):
         dataset.upload("torn.png")
+
+
+def test_a_folder_with_a_bad_file_fails_however_often_it_is_uploaded(site):
+    dataset = site.create_dataset("Letters")
+    Path("post").mkdir()
+    Path("post/torn.png").write_bytes(scan("Torn")[:60])
+    for name in ("first.png", "first.png", "second.png"):
+        if not (added := Path("post", name)).exists():
+            added.write_bytes(scan(name))
+        with pytest.raises(WorkFailed, match=r"^torn\.png: "):
+            dataset.upload("post")
+
+
+def test_an_upload_does_not_answer_for_what_others_upload_meanwhile(site, monkeypatch):
+    dataset, upload_one = site.create_dataset("Letters"), Dataset._upload_one
+    Path("mine.png").write_bytes(scan("Mine"))
+    Path("theirs.png").write_bytes(b"?")
+
+    def beside_another(self, path, kind):
+        upload_one(self, Path("theirs.png"), kind)
+        return upload_one(self, path, kind)
+
+    monkeypatch.setattr(Dataset, "_upload_one", beside_another)
+    assert [document.name for document in dataset.upload("mine.png")] == ["mine.png"]
+
+
+def test_hidden_files_never_leave_their_folder(tmp_path):
+    (tmp_path / ".git").mkdir()
+    for name in (".env", ".git/config"):
+        (tmp_path / name).write_text("private")
+    with pytest.raises(ClientError, match="no files"), opened_for_upload(tmp_path):
+        pass
+    (tmp_path / "a.png").write_bytes(b"pixels")
+    with opened_for_upload(tmp_path) as (_, packed):
+        assert zipfile.ZipFile(packed).namelist() == ["a.png"]
 
 
 def test_labels_go_in_whole_or_not_at_all(site):

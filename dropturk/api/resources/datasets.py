@@ -184,6 +184,7 @@ class DocumentQuery(Paged):
     status = serializers.ChoiceField(Status.values)
     name = serializers.CharField(max_length=255)
     sha256 = serializers.CharField(max_length=64)
+    upload = Id(help_text="A document, and if it is a zip every file that it held.")
 
 
 class NewDocument(Input):
@@ -203,6 +204,9 @@ class Documents(Resource):
     queryset = Document.objects.all()
     serializer_class = DocumentSerializer
     filters = DocumentQuery
+
+    def narrow(self, rows: Any, upload: int | None = None, **lookups: Any) -> QuerySet[Document]:
+        return (rows.brought_by([upload]) if upload else rows).filter(**lookups)
 
     @creates(NewDocument, DocumentSerializer, is_upload=True, may_exist=True)
     def create(self, **new: Any) -> Response:

@@ -68,7 +68,7 @@ def import_(
     operator, owner = User.objects.operator(), owner_of_import(email)
     dataset = dataset_for_import(name, privacy, unit, owner)
     newest = dataset.documents.aggregate(pk=Max("pk", default=0))["pk"]
-    repeated, failures = [], []
+    repeated, zips, failures = [], [], []
     for source in tqdm(sources, "Storing", unit="file", disable=None, leave=False):
         try:
             with source.open() as content:
@@ -77,6 +77,8 @@ def import_(
         except (Refused, OSError) as reason:
             failures.append(f"{source.name}: {reason}")
             continue
+        if is_zip(source.name):
+            zips.append(document.pk)
         if document.pk <= newest:
             repeated.append(document.pk)
         elif not is_new:
@@ -88,7 +90,8 @@ def import_(
         for left in cut_here(dataset.documents.all()):
             bar.total = bar.n + 1 + left
             bar.update()
-    failures += report(dataset.documents.filter(Q(pk__gt=newest) | Q(pk__in=repeated)), newest)
+    given = dataset.documents.filter(Q(pk__gt=newest) | Q(pk__in=repeated))
+    failures += report(given | dataset.documents.current().brought_by(zips), newest)
     if warning := why_unseen(dataset, owner):
         click.echo(warning, err=True)
     if failures:
