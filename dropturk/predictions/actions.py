@@ -17,7 +17,7 @@ from dropturk.predictions.models import Endpoint, Prereading
 from dropturk.predictions.prereading import arrange_readings
 from dropturk.predictions.protocols import PROTOCOLS, Image
 from dropturk.registry.folders import free_name
-from dropturk.registry.models import OcrModel, OutsideEngine
+from dropturk.registry.models import OcrModel, OutsideEngine, Stage
 
 # Address, prompt and the rest stay as they are, so that one model's predictions are all alike.
 CHANGEABLE = ("highest_privacy", "budget", "concurrency", "is_on", "key")
@@ -90,11 +90,22 @@ def choose_models(
         raise Refused("Choose two different models.")
     if second and second.has_withdrawn_data:
         raise Refused(f"{second} learnt from a withdrawn document. Choose another model.")
+    if retired := [model for model in (first, second) if model and model.stage == Stage.RETIRED]:
+        raise Refused(f"{retired[0]} is retired. Choose another model.")
     # The class is asked again before each request.
     for endpoint in Endpoint.objects.filter(model__in=[first, second]):
         if reason := endpoint.barrier(dataset.privacy):
             raise Refused(reason)
     return _start(actor, dataset, first=first, second=second, second_record={})
+
+
+@transaction.atomic
+def stop_prereading(actor: User, model: OcrModel) -> None:
+    """For a model that is being retired. The other model of each data set goes on."""
+    for place in ("first", "second"):
+        for plan in Prereading.objects.filter(**{place: model}):
+            choice: dict[str, Any] = {place: None, "owner": plan.owner, "second_record": {}}
+            _start(actor, plan.dataset, **choice)
 
 
 def _imported(name: str) -> OcrModel | None:

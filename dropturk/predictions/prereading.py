@@ -32,8 +32,12 @@ def preread(plan: Prereading) -> None:
         (plan.second, _held_out(plan)),
         (plan.second, _never_learnt(waiting, plan.second)),
     ]
+    # Choosing again takes the claim away. This worker then finds no more words to send.
+    is_mine = Exists(Prereading.objects.filter(pk=plan.pk, claim=plan.claim))
     try:
-        is_done = all(read_some(plan.owner, model, crops) for model, crops in wanted if model)
+        is_done = all(
+            read_some(plan.owner, model, crops.filter(is_mine)) for model, crops in wanted if model
+        )
     finally:
         # What an endpoint read before it failed is paid for, and is used.
         arrange_readings(plan)

@@ -8,6 +8,8 @@ from dropturk.audit.actions import record
 from dropturk.base.errors import Refused
 from dropturk.datasets.actions import require_given
 from dropturk.datasets.models import Dataset
+from dropturk.predictions.actions import stop_prereading
+from dropturk.predictions.models import Prereading
 from dropturk.registry import actions as registry
 from dropturk.registry.models import OcrModel, Stage
 from dropturk.registry.serving import live_model, previous_live_model
@@ -71,11 +73,12 @@ def promote(
         _pass_gate(actor, model, objections(model), override)
     registry.set_stage(actor, model, Stage(stage), percent)
     if stage == Stage.LIVE:
-        _keep_specialist_in_service(actor, live)
+        _keep_in_service(actor, live)
         Rereading.objects.create().enqueue()
     elif stage == Stage.RETIRED:
         for dataset in Dataset.objects.filter(model=model):
             _set_specialist(actor, dataset, None)
+        stop_prereading(actor, model)
 
 
 @transaction.atomic
@@ -101,7 +104,7 @@ def assign(
         model.require_reads_pages()
         model.refresh_from_db()
         _pass_gate(actor, model, data_objections(model), override)
-        _keep_specialist_in_service(actor, model)
+        _keep_in_service(actor, model)
 
 
 def _pass_gate(actor: User, model: OcrModel, failed: list[Check], override: bool) -> None:
@@ -117,7 +120,9 @@ def _set_specialist(actor: User, dataset: Dataset, model: OcrModel | None) -> No
     Rereading.objects.create().enqueue()
 
 
-def _keep_specialist_in_service(actor: User, model: OcrModel) -> None:
-    """A retired model reads nothing, so one that has a data set of its own stays a candidate."""
-    if Dataset.objects.filter(model=model, model__stage=Stage.RETIRED).exists():
+def _keep_in_service(actor: User, model: OcrModel) -> None:
+    """A retired model reads nothing, so a specialist or a second voter stays a candidate."""
+    is_used = Q(pk__in=Dataset.objects.values("model"))
+    is_used |= Q(pk__in=Prereading.objects.values("second"))
+    if OcrModel.objects.filter(is_used, pk=model.pk, stage=Stage.RETIRED).exists():
         registry.set_stage(actor, model, Stage.CANDIDATE)

@@ -8,7 +8,7 @@ from django.test import Client
 
 from dropturk.audit.models import Event
 from dropturk.datasets.models import Dataset, Split
-from dropturk.predictions import actions, calling, links, reading
+from dropturk.predictions import actions, calling, links, reading, tasks
 from dropturk.predictions.models import Endpoint
 from dropturk.predictions.protocols import PROTOCOLS, Reply
 from dropturk.workflows.retention import withdraw_document
@@ -190,3 +190,24 @@ def test_a_document_withdrawn_before_a_retry_is_not_sent_again(
     )
     monkeypatch.setattr(reading, "time", clock)
     assert (preread(first=model)["status"], len(stand_in.requests)) == ("done", 1)
+
+
+@pytest.mark.parametrize("is_chosen_again", [False, True], ids=["undone", "repeated"])
+def test_a_worker_stops_sending_once_the_choice_is_made_anew(
+    api, dataset, model, stand_in, monkeypatch, is_chosen_again
+):
+    make_page(dataset, list("abc"))
+    stand_in.teach({letter: letter.upper() for letter in "abc"})
+    api.patch(f"endpoints/{model}", concurrency=1)
+    plan = api.post("prereadings", dataset=dataset.pk, first=model, second=None)
+    send = reading.Sender.read
+
+    def send_and_choose(sender, crops):
+        send(sender, crops)
+        first = model if is_chosen_again else None
+        api.post("prereadings", dataset=dataset.pk, first=first, second=None)
+
+    monkeypatch.setattr(reading.Sender, "read", send_and_choose)
+    tasks.preread(plan["id"])
+
+    assert len(stand_in.requests) == 1

@@ -190,3 +190,26 @@ def test_a_model_that_learnt_from_withdrawn_data_gets_no_vote(api, dataset):
     model = OcrModel.objects.create(name="Marked", has_withdrawn_data=True)
     choice = {"dataset": dataset.pk, "first": None, "second": model.pk}
     assert "withdrawn document" in api.refusal("prereadings", **choice)
+
+
+def test_a_retired_model_stops_reading_and_the_other_goes_on(
+    api, dataset, model, stand_in, preread, background
+):
+    make_page(dataset, ["one"])
+    stand_in.teach({"one": "One"})
+    [bundled] = api.list("models", stage="live")
+    preread(first=model, second=bundled["id"])
+    with background():
+        api.post(f"models/{model}/promote", stage="retired")
+
+    [plan] = api.list("prereadings")
+    assert (plan["first"], plan["second"], readings(api)) == (None, bundled["id"], [("one", 0.9)])
+    assert "retired" in api.refusal("prereadings", dataset=dataset.pk, first=model, second=None)
+
+
+def test_a_live_model_that_also_votes_is_not_retired_by_its_successor(api, preread):
+    [bundled] = api.list("models", stage="live")
+    preread(second=bundled["id"])
+    successor = OcrModel.objects.create(name="Successor")
+    api.post(f"models/{successor.pk}/promote", stage="live", override=True)
+    assert api.get(f"models/{bundled['id']}")["stage"] == "candidate"
