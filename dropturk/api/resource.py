@@ -9,6 +9,7 @@ from typing import Any, ClassVar, cast
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from rest_framework import decorators
+from rest_framework.exceptions import ValidationError
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -113,6 +114,9 @@ class Routes(GenericViewSet):
     def checked(self, takes: type[Input]) -> dict[str, Any]:
         request = self.request
         is_query = request.method in ("GET", "HEAD")
+        if request.query_params and not is_query:
+            fault = f"A {request.method} takes no query. Send any fields in the body."
+            raise ValidationError(dict.fromkeys(request.query_params, fault))
         sent = request.query_params if is_query else request.data
         given = takes(data=sent, context=self.get_serializer_context())
         given.is_valid(raise_exception=True)
@@ -157,7 +161,9 @@ class Resource(Routes):
         return self.get_paginated_response(self.serialize(self.serializer_class, rows, many=True))
 
     def retrieve(self, request: Request, **path: str) -> Response:
-        [row] = self.shown([self.get_object()])
+        found = self.get_object()
+        self.checked(Input)
+        [row] = self.shown([found])
         return Response(self.serialize(self.serializer_class, row))
 
 

@@ -74,6 +74,14 @@ def test_faults_are_named_by_field_and_a_misspelt_name_is_one(api):
     assert "unlabelled" in api.send("get", "crops", {"unlabelled": "maybe"}).json()["fields"]
 
 
+def test_a_field_in_the_wrong_place_is_never_ignored(api, owner):
+    misplaced = api.send("post", "datasets?privacy=public", {"name": "Letters"})
+    assert (list(misplaced.json()["fields"]), api.list("datasets")) == (["privacy"], [])
+    path = f"documents/{make_page(make_dataset(owner)).document_id}"
+    assert error_of(api.send("delete", f"{path}?preview=true")) == (400, "invalid")
+    assert error_of(api.send("get", path, {"format": "pdf"})) == (400, "invalid")
+
+
 def test_junk_in_any_field_is_never_a_server_error(api, world, settings):
     settings.API_RATE = 10**6
     sound = {
