@@ -4,14 +4,15 @@ import io
 import re
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from dropturk.base.errors import Refused
-from dropturk.scans.models import ScanQuerySet
+from dropturk.base.work import Status
+from dropturk.scans.models import Scan, ScanBatch, ScanQuerySet
 from dropturk.scans.results import Result
 from ocr_bridge.outputs.names import distinct_paths, distinct_stems
 
@@ -36,16 +37,30 @@ class _Pipe(io.RawIOBase):
         return b"".join(pieces)
 
 
-def download_many(scans: ScanQuerySet, result: Result) -> StreamingHttpResponse:
+def download_batch(batch: ScanBatch, result: Result) -> StreamingHttpResponse:
+    """The note also names the zips whose files are not all among the scans."""
+    lacking = [
+        f"{each.name}: {each.message or 'It is still being unpacked.'}\n"
+        for each in batch.zips.exclude(status=Status.DONE).order_by("pk")
+    ]
+    return download_many(Scan.objects.filter(batch=batch), result, lacking)
+
+
+def download_many(
+    scans: ScanQuerySet, result: Result, lacking: Sequence[str] = ()
+) -> StreamingHttpResponse:
     """Each result lies where its file lay in the upload. A note lists the scans that have none."""
     if not (names := dict(scans.order_by("pk").values_list("pk", "name"))):
         raise Refused("There are no scans to download.")
     headers = {"Content-Disposition": content_disposition_header(True, "scans.zip")}
-    return StreamingHttpResponse(_zipped(scans, names, result), "application/zip", headers=headers)
+    content = _zipped(scans, names, result, lacking)
+    return StreamingHttpResponse(content, "application/zip", headers=headers)
 
 
-def _zipped(scans: ScanQuerySet, names: dict[int, str], result: Result) -> Iterator[bytes]:
-    pipe, left_out = _Pipe(), []
+def _zipped(
+    scans: ScanQuerySet, names: dict[int, str], result: Result, lacking: Sequence[str]
+) -> Iterator[bytes]:
+    pipe, left_out = _Pipe(), list(lacking)
     *paths, note_path = _paths([*map(_safe, names.values()), LEFT_OUT], result)
     with zipfile.ZipFile(pipe, "w") as archive:
         for (pk, name), path in zip(names.items(), paths, strict=True):

@@ -92,3 +92,18 @@ def test_a_removed_word_is_listed_and_restored(api, owner):
     assert (page["words"], page["removed_words"][0]["text"]) == ([], SECRET_OF_SCAN)
     api.post(f"{path}/restore", position=0)
     assert api.get(path)["words"][0]["text"] == SECRET_OF_SCAN
+
+
+def test_a_batchs_download_names_the_zips_that_it_lacks(api, background):
+    files = [upload("a.png", scan("Corner")), upload("torn.zip", b"?")]
+
+    def note(batch):
+        content = api.get(f"scan-batches/{batch['id']}/download")
+        return zipfile.ZipFile(io.BytesIO(content)).read("Not included.txt").decode()
+
+    assert "torn.zip: It is still being unpacked." in note(api.upload("scan-batches", files=files))
+    for file in files:
+        file.seek(0)
+    with background():
+        batch = api.upload("scan-batches", files=files)
+    assert note(batch) == "torn.zip: The zip is damaged or incomplete.\n"

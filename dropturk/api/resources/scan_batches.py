@@ -9,7 +9,7 @@ from dropturk.api.output import WORK_FIELDS, ModelOutput
 from dropturk.api.resource import ZIP, Operation, Resource, creates, get
 from dropturk.api.resources.scans import Download, ReadWith
 from dropturk.scans import batches, bundles, results
-from dropturk.scans.models import Scan, ScanBatch, ScanZip
+from dropturk.scans.models import ScanBatch, ScanZip
 from dropturk.workflows.scan_batches import delete_batch
 
 
@@ -49,9 +49,8 @@ class ScanBatches(Resource):
 
     @get(ZIP, Download)
     def download(self, batch: ScanBatch, **chosen: str) -> StreamingHttpResponse:
-        """A zip of its results. `Not included.txt` in it lists the scans that have none."""
-        scans = Scan.objects.filter(batch=batch)
-        return bundles.download_many(scans, results.RESULTS[chosen["format"]])
+        """A zip of its results. `Not included.txt` in it lists what it lacks, and why."""
+        return bundles.download_batch(batch, results.RESULTS[chosen["format"]])
 
     @Operation()
     def destroy(self, batch: ScanBatch) -> None:
