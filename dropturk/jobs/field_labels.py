@@ -19,8 +19,8 @@ from dropturk.datasets.models import Crop, Origin, Page, Split
 from dropturk.jobs.models import Decision, FieldDecision, Task, Template
 from ocr_bridge.fields.alignment import with_a_place
 from ocr_bridge.fields.schema import Schema, Value
+from ocr_bridge.page import Box, Word
 from ocr_bridge.page import Page as ReadPage
-from ocr_bridge.page import Word
 
 MAX_VALUES = 2000
 
@@ -60,11 +60,7 @@ def checked(schema: Schema, values: Sequence[Value], size: tuple[int, int]) -> l
     for value in values:
         if not schema.get(value.field):
             raise Refused(f"The template has no field “{value.field}”.")
-        if box := value.box:
-            left, top = max(box[0], 0), max(box[1], 0)
-            box = left, top, min(box[2], size[0]), min(box[3], size[1])
-            if box[2] < left or box[3] < top:
-                raise Refused(f"The box of a value of “{value.field}” is not on the page.")
+        box = box_within(value, size)
         if UNREAD_CHARACTER in value.text:
             raise Refused(
                 f"A value of “{value.field}” has “{UNREAD_CHARACTER}”, which stands for a "
@@ -73,6 +69,17 @@ def checked(schema: Schema, values: Sequence[Value], size: tuple[int, int]) -> l
         if text := transcription(value.text):
             result.append(Value(value.field, text, box))
     return result
+
+
+def box_within(value: Value, size: tuple[int, int]) -> Box | None:
+    """The part of its box that is on a page of this size."""
+    if not (box := value.box):
+        return None
+    left, top = max(box[0], 0), max(box[1], 0)
+    right, bottom = min(box[2], size[0]), min(box[3], size[1])
+    if right < left or bottom < top:
+        raise Refused(f"The box of a value of “{value.field}” is not on the page.")
+    return left, top, right, bottom
 
 
 def with_places(read: ReadPage, values: Sequence[Value]) -> list[Value]:

@@ -117,13 +117,15 @@ def correct(actor: User, scan: Scan, changes: Mapping[str, Sequence[Value] | Non
 def _checked(scan: Scan, name: str, values: Sequence[Value]) -> list[Value]:
     if len(values) > field_labels.MAX_VALUES:
         raise Refused(f"A field may have at most {field_labels.MAX_VALUES:,} values.")
+    sizes = {n: (w, h) for n, w, h in scan.pages.values_list("number", "width", "height")}
     result: list[Value] = []
     for given in values:
         if not (text := transcription(given.text)):
             continue
-        if given.page > scan.page_count:
+        if given.page not in sizes:
             raise Refused(f"This scan has no page {given.page}.")
-        value = Value(name, text, given.box, given.page, row=given.row)
+        box = field_labels.box_within(given, sizes[given.page])
+        value = Value(name, text, box, given.page, row=given.row)
         if not value.box or not value.row:
             value = with_a_place(
                 value, scan.pages.get(number=value.page).reading, [*values, *result]

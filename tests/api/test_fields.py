@@ -42,3 +42,6 @@ def test_a_scans_field_is_corrected(api, owner):
     assert api.get(f"scans/{scan.pk}")["fields"]["total"]["value"] == "1200.50"
     found = api.post(f"scans/{scan.pk}/correct-field", field="total", values=None)
     assert found["values"] == []
+    astray = [{"text": "5", "box": [90_000, 90_000, 5, 5]}]
+    refusal = api.refusal(f"scans/{scan.pk}/correct-field", field="total", values=astray)
+    assert refusal == "The box of a value of “total” is not on the page."
