@@ -30,6 +30,8 @@ class Connection:
     """Reaches any route of the API, by its path under `/api/v1/`."""
 
     def __init__(self, url: str, token: str) -> None:
+        if not url.lower().startswith(("http://", "https://")):
+            raise ClientError(f"The address “{url}” must start with http:// or https://.")
         self.http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api/v1/",
             headers={"Authorization": f"Bearer {token.strip()}"},
@@ -60,29 +62,32 @@ class Connection:
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         """The JSON of the response, if it has any. `options` are those of httpx."""
-        with closing(self.send(method, path, **options)) as response:
-            return msgspec.json.decode(body) if (body := response.read()) else None
+        body = self.send(method, path, **options).content
+        return msgspec.json.decode(body) if body else None
 
     def download(self, path: str, to: FilePath, /, **query: Any) -> Path:
         """Write a file whole or not at all, without holding it in memory."""
         target = Path(to)
         with (
-            closing(self.send("GET", path, params=query)) as response,
+            closing(self.send("GET", path, stream=True, params=query)) as response,
             tempfile.TemporaryDirectory(dir=target.parent) as scratch,
         ):
             draft = Path(scratch, target.name)
-            with draft.open("wb") as file:
-                file.writelines(response.iter_bytes())
+            try:
+                with draft.open("wb") as file:
+                    file.writelines(response.iter_bytes())
+            except httpx.TransportError as error:
+                raise ClientError(f"The download of {target} broke off: {error}") from error
             return draft.replace(target)
 
-    def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """An open response. A change is sent again only if the server cannot have made it."""
+    def send(self, method: str, path: str, stream: bool = False, **options: Any) -> httpx.Response:
+        """A change is sent again only if the server cannot have made it."""
         delays = iter(RETRY_SECONDS)
         while True:
             delay = next(delays, None)
             try:
                 request = self.http.build_request(method, path, **options)
-                response = self.http.send(request, stream=True)
+                response = self.http.send(request, stream=stream)
             except httpx.TransportError as error:
                 never_arrived = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
                 if delay is None or not (never_arrived or method == "GET"):

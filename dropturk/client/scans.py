@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +34,7 @@ class Scan(Work):
     fields: dict[str, Any]
 
     def text(self) -> str:
-        response = self._api.send("GET", f"{self.path}/download", params={"format": "text"})
-        with closing(response):
-            return response.read().decode()
+        return self._api.send("GET", f"{self.path}/download", params={"format": "text"}).text
 
     def pages(self) -> Iterator[ScanPage]:
         return ScanPage.fetch_all(self._api, scan=self.id)

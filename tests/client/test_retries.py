@@ -54,3 +54,27 @@ def test_it_gives_up_in_the_end(waits):
     with pytest.raises(ApiError, match="answered 503"):
         client_meeting(*[httpx.Response(503)] * 20).get("me")
     assert waits == list(RETRY_SECONDS)
+
+
+def cut_off():
+    def pieces():
+        yield b'{"id"'
+        raise httpx.ReadError("Connection reset")
+
+    return httpx.Response(200, content=pieces())
+
+
+def test_an_answer_that_breaks_off_is_asked_for_again(waits):
+    assert client_meeting(cut_off(), DONE).get("me") == {"id": 1}
+
+
+def test_a_download_that_breaks_off_keeps_the_file_that_was_there(waits, tmp_path):
+    (target := tmp_path / "a.zip").write_text("Earlier")
+    with pytest.raises(ClientError, match="broke off"):
+        client_meeting(cut_off()).download("exports/1/download", target)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Earlier"]
+
+
+def test_an_address_with_no_scheme_is_refused_at_once():
+    with pytest.raises(ClientError, match="must start with http"):
+        Client("localhost:8000", "token")
