@@ -1,9 +1,11 @@
 import io
 import json
 import zipfile
+from unittest.mock import Mock
 
 import httpx
 import pytest
+from django.core.files.storage import default_storage
 from django.db import IntegrityError, connection
 from django.test import Client
 
@@ -139,13 +141,31 @@ def test_a_damaged_backup_changes_nothing(transactional_db, tmp_path):
     path = tmp_path / "backup.zip"
     archive.back_up(path)
     whole, before = path.read_bytes(), everything()
-    one_byte_off = whole[:200] + bytes([whole[200] ^ 0xFF]) + whole[201:]
+    with zipfile.ZipFile(path) as intact:
+        database = intact.getinfo(rows.DATABASE_FILE)
+    in_a_file, in_the_database = (
+        whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :]
+        for at in (200, database.header_offset + database.compress_size // 2)
+    )
     another_zip = io.BytesIO()
     zipfile.ZipFile(another_zip, "w").close()
-    for damaged in (whole[:-100], one_byte_off, another_zip.getvalue()):
+    for damaged in (whole[:-100], in_a_file, in_the_database, another_zip.getvalue()):
         path.write_bytes(damaged)
         with pytest.raises(Refused, match="not a DropTurk backup"):
             archive.restore(path, replace=True)
+    assert everything() == before
+
+
+def test_a_file_that_cannot_be_stored_stops_a_restore(transactional_db, tmp_path, monkeypatch):
+    manager, page = seed()
+    archive.back_up(tmp_path / "backup.zip")
+    make_dataset(manager)
+    page.image.storage.delete(page.image.name)
+    before = everything()
+    monkeypatch.setattr(default_storage, "save", Mock(side_effect=OSError("The disk is full.")))
+
+    with pytest.raises(OSError, match="full"):
+        archive.restore(tmp_path / "backup.zip", replace=True)
     assert everything() == before
 
 

@@ -5,8 +5,10 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -24,6 +26,7 @@ from dropturk.accounts import two_factor
 from dropturk.accounts.models import User
 from dropturk.audit import guard
 from dropturk.audit.actions import record
+from dropturk.base.batches import batched
 from dropturk.base.errors import Refused
 from dropturk.base.files import erase_files
 from dropturk.base.models import Erasure
@@ -37,6 +40,8 @@ from dropturk.ops.disk import sync
 # backup holds only the key's fingerprint. Those of 0.1.0 hold the key.
 FINGERPRINT_FILE, KEY_FILE = "secret-key-fingerprint", "secret-key"
 LONGEST_RESTORE = timedelta(days=2)
+# Storing a file is nearly all waiting, for the disk to flush or for the bucket to answer.
+FILES_AT_ONCE = 16
 
 
 @contextmanager
@@ -162,9 +167,10 @@ def put_files_back(archive: ZipFile, wanted: set[str]) -> None:
     returning = sorted(wanted - rows.file_names(LIVE))
     Erasure.objects.create(names=returning, due_at=timezone.now() + LONGEST_RESTORE)
     members = set(archive.namelist())
-    for name in tqdm(sorted(wanted), unit="file", disable=None):
-        if f"files/{name}" in members:
-            put_back(archive, name)
+    held = sorted(name for name in wanted if f"files/{name}" in members)
+    with ThreadPoolExecutor(FILES_AT_ONCE) as threads:
+        for names in batched(tqdm(held, unit="file", disable=None), rows.BATCH):
+            list(threads.map(partial(put_back, archive), names))
 
 
 def put_back(archive: ZipFile, name: str) -> None:
@@ -184,8 +190,10 @@ def checked(path: Path) -> Iterator[ZipFile]:
             names = set(archive.namelist())
             if DATABASE_FILE not in names or names.isdisjoint([FINGERPRINT_FILE, KEY_FILE]):
                 raise Refused(f"{path} is not a DropTurk backup.")
-            if damaged := archive.testzip():
-                raise BadZipFile(damaged)
+            # Reading a member to its end tests its checksum. The database is read when extracted.
+            for name in names - {DATABASE_FILE}:
+                with archive.open(name) as member, Path(os.devnull).open("wb") as nowhere:
+                    shutil.copyfileobj(member, nowhere)
             yield archive
     except (BadZipFile, zlib.error, EOFError) as error:
         raise Refused(f"{path} is damaged, or is not a DropTurk backup.") from error
