@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from dropturk.base.batches import batched
 from dropturk.base.rows import insert_rows
 from dropturk.base.statements import execute_each
 from dropturk.datasets.models import Crop, Dataset, Document, DocumentSummary
@@ -118,11 +119,11 @@ def _write(dataset_id: int, documents: QuerySet[Document]) -> None:
 def stale(dataset: Dataset) -> list[int]:
     """The documents whose summary differs from their rows, which only a fault can cause."""
     summaries = ready().filter(document__dataset=dataset, document__is_withdrawn=False)
-    return [
-        summary.pk
-        for summary in summaries.iterator()
-        if not _contents_of([summary.pk])[summary.pk].as_columns().items() <= vars(summary).items()
-    ]
+    found = []
+    for some in batched(summaries.iterator(), DOCUMENTS_AT_A_TIME):
+        contents = _contents_of([summary.pk for summary in some])
+        found += [s.pk for s in some if not contents[s.pk].as_columns().items() <= vars(s).items()]
+    return found
 
 
 def _contents_of(ids: Collection[int]) -> dict[int, Contents]:

@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from dropturk.base.errors import Refused
 
 MIGRATION_LOCK = 0x64726F70  # Any number, so long as every host uses the same.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def start_django() -> None:
@@ -30,6 +31,17 @@ def loading_code() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """For a walk through many rows. A batch of them is then freed before a collection visits it."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def migrate() -> None:

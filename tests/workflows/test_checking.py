@@ -3,7 +3,8 @@ from click.testing import CliRunner
 from django.db.models import F
 
 from dropturk.cli import main
-from dropturk.datasets.models import Crop, Label
+from dropturk.datasets import summaries
+from dropturk.datasets.models import Crop, DocumentSummary, Label
 from dropturk.jobs.models import (
     Answer,
     AnswerSlot,
@@ -13,6 +14,7 @@ from dropturk.jobs.models import (
     Task,
     WorkerRecord,
 )
+from dropturk.jobs.outcomes import settlement
 from tests.factories import make_page
 from tests.jobs.crew import add_gold, answer, assert_consistent, start
 
@@ -60,3 +62,18 @@ def test_damage_is_reported_without_quoting_anything_and_then_mended(dataset, ch
     assert "--repair" in found.stderr
     assert check("--repair").exit_code == check().exit_code == 0
     assert_consistent(job)
+
+
+def test_totals_and_summaries_are_checked_across_batches(dataset, check, monkeypatch):
+    monkeypatch.setattr(settlement, "AT_A_TIME", 3)
+    monkeypatch.setattr(summaries, "DOCUMENTS_AT_A_TIME", 2)
+    pages = [make_page(dataset, [SECRET] * 2) for _ in range(5)]
+    job, (worker, _) = start(dataset, 2, overlap=1)
+    answer(worker, job, count=10)
+    summaries.write_missing()
+    assert check().output == "Everything agrees.\n"
+
+    damaged = [pages[1].document_id, pages[4].document_id]
+    DocumentSummary.objects.filter(pk__in=damaged).update(labelled=0)
+    assert sorted(summaries.stale(dataset)) == damaged
+    assert check().exit_code == 1

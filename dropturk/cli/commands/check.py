@@ -1,10 +1,11 @@
 import click
 
-from dropturk.ops.startup import start_django
+from dropturk.ops.startup import collecting_seldom, start_django
 
 
 @click.command()
 @click.option("--repair", is_flag=True, help="Mend what differs. Work on that data set waits.")
+@collecting_seldom()
 def check(repair: bool) -> None:
     """Recompute labels, task states, totals and pay from the answers and decisions.
 

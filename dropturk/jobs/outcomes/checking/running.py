@@ -55,27 +55,28 @@ def repair(dataset: Dataset) -> None:
 
 def _walk(dataset: Dataset) -> tuple[list[Difference], list[Recount]]:
     ledger = Ledger(dataset, timezone.now())
-    recounts = {job.pk: Recount(job) for job in dataset.jobs.order_by("pk")}
+    disputes = PossibleDispute.objects.filter(crop__document__dataset=dataset)
+    noted = set(disputes.values_list("pk", flat=True))
+    # Summed here first, since adding to a row of totals costs far more.
+    summed: dict[int, Amounts] = defaultdict(lambda: defaultdict(int))
     found: list[Difference] = []
     for batch in _batches(ledger):
         tasks_of = defaultdict(list)
-        # Summed here first, since adding to a row of totals costs far more.
-        summed: dict[int, Amounts] = defaultdict(lambda: defaultdict(int))
         for task in batch.tasks.values():
             tasks_of[task.crop_id].append(task)
+            sums = summed[task.job_id]
             for key, amount in batch.amounts(task).items():
-                summed[task.job_id][key] += amount
-        for job_id, amounts in summed.items():
-            recounts[job_id].add(amounts)
+                sums[key] += amount
         for task in tasks_of[None]:
             found += page_differences(batch, task)
-        noted = set(PossibleDispute.objects.filter(pk__in=batch.crops).values_list("pk", flat=True))
         for crop in batch.crops.values():
             found += crop_differences(batch, crop, tasks_of[crop.pk], crop.pk in noted)
-    for recounted in recounts.values():
+    recounts = [Recount(job) for job in dataset.jobs.order_by("pk")]
+    for recounted in recounts:
+        recounted.add(summed[recounted.job.pk])
         for entry in recounted.job.pay_entries.all():
             recounted.add(amounts_of_entry(entry))
-    return found, list(recounts.values())
+    return found, recounts
 
 
 def _batches(ledger: Ledger) -> Iterator[Settlement]:
