@@ -1,5 +1,6 @@
 import msgspec
 import pytest
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,7 +8,8 @@ from benchmarks.field_forms import SCHEMA, form
 from dropturk.accounts.models import User
 from dropturk.accounts.privacy import Privacy
 from dropturk.base.errors import Refused
-from dropturk.datasets.models import Origin, Split
+from dropturk.datasets.models import Origin, Page, Split
+from dropturk.jobs import field_labels
 from dropturk.jobs.actions import create_job, pause_worker
 from dropturk.jobs.actions import fields as review
 from dropturk.jobs.actions.templating import revise_template
@@ -262,3 +264,11 @@ def test_nobody_can_store_a_value_with_an_unread_character(manager, dataset, tem
     assert not job.answers.exists()
     with pytest.raises(Refused, match=r"“site” has .* Type the real one"):
         review.decide(manager, template, page, unmended)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by its statistics.")
+def test_each_pages_decisions_are_found_by_the_page(template):
+    plan = field_labels.labelled_pages(template, Page.objects.all()).explain()
+    searches = [line for line in plan.splitlines() if "template_id=" in line]
+    assert searches
+    assert all("page_id=" in line for line in searches)

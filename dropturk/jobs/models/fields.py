@@ -14,7 +14,7 @@ class FieldDecision(models.Model):
     """
 
     page = models.ForeignKey(Page, models.CASCADE, related_name="field_decisions")
-    template = models.ForeignKey(Template, models.PROTECT, related_name="+")
+    template = models.ForeignKey(Template, models.PROTECT, related_name="+", db_index=False)
     # A list of `ocr_bridge.fields.schema.Value`.
     values = models.JSONField()
     origin = models.CharField(max_length=10, choices=Origin)
@@ -22,6 +22,10 @@ class FieldDecision(models.Model):
     # The words of a donated page, which has crops only for the doubtful ones.
     words = models.JSONField(null=True)
     decided_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        # With an index on the template alone, SQLite reads all its decisions for each page.
+        indexes = [models.Index(fields=["template", "page"], name="decisions_by_template")]
 
     def __str__(self) -> str:
         return f"Field decision {self.pk}"
