@@ -37,7 +37,9 @@ def latest_mistakes(viewer: User, worker: User, jobs: QuerySet[Job]) -> list[Mis
         task__crop__document__in=Document.objects.visible_to(viewer),
         task__crop__label__isnull=False,
     )
-    latest = seen.select_related("task__crop__label").order_by("-pk")[:LATEST]
+    # The task and the crop only lead to the label, and decoding them would be most of the work.
+    needed = "text", "flag", "answered_at", "task__crop__document", "task__crop__label"
+    latest = seen.select_related("task__crop__label").only(*needed).order_by("-pk")[:LATEST]
     pairs = [Mistake(answer, answer.task.crop.label) for answer in latest if answer.task.crop]
     return [m for m in pairs if (m.answer.text, m.answer.flag) != (m.label.text, m.label.flag)]
 
