@@ -8,7 +8,7 @@ from django.utils import timezone
 from dropturk.accounts.models import User
 from dropturk.audit.models import Event, EventQuerySet
 from dropturk.base.validators import LARGEST_ID
-from dropturk.web.audit.subjects import named_in_full, named_in_part
+from dropturk.web.audit.subjects import about_any, named_in_full, named_in_part
 from dropturk.web.forms import day_field
 
 
@@ -41,7 +41,7 @@ class SearchForm(forms.Form):
             by_words &= (
                 named_in_part(viewer, word)
                 | Q(actor__in=people)
-                | Q(subject_type="user", subject_id__in=people.values("pk"))
+                | about_any("user", people)
                 | Q(action__icontains=word)
                 | Q(subject_type__icontains=word)
                 | Q(detail__icontains=word)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.apps import apps
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
 
 from dropturk.accounts.models import Pool, User
 from dropturk.audit.models import Event
@@ -99,7 +99,7 @@ def named_in_part(viewer: User, word: str) -> Q:
     found = Q()
     for kind, model in NAMED.items():
         rows = model._default_manager.filter(name__icontains=word)
-        found |= Q(subject_type=kind, subject_id__in=rows.values("pk"))
+        found |= about_any(kind, rows)
     datasets = Dataset.objects.filter(name__icontains=word)
     visible = Document.objects.visible_to(viewer).filter(name__icontains=word)
     documents = Document.objects.filter(Q(dataset__in=datasets) | Q(pk__in=visible))
@@ -114,6 +114,9 @@ def named_in_part(viewer: User, word: str) -> Q:
 def named_in_full(name: str) -> Q:
     """The events about the documents and scans whose whole file name this is."""
     documents, scans = (model.objects.filter(name__iexact=name) for model in (Document, Scan))
-    return Q(subject_type="document", subject_id__in=documents.values("pk")) | Q(
-        subject_type="scan", subject_id__in=scans.values("pk")
-    )
+    return about_any("document", documents) | about_any("scan", scans)
+
+
+def about_any(kind: str, rows: QuerySet) -> Q:
+    """The kind comes first, or SQLite looks every event's number up among these rows."""
+    return Q(subject_type=kind) & Q(subject_id__in=rows.values("pk"))
