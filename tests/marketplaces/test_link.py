@@ -156,6 +156,17 @@ def test_a_paused_typists_half_batch_is_not_called_whole(manager, client):
     assert "1 of 2; they were paused" in page
 
 
+def test_the_overview_counts_each_jobs_undecided_batches(manager, client):
+    campaigns = [launch(crowd_job(manager, "link")) for _ in range(3)]
+    for campaign, batches in zip(campaigns, (2, 1, 0), strict=True):
+        for _ in range(batches):
+            start(campaign).work()
+    start(campaigns[1])  # This one is not handed in.
+    client.force_login(manager)
+    counted = client.get(reverse("jobs:overview")).context["undecided_batches"]
+    assert counted == [(campaigns[0].job, 2), (campaigns[1].job, 1)]
+
+
 def test_committed_counts_earlier_offers(manager, client):
     job = crowd_job(manager, "link")
     first = launch(job, reward=Decimal(3))

@@ -26,8 +26,10 @@ def batches_of(job: Job) -> VisitQuerySet:
 def undecided_in(jobs: QuerySet[Job] | Sequence[Job]) -> list[tuple[Job, int]]:
     """The jobs that have batches waiting for a decision, each with how many."""
     waiting = Visit.objects.undecided().filter(campaign__job__in=jobs)
-    counts = dict(waiting.values_list("campaign__job").annotate(Count("pk")))
-    return [(job, counts[job.pk]) for job in Job.objects.filter(pk__in=counts).order_by("pk")]
+    counted = Job.objects.filter(campaigns__visits__in=waiting).annotate(
+        undecided=Count("campaigns__visits")
+    )
+    return [(job, job.undecided) for job in counted.order_by("pk")]
 
 
 def row(visit: Visit) -> list[object]:
