@@ -1,7 +1,7 @@
 from django.urls import path
 
 from dropturk.datasets.models import BROWSING_ROLES
-from dropturk.web.fields import labels, runs, views
+from dropturk.web.fields import labels, pages, runs, views
 from dropturk.web.navigation import NavItem
 
 app_name = "fields"
@@ -11,8 +11,8 @@ urlpatterns = [
     path("fields/<int:template>/scans/", views.use_for_scans, name="use_for_scans"),
     path("fields/<int:template>/datasets/<int:dataset>/", labels.of_dataset, name="labels"),
     path("fields/<int:template>/datasets/<int:dataset>/export/", labels.export, name="export"),
-    path("fields/<int:template>/pages/<int:page>/", labels.of_page, name="page"),
-    path("fields/<int:template>/pages/<int:page>/take-back/", labels.take_back, name="take_back"),
+    path("fields/<int:template>/pages/<int:page>/", pages.detail, name="page"),
+    path("fields/<int:template>/pages/<int:page>/take-back/", pages.take_back, name="take_back"),
     path("fields/<int:template>/runs/new/", runs.new, name="new_run"),
     path("fields/runs/<int:run>/", runs.detail, name="run"),
     path("fields/runs/<int:run>/cancel/", runs.cancel, name="cancel"),
