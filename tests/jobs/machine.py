@@ -19,13 +19,14 @@ from hypothesis.stateful import (
 from dropturk.base.errors import Refused
 from dropturk.datasets.models import Crop, Flag
 from dropturk.jobs import actions
+from dropturk.jobs.actions import review
 from dropturk.jobs.answers import submit
 from dropturk.jobs.dispatch import release
 from dropturk.jobs.kinds.protocol import Reply
 from dropturk.jobs.models import AnswerSlot, Job, Lease, WorkerRecord
 from dropturk.jobs.workers import gold
 from dropturk.workflows.retention import withdraw_document
-from tests.factories import sign_nda
+from tests.factories import give_label, sign_nda
 from tests.jobs.crew import assert_consistent, take
 
 # For a longer search: DROPTURK_TEST_RUNS=500 pytest tests/jobs -k machine
@@ -142,6 +143,25 @@ class Work(RuleBasedStateMachine):
     def reply(self, job, held, reading):
         """What a worker who means this reading sends in this kind of job."""
         return reading
+
+
+class WordWork(Work):
+    """Adds what reviewers and imports decide about single words."""
+
+    @rule(crop=picks, reading=readings)
+    def correct(self, crop, reading):
+        if crop := self.crop(crop):
+            review.correct(self.manager, crop, **{"text": ""} | reading)
+
+    @rule(crop=picks)
+    def take_back(self, crop):
+        if (crop := self.crop(crop)) and (decision := review.decision_to_take_back(crop)):
+            review.take_back(self.manager, decision)
+
+    @rule(crop=picks, is_gold=st.booleans())
+    def import_a_label(self, crop, is_gold):
+        if crop := self.crop(crop):
+            give_label(crop, "a", is_gold=is_gold)
 
 
 def run(machine, manager, runs=RUNS):

@@ -23,12 +23,12 @@ from dropturk.questions import actions as questions
 from dropturk.questions.models import Question
 from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import add_gold, answer, start
-from tests.jobs.machine import RUNS, Work, one_of, picks, run
+from tests.jobs.machine import RUNS, WordWork, one_of, picks, run
 
 REFUSALS = (Refused, PermissionDenied)
 
 
-class LookingAfter(Work):
+class LookingAfter(WordWork):
     @initialize(qualification=st.sampled_from([0, 2]))
     def set_up(self, qualification):
         self.workers = [make_user(Role.ANNOTATOR) for _ in range(3)]
@@ -104,11 +104,6 @@ class LookingAfter(Work):
     def correct(self, crop, text):
         if crop := self.crop(crop):
             review.correct(self.manager, crop, text)
-
-    @rule(crop=picks)
-    def take_back(self, crop):
-        if (crop := self.crop(crop)) and (decision := review.decision_to_take_back(crop)):
-            review.take_back(self.manager, decision)
 
     @invariant()
     def what_was_earned_is_on_one_statement_or_still_owed(self):

@@ -24,15 +24,15 @@ from dropturk.jobs.upkeep import keep_up
 from dropturk.scans import donating, returning
 from dropturk.scans.models import DonationProgramme, Scan
 from ocr_bridge.page import Word, quad_of
-from tests.factories import give_label, make_page, make_pool, make_user, picture
+from tests.factories import make_page, make_pool, make_user, picture
 from tests.jobs.crew import start
-from tests.jobs.machine import Work, one_of, overlaps, picks, readings, run
+from tests.jobs.machine import WordWork, one_of, overlaps, picks, readings, run
 from tests.scans.pages import add_page
 
 kinds = st.sampled_from(["transcribe", "transcribe", "verify", "classify", "page"])
 
 
-class Jobs(Work):
+class Jobs(WordWork):
     @initialize(kind=kinds, overlap=overlaps)
     def set_up(self, kind, overlap):
         self.workers = [make_user(Role.ANNOTATOR, signed=True) for _ in range(3)]
@@ -70,26 +70,11 @@ class Jobs(Work):
             with suppress(Refused):
                 review.decide(self.manager, task, **{"text": ""} | reading)
 
-    @rule(crop=picks, reading=readings)
-    def correct(self, crop, reading):
-        if crop := self.crop(crop):
-            review.correct(self.manager, crop, **{"text": ""} | reading)
-
-    @rule(crop=picks)
-    def take_back(self, crop):
-        if (crop := self.crop(crop)) and (decision := review.decision_to_take_back(crop)):
-            review.take_back(self.manager, decision)
-
     @rule(job=picks, act=st.sampled_from([review.ask_all_again, review.accept_majorities]))
     def clear_disputes(self, job, act):
         with suppress(Refused):
             if job := self.job(job):
                 act(self.manager, job)
-
-    @rule(crop=picks, is_gold=st.booleans())
-    def import_a_label(self, crop, is_gold):
-        if crop := self.crop(crop):
-            give_label(crop, "a", is_gold=is_gold)
 
     @rule(is_gold=st.booleans())
     def mark_gold(self, is_gold):

@@ -12,7 +12,6 @@ from dropturk.base.errors import Refused
 from dropturk.base.work import UNFINISHED, perform
 from dropturk.datasets.models import Crop, Label, Origin, Split
 from dropturk.jobs import actions
-from dropturk.jobs.actions import review
 from dropturk.jobs.models import Answer, Job, Lease, Task
 from dropturk.jobs.outcomes import sampling
 from dropturk.jobs.upkeep import keep_up
@@ -21,16 +20,16 @@ from dropturk.registry.serving import live_model
 from dropturk.training import rereading, rollout
 from dropturk.training.models import Rereading
 from ocr_bridge.scripts import script_of
-from tests.factories import give_label, make_dataset, make_page, make_pool, make_user
+from tests.factories import make_dataset, make_page, make_pool, make_user
 from tests.jobs.crew import start
-from tests.jobs.machine import Work, one_of, overlaps, picks, readings, run
+from tests.jobs.machine import WordWork, one_of, overlaps, picks, run
 
 # What each model reads in every word.
 READS = {"Bundled": "a", "Second": "b", "Third": "б"}
 ENOUGH_SAMPLES = 2
 
 
-class Rereadings(Work):
+class Rereadings(WordWork):
     # What happens elsewhere while a model is busy reading.
     meanwhile = None
 
@@ -119,21 +118,6 @@ class Rereadings(Work):
         for crop in waiting.exclude(pk__in=Lease.objects.values("task__crop")):
             assert (crop.read_by, crop.reading) == (model, READS[model.name])
             assert crop.script == script_of(crop.reading)
-
-    @rule(crop=picks, reading=readings)
-    def correct(self, crop, reading):
-        if crop := self.crop(crop):
-            review.correct(self.manager, crop, **{"text": ""} | reading)
-
-    @rule(crop=picks)
-    def take_back(self, crop):
-        if (crop := self.crop(crop)) and (decision := review.decision_to_take_back(crop)):
-            review.take_back(self.manager, decision)
-
-    @rule(crop=picks, is_gold=st.booleans())
-    def import_a_label(self, crop, is_gold):
-        if crop := self.crop(crop):
-            give_label(crop, "a", is_gold=is_gold)
 
     def unfinished(self):
         return Rereading.objects.filter(status__in=UNFINISHED).order_by("pk")
