@@ -1,10 +1,12 @@
 """The audit log, regular work, checks, backups and erasure."""
 
+from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.growth import filling
 from benchmarks.growth.stage import Stage
+from dropturk.ops.backup import rows
 from dropturk.ops.schedule import scheduled_tasks
 from dropturk.workflows import retention
 
@@ -35,6 +37,10 @@ def backups(stage: Stage) -> None:
     with stage.timing("Back all of it up", "command", grows=True):
         stage.command("backup", stage.folder / "backup.zip")
     with stage.timing("Restore it", "command", grows=True):
+        stage.command("restore", stage.folder / "backup.zip", "--replace")
+    for name in rows.file_names(rows.LIVE):
+        default_storage.delete(name)
+    with stage.timing("Restore it when its files are lost too", "command", grows=True):
         stage.command("restore", stage.folder / "backup.zip", "--replace")
     filling.analyse()
 
