@@ -102,7 +102,7 @@ class Wordinator:
         """Where an r touches an n, the network is surer of an m than it should be."""
         respelt = (read[:i] + "rn" + read[i + 1 :] for i, c in enumerate(read) if c == "m")
         for text in respelt:
-            if not all(map(self._is_listed, _LETTERS.findall(text))):
+            if not all(map(self.is_listed, _LETTERS.findall(text))):
                 continue
             if (saving := self._cost(read) - self._cost(text)) > 0:
                 texts = [tuple(self.alphabet.encode(each)) for each in (read, text)]
@@ -150,7 +150,7 @@ class Wordinator:
         if not (text.strip() and _PLAIN_WORD.fullmatch(text)):
             return False
         if text.count(" ") < read.count(" ") and not all(
-            map(self._is_listed, _LETTERS.findall(text))
+            map(self.is_listed, _LETTERS.findall(text))
         ):
             return False  # One unlisted word costs less than two, which is no reason to join them.
         if text.isascii() and read.replace(UNKNOWN, "").isascii():
@@ -173,7 +173,7 @@ class Wordinator:
                     groups.append([token])
         return [group for group in groups if sum(map(_letters, group)) > 1]
 
-    def _is_listed(self, word: str) -> bool:
+    def is_listed(self, word: str) -> bool:
         return any(in_small_letters(word) in ranks for ranks in self._lists)
 
     def _cost(self, text: str) -> float:

@@ -119,11 +119,11 @@ def sheet(
 def _worst_errors(data: Path, model: Path | None) -> Iterator[tuple["Pixels", str]]:
     """Misread crops over their label and the reading, the most confident first."""
     from ocr_bridge import engines, formats
-    from ocr_bridge.imaging import cut, decode, to_grey
+    from ocr_bridge.imaging import cut, decode, decolorize
 
     def grey(path: Path) -> "Pixels":
         try:
-            return to_grey(decode(path.read_bytes()))
+            return decolorize(decode(path.read_bytes()))
         except BadFile as error:
             raise BadFile(f"{path}: {error}") from error
 

@@ -15,6 +15,8 @@ from ocr_bridge.page import Box, Point
 
 _BLANK = 10  # grey levels within which a row or column of the page is bare paper
 _SURE = 0.3  # the mean core logit below which a blob is noise
+_TWO_ROWS = 0.3  # text heights from a blob's middle, within which the core of a single line lies
+_WHOLE = (slice(None),)
 
 
 class LearnedDetector:
@@ -26,6 +28,18 @@ class LearnedDetector:
 
     def find_large(self, grey: np.ndarray, found: Sequence[Line]) -> list[Line]:
         return scales.large_text(self._look_at(grey, scales.SMALLEST), grey, found)
+
+    def find_pale(self, grey: np.ndarray, pale: Sequence[Line]) -> list[Line]:
+        """The lines that show when the page's contrast is stretched to suit these pale ones."""
+        if not pale:
+            return []
+        longest = max(pale, key=lambda line: line.length)
+        strip = longest.cut(grey, 0, longest.length, longest.height, 32)
+        levels = np.interp(np.arange(256), cv2.minMaxLoc(strip)[:2], (0, 255))
+        stretched = cv2.LUT(grey, levels.astype(np.uint8))
+        lines = self._look_at(stretched)((0, 0, grey.shape[1], len(grey)), longest.scale)
+        strongest = 2 * _contrast(grey, longest)
+        return [line for line in lines if _contrast(grey, line) < strongest]
 
     def _look_at(self, grey: np.ndarray, smallest: float = 0) -> scales.Look:
         def look(area: Box, scale: float) -> list[Line]:
@@ -41,6 +55,10 @@ class LearnedDetector:
             return mended(lines_in(scores, maps.STRIDE / scale, corner, smallest))
 
         return look
+
+
+def _contrast(grey: np.ndarray, line: Line) -> int:
+    return int(np.ptp(line.cut(grey, 0, line.length, 0.6 * line.height, 12)))
 
 
 def _inked_part(pixels: np.ndarray) -> tuple[int, int, int, int]:
@@ -86,14 +104,30 @@ def lines_in(scores: np.ndarray, cell: float, corner: Point, smallest: float = 0
     heights = maps.USUAL_HEIGHT * np.exp(means[maps.SIZE]) * cell / maps.STRIDE
     axes = _axes(moments, np.arctan2(means[maps.SIN], means[maps.COS]), heights)
     is_text = (means[maps.CORE] > _SURE) & (sizes * cell**2 > 0.05 * heights**2)
+    is_thick = _thickness(moments) > _TWO_ROWS * heights
     lines, scale = [], maps.STRIDE / cell
     for i in np.flatnonzero(is_text & (heights * scale > smallest)).tolist():
         blob = slice(edges[i], edges[i + 1])
-        line = Line.through(points[blob], axes[i], float(heights[i]))
-        gaps = _gaps(line, points[blob], values[maps.WORD, blob], cell)
-        sureness = 1 / (1 + math.exp(-means[maps.CORE, i]))
-        lines.append(replace(line, gaps=gaps, sureness=sureness, scale=scale))
+        sureness, height = 1 / (1 + math.exp(-means[maps.CORE, i])), float(heights[i])
+        for row in _rows(points[blob], axes[i], height) if is_thick[i] else _WHOLE:
+            line = Line.through(points[blob][row], axes[i], height)
+            gaps = _gaps(line, points[blob][row], values[maps.WORD, blob][row], cell)
+            lines.append(replace(line, gaps=gaps, sureness=sureness, scale=scale))
     return lines
+
+
+def _thickness(moments: np.ndarray) -> np.ndarray:
+    """Each blob's standard deviation across its length."""
+    x, y, xx, xy, yy = moments
+    wide, tall = xx - x * x, yy - y * y
+    return np.sqrt(np.abs(wide + tall - np.hypot(wide - tall, 2 * (xy - x * y))) / 2)
+
+
+def _rows(points: np.ndarray, axis: Point, height: float) -> Sequence[np.ndarray | slice]:
+    """Which points are in each line of a blob. A brace or a large letter can join two into one."""
+    below = Line.through(points, axis, height).place(points)[1] / height
+    upper, lower = below < -_TWO_ROWS, below > _TWO_ROWS
+    return [upper, lower] if min(upper.mean(), lower.mean()) > 0.3 else _WHOLE
 
 
 def _axes(moments: np.ndarray, directions: np.ndarray, heights: np.ndarray) -> list[Point]:

@@ -43,6 +43,10 @@ class MserDetector:
         """Nothing: regions of every size are found at once."""
         return []
 
+    def find_pale(self, grey: np.ndarray, pale: Sequence[Line]) -> list[Line]:
+        """Nothing: so are regions of every contrast."""
+        return []
+
 
 def _within(line: Line, other: Line) -> bool:
     x, y = line.origin[0] + line.length / 2 - other.origin[0], line.origin[1] - other.origin[1]

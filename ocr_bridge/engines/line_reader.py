@@ -29,6 +29,8 @@ Span: TypeAlias = tuple[float, float]
 
 # A line is cut this many text heights high, and with this margin at each end.
 SPAN, MARGIN = 1.25, 0.35
+# Beside black print, the detector sees only bits of text that has less than this of its contrast.
+FAINT = 0.25
 # Typists often leave out the space after a comma. It ends the word all the same.
 COMMA_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_]{2},)(?=[^\W\d_])")
 NOT_SPACES = re.compile(r"\S+")
@@ -38,7 +40,9 @@ LEADER = re.compile(f"[{DOTS}]{{7,}}")
 
 class LineReader:
     def __init__(self, recognizer: Recognizer, wordinator: Wordinator, grey: Pixels) -> None:
-        self._recognizer, self._wordinator, self._grey = recognizer, wordinator, grey
+        self._recognizer, self.wordinator, self._grey = recognizer, wordinator, grey
+        # The lines that read well although they are far paler than the page's print.
+        self.pale_lines: list[Line] = []
         self._strong_contrast = 0.0
         self._knows_language = False
         self._letters = PageLetters(recognizer.alphabet.characters)
@@ -58,11 +62,11 @@ class LineReader:
         scans = self._recognizer.scan(strips, self._letters, self._pitch, not guessed)
         for batch, frames, columns in scans:
             if not self._knows_language:  # The first batch has the longest lines.
-                self._wordinator, self._knows_language = self._wordinator.for_page(frames), True
+                self.wordinator, self._knows_language = self.wordinator.for_page(frames), True
             if guessed:
                 _blank_out_hopeless(frames)
             for i, tokens, span, width in zip(
-                batch, self._wordinator.tokens(frames), frames.lines, columns, strict=True
+                batch, self.wordinator.tokens(frames), frames.lines, columns, strict=True
             ):
                 line, paleness = lines[i], contrasts[i] / self._strong_contrast
                 if tokens and not (is_noise(tokens, line) or shows_through(tokens, paleness)):
@@ -70,6 +74,8 @@ class LineReader:
                     step = width / strips[i].shape[1] * (line.length + 2 * margin)
                     spans = extents(tokens, line, -margin - span.start * step, step)
                     found[i] = list(self._words(line, tokens, spans))
+                    if paleness < FAINT and any(word.confidence > 0.8 for word in found[i]):
+                        self.pale_lines.append(line)
         return found
 
     def _words(self, line: Line, tokens: list[Token], spans: list[Span]) -> Iterator[Word]:

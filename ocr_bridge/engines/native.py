@@ -7,12 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
+from ocr_bridge.detect.initials import Initial, find_initials, without_initials
 from ocr_bridge.detect.learned import LearnedDetector
 from ocr_bridge.detect.lines import LONGEST, Line
 from ocr_bridge.detect.mser import MserDetector
+from ocr_bridge.engines.initials import is_initial, with_initials
 from ocr_bridge.engines.line_reader import LineReader, as_typed
-from ocr_bridge.engines.runs import legibility, read_either_way, with_large_text, with_missed_ink
-from ocr_bridge.imaging import Pixels, to_grey, turn
+from ocr_bridge.engines.runs import (
+    legibility,
+    not_yet_read,
+    read_either_way,
+    with_lines,
+    with_missed_ink,
+)
+from ocr_bridge.imaging import Pixels, decolorize, turn
 from ocr_bridge.layout.arrange import arrange
 from ocr_bridge.model_folder import ModelFolder
 from ocr_bridge.orient import find_rotation
@@ -35,16 +43,21 @@ class NativeEngine:
         self.wordinator = Wordinator(self.recognizer.alphabet, Lexicons(folder))
 
     def read(self, image: Pixels, *, orient: bool = True) -> Page:
-        grey = to_grey(image)
+        grey = decolorize(image)
         lines = self.detector.find(grey)
         rotation = self._rotation(grey, lines) if orient else 0
         if rotation:
             grey = turn(grey, rotation)
             lines = self.detector.find(grey)
+        if initials := self._read_initials(grey, lines):
+            grey = without_initials(grey, [initial for initial, _ in initials])
+            lines = self.detector.find(grey)
         reader = LineReader(self.recognizer, self.wordinator, grey)
         runs = read_either_way(reader, lines)
-        runs = with_large_text(reader, runs, self.detector.find_large(grey, lines))
+        runs = with_lines(reader, runs, self.detector.find_pale(grey, reader.pale_lines))
+        runs = with_lines(reader, runs, not_yet_read(self.detector.find_large(grey, lines), runs))
         runs, unread = with_missed_ink(grey, reader, runs)
+        runs = with_initials(runs, initials, reader.wordinator.is_listed)
         height, width = grey.shape
         words = [
             Word(word.text, _clipped(word.quad, width, height), word.confidence, number)
@@ -54,7 +67,7 @@ class NativeEngine:
         return arrange(Page(width, height, tuple(words), rotation, unread=tuple(unread)), grey)
 
     def recognize(self, crops: Sequence[Pixels]) -> list[Reading]:
-        parts = [[views.with_headroom(p) for p in _parts(trim(to_grey(crop)))] for crop in crops]
+        parts = [[views.with_headroom(p) for p in _parts(trim(decolorize(crop)))] for crop in crops]
         readings = iter(self._with_second_look(list(chain.from_iterable(parts))))
         return [_joined(list(islice(readings, len(each)))) for each in parts]
 
@@ -76,6 +89,11 @@ class NativeEngine:
                 sure = sure or [confidence("", float(frames.chances[line, BLANK].prod()))]
                 readings[i] = Reading(" ".join(token.text for token in tokens), math.prod(sure))
         return readings
+
+    def _read_initials(self, grey: Pixels, lines: list[Line]) -> list[tuple[Initial, Reading]]:
+        found = find_initials(grey, lines)
+        readings = zip(found, self._recognize([each.picture for each in found]), strict=True)
+        return [(initial, reading) for initial, reading in readings if is_initial(reading)]
 
     def _rotation(self, grey: Pixels, lines: list[Line]) -> int:
         reader = LineReader(self.recognizer, self.wordinator, grey)

@@ -12,12 +12,15 @@ from ocr_bridge.engines.line_reader import LineReader
 from ocr_bridge.imaging import Pixels
 from ocr_bridge.orient import turn_for
 from ocr_bridge.page import Box, Word
+from ocr_bridge.recognize.alphabet import UNKNOWN
 
 # A guessed line is kept if the recogniser is this sure of each character that it adds.
 # Less will do for a word that stands in a row with other text.
 SURE_CHARACTER, LIKELY_CHARACTER = 0.85, 0.65
 # With less than this share of its characters right, a run is kept but does not count as read.
 GIBBERISH = 0.65
+# A line is taken to be upside down if, once turned, this share of it reads as sure letters.
+LEGIBLE_SHARE = 0.6
 # Dirt and scraps of drawings read as these with confidence.
 LIKE_DIRT = frozenset(".,:'`\"_|/\\~^°•-—lI()[]")
 # A dash is known by its shape alone. One that is wider than this, in text heights, is an em dash.
@@ -37,7 +40,21 @@ def read_either_way(reader: LineReader, lines: list[Line]) -> list[Run]:
     runs = list(map(Run, tries, reader.read(tries)))
     for i, other in zip(odd, runs[len(lines) :], strict=True):
         runs[i] = max(other, runs[i], key=lambda run: _favour(run) * legibility(run.words))
-    return [run for run in runs[: len(lines)] if run.words]
+    return _with_upside_down(reader, [run for run in runs[: len(lines)] if run.words])
+
+
+def _with_upside_down(reader: LineReader, runs: list[Run]) -> list[Run]:
+    """The detector can take such a line for upright. Its letters then come out as unknown."""
+    odd = [i for i, run in enumerate(runs) if _is_in_unknown_letters(run)]
+    turned = [runs[i].line.reversed() for i in odd]
+    for i, other in zip(odd, map(Run, turned, reader.read(turned, guessed=True)), strict=True):
+        if legibility(other.words) > LEGIBLE_SHARE * _length(runs[i]):
+            runs[i] = other
+    return runs
+
+
+def _is_in_unknown_letters(run: Run) -> bool:
+    return 2 * sum(word.text.count(UNKNOWN) for word in run.words) > _length(run) > 3
 
 
 def _favour(run: Run) -> float:
@@ -45,11 +62,12 @@ def _favour(run: Run) -> float:
     return {0: 1.5, 90: 1.1}.get(turn_for(run.line), 1)
 
 
-def with_large_text(reader: LineReader, runs: list[Run], large: list[Line]) -> list[Run]:
-    return _with_better(runs, read_either_way(reader, _not_yet_read(large, runs)))
+def with_lines(reader: LineReader, runs: list[Run], lines: list[Line]) -> list[Run]:
+    """The runs, with those `lines` from another look at the page that say more."""
+    return _with_better(runs, read_either_way(reader, lines))
 
 
-def _not_yet_read(lines: list[Line], runs: list[Run]) -> list[Line]:
+def not_yet_read(lines: list[Line], runs: list[Run]) -> list[Line]:
     """Without those that lie mostly over words that were read well."""
     sure = [word for run in runs for word in run.words if word.confidence > 0.5] if lines else []
     quads = np.reshape([word.quad for word in sure], (-1, 4, 2))

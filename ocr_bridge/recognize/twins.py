@@ -28,6 +28,12 @@ def latin_twin(character: str) -> str:
     return next((group[0] for group in _GROUPS.split() if character in group), character)
 
 
+def twin_in(script: str, character: str) -> str:
+    """The letter of this script that looks the same, or else itself."""
+    group = next((group for group in _GROUPS.split() if character in group), "")
+    return next((twin for twin in group if script_of_character(twin) == script), character)
+
+
 class Twins:
     def __init__(self, alphabet: Alphabet) -> None:
         known = ([c for c in group if c in alphabet.classes] for group in _GROUPS.split())

@@ -105,7 +105,7 @@ def gather(
             corpus.left_out["for lack of time or memory"] += count
             continue
         try:
-            grey = imaging.to_grey(next(imaging.load_pages(record.image)))
+            grey = imaging.decolorize(next(imaging.load_pages(record.image)))
         except BadFile:
             corpus.left_out["in images that could not be read"] += count
             continue

@@ -130,3 +130,89 @@ def test_an_empty_grid_and_a_blank_page_are_not_reported(engine):
     image[250:800:40, 30:750] = image[250:771, 30:751:120] = 0
     assert not engine.read(image).unread
     assert not engine.read(np.full((800, 600), 255, np.uint8)).unread
+
+
+def in_colour(grey, ink, paper):
+    share = grey[..., None] / 255
+    return np.rint(share * paper + (1 - share) * np.array(ink)).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("ink", "paper"),
+    [
+        ((224, 48, 48), (32, 150, 32)),
+        ((60, 110, 255), (220, 80, 30)),
+        ((255, 255, 0), (228, 228, 228)),
+    ],
+)
+def test_ink_as_bright_as_its_paper(engine, ink, paper):
+    assert engine.read(in_colour(printed(LETTER), ink, paper)).text == TEXT
+    assert engine.recognize([in_colour(crop_of("Payment"), ink, paper)])[0].text == "Payment"
+
+
+def test_one_such_band_among_black_red_and_blue_print(engine):
+    page = printed(LETTER, 30, margin=40)
+    white, red, green, blue = (255, 255, 255), (224, 48, 48), (32, 150, 32), (0, 0, 255)
+    colours = [((0, 0, 0), white), (red, white), (red, green), (blue, white)]
+    rows = zip(np.split(page, [81, 129, 177]), colours, strict=True)
+    assert engine.read(np.vstack([in_colour(row, *pair) for row, pair in rows])).text == TEXT
+
+
+@pytest.mark.parametrize("font", FONTS)
+@pytest.mark.parametrize(
+    "level",
+    [215, pytest.param(230, marks=pytest.mark.xfail(reason="No part of it is detected."))],
+)
+def test_pale_print_beside_black(engine, font, level):
+    pale = ["Registered office 14 Harbour Street, number 0483921", "Telephone 020 7946 0958"]
+    black, footer = Sheet(1600, 2250, font), Sheet(1600, 2250, font)
+    for row, line in enumerate(2 * LETTER):
+        black.write(100, 100 + 45 * row, line, 30)
+    for row, line in enumerate(pale):
+        footer.write(100, 470 + 36 * row, line, 30)
+    image = np.minimum(black.pixels, in_colour(footer.pixels, [level], [255])[..., 0])
+    assert engine.read(image).text.splitlines() == 2 * LETTER + pale
+
+
+def test_one_line_upside_down(engine):
+    note = "Answers are printed here"
+    sheet = Sheet(1600, 2250, "Tinos-Regular").write(200, 250, note, 28, 180)
+    for row, line in enumerate(LETTER):
+        sheet.write(60, 60 + 45 * row, line, 28)
+    page = engine.read(sheet.pixels)
+    assert (page.text, page.rotation) == (f"{TEXT}\n{note}", 0)
+
+
+PARAGRAPH = [
+    "the board met to review the harbour works and",
+    "agreed that the old building should be opened to",
+    "the public before autumn, once the survey is done",
+    "and a short report has been sent to every member.",
+]
+
+
+def with_initial(initial, rest, rows, font):
+    """`rows` is how many lines the initial hangs down, or 0 if it stands on the first."""
+    sheet, lines = Sheet(1200, 600, font), [f"{rest} {PARAGRAPH[0]}", *PARAGRAPH[1:]]
+    size = 30 + 53 * (rows - 1) if rows else 84
+    baseline = 150 + 0.9 * 30 + 36 * max(rows - 1, 0)
+    sheet.write(80, baseline - 0.9 * size, initial, size)
+    for row, line in enumerate(lines):
+        indent = sheet.width_of(initial, size) + 4 if row < max(rows, 1) else 0
+        sheet.write(80 + indent, 150 + 36 * row, line, 30)
+    return sheet.pixels
+
+
+@pytest.mark.parametrize("font", FONTS[:2])
+@pytest.mark.parametrize(
+    ("word", "rows"), [("When", 2), ("Early", 2), ("Before", 3), ("Once", 0), ("A week", 2)]
+)
+def test_an_initial_begins_its_word(engine, font, word, rows):
+    page = engine.read(with_initial(word[0], word[1:].strip(), rows, font))
+    assert page.text.splitlines() == [f"{word} {PARAGRAPH[0]}", *PARAGRAPH[1:]]
+
+
+@pytest.mark.parametrize("number", "14")
+def test_a_large_number_beside_a_paragraph_is_not_joined_to_it(engine, number):
+    page = engine.read(with_initial(number, "Later", 2, "Tinos-Regular"))
+    assert texts(page)[:3] == [number, "Later", "the"]

@@ -70,3 +70,9 @@ def test_importing_loads_no_pdf_or_heic_library():
     check = "import sys, ocr_bridge.imaging; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", check], text=True).split()
     assert not {"pikepdf", "pypdfium2", "pillow_heif"} & set(loaded)
+
+
+def test_a_picture_that_loses_no_edge_keeps_its_brightness():
+    image = np.full((60, 80, 3), 255, np.uint8)
+    image[:, 10:40:4], image[:, 50:70:4] = (200, 0, 0), (0, 0, 160)
+    assert np.array_equal(imaging.decolorize(image), imaging.to_grey(image))
