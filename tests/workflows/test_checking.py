@@ -5,6 +5,7 @@ from django.db.models import F
 from dropturk.cli import main
 from dropturk.datasets import summaries
 from dropturk.datasets.models import Crop, DocumentSummary, Label
+from dropturk.jobs.actions.review import correct
 from dropturk.jobs.models import (
     Answer,
     AnswerSlot,
@@ -62,6 +63,18 @@ def test_damage_is_reported_without_quoting_anything_and_then_mended(dataset, ch
     assert "--repair" in found.stderr
     assert check("--repair").exit_code == check().exit_code == 0
     assert_consistent(job)
+
+
+def test_an_overruled_task_must_be_as_sure_as_the_decision(dataset, manager, check):
+    crop = make_page(dataset, [SECRET]).crops.get()
+    job, _ = start(dataset, 1, overlap=1)
+    correct(manager, crop, text="Total")
+    job.tasks.update(confidence=0.5)
+    JobTotals.objects.update(confidence=0.5)
+
+    assert "its confidence is not that of the decision" in check().stdout
+    assert check("--repair").exit_code == 0
+    assert JobTotals.objects.get().estimated_accuracy == 1
 
 
 def test_totals_and_summaries_are_checked_across_batches(dataset, check, monkeypatch):

@@ -31,7 +31,7 @@ from dropturk.config.backup.archive import back_up  # noqa: E402
 from tests.browser.server import Server  # noqa: E402
 from tests.config.services import postgresql, program  # noqa: E402
 from tests.released.contents import contents  # noqa: E402
-from tests.released.writing import damaged, healthy, model  # noqa: E402
+from tests.released.writing import damaged, healthy, model, overruled  # noqa: E402
 
 
 def write_healthy(folder):
@@ -52,9 +52,9 @@ def write_postgresql_dump(folder, scratch):
         subprocess.run(dump, check=True)
 
 
-def write_damaged(backup):
+def write_backup(fill, backup):
     call_command("flush", interactive=False)
-    damaged.fill()
+    fill()
     backup.unlink(missing_ok=True)
     back_up(backup)
 
@@ -69,7 +69,8 @@ def main(out):
         write_postgresql_dump(folder, Path(scratch))
         with tarfile.open(out / "installation.tar.xz", "w:xz", preset=9) as archive:
             archive.add(folder, ".")
-    write_damaged(out / "damaged.zip")
+    write_backup(damaged.fill, out / "damaged.zip")
+    write_backup(overruled.fill, out / "overruled.zip")
 
 
 main(Path(sys.argv[1]))

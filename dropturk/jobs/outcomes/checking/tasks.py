@@ -90,6 +90,8 @@ def _overruled_faults(batch: Settlement, task: Task, decision: Decision | None) 
             yield "it takes no account of the decision on its crop"
         elif task.flag != decision.flag:
             yield "its flag is not the one that was decided"
+        elif task.confidence != decision.confidence:
+            yield "its confidence is not that of the decision on its crop"
     if decision.is_trusted:
         yield from _credit_faults(batch, task, decision)
 
