@@ -34,8 +34,6 @@ CROPS_AT_A_TIME = 500
 MOST_CUT_AGAIN = 2000
 # In pixels. A taller image is a page, unless it is as wide as a word is.
 TALLEST_CROP = 400
-# Pen strokes are drawn at one size, at which this is room for a line with its tallest letters.
-TALLEST_LINE_OF_INK = 160
 LOOKS_LIKE_PAGES = (
     "These look like whole pages, but each was taken as one crop. "
     "To mend that, choose “Cut as whole pages” on this document's page."
@@ -50,7 +48,9 @@ class Picture(NamedTuple):
 
 def is_one_line_of_ink(path: Path) -> bool:
     """Such a file is one crop however it was uploaded, so that its strokes stay with its label."""
-    return is_ink(path) and _size(pipeline.clean_image(path))[1] <= TALLEST_LINE_OF_INK
+    if not is_ink(path):
+        return False
+    return not imaging.has_several_lines(imaging.decode(pipeline.clean_image(path)))
 
 
 def read_crops(document: Document, path: Path, model: OcrModel) -> None:
@@ -179,9 +179,5 @@ def _drawn_by(document: Document, picture: Picture) -> bytes:
 
 
 def _is_page_sized(image: bytes) -> bool:
-    width, height = _size(image)
+    width, height = Image.open(io.BytesIO(image)).size
     return height > TALLEST_CROP and width < 2 * height
-
-
-def _size(image: bytes) -> tuple[int, int]:
-    return Image.open(io.BytesIO(image)).size

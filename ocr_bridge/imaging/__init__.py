@@ -4,7 +4,7 @@ from ocr_bridge.imaging.codec import decode, encode, encode_crops, media_type
 from ocr_bridge.imaging.colour import decolorize
 from ocr_bridge.imaging.files import Document, load_pages, open_document
 from ocr_bridge.imaging.pixels import Pixels, cut, rescale, to_grey, turn
-from ocr_bridge.imaging.strokes import Stroke, draw_strokes
+from ocr_bridge.imaging.strokes import Stroke, draw_strokes, has_several_lines
 
 __all__ = [
     "Document",
@@ -16,6 +16,7 @@ __all__ = [
     "draw_strokes",
     "encode",
     "encode_crops",
+    "has_several_lines",
     "load_pages",
     "media_type",
     "open_document",

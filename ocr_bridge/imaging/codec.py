@@ -22,6 +22,8 @@ Image.MAX_IMAGE_PIXELS = None
 PDF, ZIP, UNKNOWN = "application/pdf", "application/zip", "application/octet-stream"
 INKML = "application/inkml+xml"
 HEAD_BYTES = 1024
+# Room for the comments, such as a licence, that may come before InkML's first element.
+SIGNATURE_BYTES = 65_536
 SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
     "image/png": rb"\x89PNG\r\n\x1a\n",
@@ -34,7 +36,8 @@ SIGNATURES = {
     ZIP: rb"PK(\x03\x04|\x05\x06)",
     # XML with an <ink> element. In UTF-16 there is a zero byte beside each letter.
     INKML: rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(<.*?)?<([\w\0]+:)?\0?i\0?n\0?k\0?[\s/>]",
-    PDF: rb".*?%PDF-\d",
+    # Readers of PDF accept anything before the header, as long as that is in the first kilobyte.
+    PDF: rb".{0,1018}?%PDF-\d",
 }
 # Up to this many pixels a PNG is about as small as a JPEG, and every one of them counts.
 LOSSLESS_PIXELS = 2_000
@@ -45,8 +48,8 @@ CROP_MARGIN = 0.2
 
 
 def media_type(data: bytes) -> str:
-    """Tell the kind of a file from its first kilobyte."""
-    head = data[:HEAD_BYTES]
+    """Tell the kind of a file from how it begins."""
+    head = data[:SIGNATURE_BYTES]
     return next((kind for kind, mark in SIGNATURES.items() if re.match(mark, head, re.S)), UNKNOWN)
 
 

@@ -74,7 +74,7 @@ class Pictures:
 
 def kind_of(file: BinaryIO) -> str:
     file.seek(0)
-    head = file.read(codec.HEAD_BYTES)
+    head = file.read(codec.SIGNATURE_BYTES)
     file.seek(0)
     return codec.media_type(head)
 

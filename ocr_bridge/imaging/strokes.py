@@ -20,6 +20,10 @@ LONGEST_SIDE = 4000
 # OpenCV's pens are whole pixels wide, so the picture is drawn larger and then reduced.
 OVERSAMPLING = 2
 SUBPIXEL_BITS = 4
+# In pixels: a lower piece of ink is a dot or a dash. A line has the ink of about two letters.
+LOWEST_LETTER = 20
+LEAST_INK_OF_A_LINE = 6 * STROKE_HEIGHT * PEN_WIDTH
+STEEPEST_LINE = 0.5
 
 
 def draw_strokes(strokes: Sequence[ArrayLike], pen_width: float = PEN_WIDTH) -> Pixels:
@@ -38,6 +42,25 @@ def draw_strokes(strokes: Sequence[ArrayLike], pen_width: float = PEN_WIDTH) -> 
     thickness = max(1, round(pen_width * OVERSAMPLING) - 1)  # OpenCV draws one pixel more.
     cv2.polylines(paper, fixed_point, False, (0,), thickness, cv2.LINE_8, SUBPIXEL_BITS)
     return np.asarray(cv2.resize(paper, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def has_several_lines(drawn: Pixels) -> bool:
+    """Whether some letters that `draw_strokes` drew lie wholly below others.
+
+    Height cannot tell: one word with long loops is taller than two lines of small writing.
+    """
+    _, _, stats, centres = cv2.connectedComponentsWithStats((drawn < 128).astype(np.uint8))
+    pieces = np.hstack([stats, centres])[1:]  # The first is the paper.
+    _, top, _, height, ink, x, y = pieces[pieces[:, cv2.CC_STAT_HEIGHT] >= LOWEST_LETTER].T
+    ink_above, is_below = 0.0, np.zeros(len(ink), bool)
+    for piece in range(len(ink)):
+        is_off_the_line = y - y[piece] > STEEPEST_LINE * abs(x - x[piece])
+        is_under = is_off_the_line & (top >= top[piece] + height[piece])
+        ink_above += ink[piece] * is_under.any()
+        is_below |= is_under
+        if min(ink_above, ink[is_below].sum()) > LEAST_INK_OF_A_LINE:
+            return True
+    return False
 
 
 def _writing_size(paths: list[Stroke], longest_side: float) -> float:

@@ -18,12 +18,13 @@ CHANNELS = "".join(f'<channel name="{name}"/>' for name in "XYT")
 PAGE_SIZED = picture("Payment received", (500, 700))
 
 
-def inkml(lines=1):
+def inkml(lines=1, more=()):
     traces = "".join(
         f"<trace>{x} {y} 0, {x + 8} {y + 30} 5, {x + 16} {y} 9</trace>"
         for y in range(0, 70 * lines, 70)
         for x in range(0, 120, 24)
     )
+    traces += "".join(f"<trace>{trace}</trace>" for trace in more)
     return (
         f'<ink xmlns="http://www.w3.org/2003/InkML"><traceFormat>{CHANNELS}</traceFormat>'
         f'<annotation type="writer">W017</annotation>{traces}</ink>'
@@ -68,6 +69,25 @@ def test_a_page_of_ink_leaves_with_its_strokes(add, engineer, dataset, layout):
     label_all()
     names = opened(actions.freeze(engineer, [dataset], layout)).namelist()
     assert len([name for name in names if name.startswith("strokes/img_")]) == 1
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        ["130 -90 0, 130 30 1", "145 0 0, 145 130 1"],
+        ["20 -150 0, 26 -125 1"],
+        ["900 -200 0, 901 -200 1"],
+    ],
+    ids=["long letters", "a high accent", "a stray dot"],
+)
+def test_a_tall_word_of_ink_is_still_a_crop(add, more):
+    crop = add("word.inkml", inkml(more=more)).crops.get()
+    assert crop.page is None
+    assert Image.open(io.BytesIO(crop.image.data)).height > 170
+
+
+def test_two_low_lines_of_ink_are_a_page(add):
+    assert add("note.inkml", inkml(lines=2)).pages.get().height < 120
 
 
 def test_a_png_crop_is_exported_with_its_exact_pixels(add, engineer, dataset):

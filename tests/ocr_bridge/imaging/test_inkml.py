@@ -173,3 +173,11 @@ def test_strokes_are_read_through_the_sandbox():
     reader = pipeline.Reader()
     assert reader.recognize([traces(*HILT)])[0].text == "HILT"
     reader.close()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_long_comment_may_come_first(tmp_path, encoding):
+    commented = f"<!-- {'Terms of use. ' * 2000} -->{traces(*HILT).decode()}"
+    (path := tmp_path / "word.inkml").write_text(commented, encoding)
+    drawn = imaging.decode(pipeline.clean_image(path))
+    assert np.array_equal(drawn, imaging.decode(traces(*HILT)))
