@@ -78,7 +78,7 @@ class Dataset(Row):
     ) -> list[Document]:
         """Upload files or folders, wait until their words are cut, and return the new documents.
 
-        Raises `WorkFailed` if any cannot be read. The others stay, and uploading twice is harmless.
+        Raises `WorkFailed` if any cannot be read. The others stay, and are never added twice.
         """
         before = {document.id for document in self.documents()}
         sent = [self._upload_one(Path(path), kind) for path in paths]
