@@ -34,7 +34,9 @@ from dropturk.jobs.models import Answer, AnswerSlot, Job, Lease, Task, Template
 from ocr_bridge import formats
 from ocr_bridge.formats.writers import FORMATS
 from tests.exports.helpers import exported_records, labelled_page, opened
-from tests.factories import make_dataset, make_user, sign_nda
+from tests.factories import make_dataset, make_page, make_user, sign_nda
+from tests.jobs.crew import answer, start
+from tests.samples import zip_of
 
 
 def loaded(actor, export, folder):
@@ -278,6 +280,35 @@ class TestCommand:
         assert [crop.text for crop in formats.load("folder").crops] == ["0012"]
         assert Path("all.zip").read_bytes() == Export.objects.order_by("pk")[0].file.read()
         assert '"text":"0012"' in Path("labels.jsonl").read_text()
+
+    @pytest.mark.parametrize(
+        ("layout", "out", "theirs"),
+        [
+            ("csv", "labels.csv", b"id,image,text\n1,a.png,Total\n"),
+            ("jsonl", "labels.jsonl", b'{"id":1,"image":"a.png","text":"Total"}\n'),
+            ("label-studio", "tasks.json", b'[{"id":1,"data":{"ocr":"a.png"}}]'),
+            ("jsonl", "receipts.zip", zip_of({"a.png": b"a scan"})),
+            ("jsonl", "receipts.zip", b"damaged"),
+        ],
+        ids=["csv", "jsonl", "json", "zip", "damaged zip"],
+    )
+    def test_only_an_earlier_export_is_replaced_unasked(self, run, layout, out, theirs):
+        words = "--format", layout, "--out", out
+        Path(out).write_bytes(theirs)
+        assert "not an earlier export" in run(*words).stderr
+        assert (Path(out).read_bytes(), Export.objects.count()) == (theirs, 0)
+
+        assert run(*words, "--overwrite").exit_code == 0
+        assert Path(out).read_bytes() != theirs
+        assert run(*words).exit_code == 0
+
+    def test_an_export_of_answers_can_be_repeated(self, run, dataset):
+        make_page(dataset, ["Total"])
+        job, (worker,) = start(dataset, 1, overlap=1)
+        answer(worker, job)
+        Path("answers.tsv").touch()  # As mktemp leaves it.
+        for _ in range(2):
+            assert run("--format", "answers", "--out", "answers.tsv").exit_code == 0
 
     def test_a_mistake_is_one_line(self, run):
         run("--format", "csv", "--out", "used")

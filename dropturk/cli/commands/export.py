@@ -8,6 +8,7 @@ from tqdm import tqdm
 from dropturk.base.errors import Refused
 from dropturk.ops.startup import start_django
 from ocr_bridge.formats import archive
+from ocr_bridge.formats.own_files import is_export
 from ocr_bridge.formats.writers import FORMATS, Format
 
 DAY = click.DateTime(["%Y-%m-%d"])
@@ -31,6 +32,7 @@ EPILOG = "\b\nFormats:\n" + "\n".join(f"  {key:<14}{each.summary}" for key, each
     required=True,
     help="A new folder, a .zip, or a .jsonl, .csv or .tsv file for the labels alone.",
 )
+@click.option("--overwrite", is_flag=True, help="Even if that file is not an earlier export.")
 @click.option("--name", default="", help="What the snapshot is called on the Exports page.")
 @click.option("--min-confidence", type=float, default=0, help="From 0 to 1.")
 @click.option(
@@ -50,6 +52,7 @@ def export(
     dataset: str,
     key: str,
     out: Path,
+    overwrite: bool,
     name: str,
     min_confidence: float,
     origins: tuple[str, ...],
@@ -62,6 +65,8 @@ def export(
     """Take a snapshot of a data set's labels and write it out."""
     layout = FORMATS[key]
     labels_alone = _check_target(out, layout)
+    if not overwrite:
+        _check_replaceable(out)
     start_django()
     from dropturk.accounts.models import User
     from dropturk.datasets.importing import dataset_named
@@ -120,3 +125,11 @@ def _check_target(out: Path, layout: Format) -> bool:
     if suffix != ".zip" and out.exists() and (out.is_file() or any(out.iterdir())):
         raise Refused(f"{out} is not empty. Give a new folder, so that two snapshots never mix.")
     return False
+
+
+def _check_replaceable(out: Path) -> None:
+    """A script may repeat its export, but `--out labels.csv` must not destroy somebody's labels."""
+    if out.is_file() and out.stat().st_size and not is_export(out):
+        raise Refused(
+            f"{out} exists and is not an earlier export. Give another name, or add --overwrite."
+        )
