@@ -73,7 +73,12 @@ class Work(models.Model):
     def restart(self) -> None:
         """Do the work again. A worker who is still on it loses the claim."""
         type(self)._default_manager.filter(pk=self.pk).update(
-            status=Status.WAITING, message="", attempts=0, claim=None, due_at=timezone.now()
+            status=Status.WAITING,
+            message="",
+            attempts=0,
+            claim=None,
+            due_at=timezone.now(),
+            finished_at=None,
         )
         self.enqueue()
 

@@ -127,6 +127,13 @@ def test_a_worker_who_was_given_up_on_is_stopped(row):
     assert (steps, status_of(row)) == (["first"], Status.WAITING)
 
 
+def test_work_that_is_restarted_has_not_finished(row):
+    perform(Erasure, row.pk, lambda _: None)
+    row.restart()
+    row.refresh_from_db()
+    assert (row.status, row.finished_at) == (Status.WAITING, None)
+
+
 def test_a_restart_outlives_the_run_it_interrupted(row):
     perform(Erasure, row.pk, Erasure.restart)
     assert status_of(row) == Status.WAITING
