@@ -34,25 +34,14 @@ class Paged(Input):
 class Cursor(BasePagination):
     def fetch(self, request: Request, rows: QuerySet, limit: int, cursor: int = 0) -> list[Any]:
         """Search ever wider spans of ids, or the database may sort every row past the cursor."""
-        # Erasing old data leaves a long run of unused ids, so start at the first that exists.
-        ids = rows.model._default_manager.filter(pk__gt=cursor).values_list("pk")
-        ends = ids.annotate(last=Subquery(ids.order_by("-pk")[:1])).order_by("pk").first()
-        first, last = ends or (1, 0)
+        first, last = _ids_past(cursor, rows)
         found: list[Any] = []
         cursor, span = first - 1, FIRST_SPAN
         while len(found) <= limit and cursor < last:
-            end, missing = cursor + span, limit + 1 - len(found)
-            nearby = rows.filter(pk__gt=cursor, pk__lte=end)
-            if span > FIRST_SPAN:
-                # If enough rows turn up unsorted, the page ends at the highest of them or before.
-                some = list(nearby.order_by().values_list("pk", flat=True)[:missing])
-                if len(some) == missing:
-                    end = max(some)
-                    nearby = rows.filter(pk__gt=cursor, pk__lte=end)
-                else:
-                    nearby = rows.filter(pk__in=some)
+            missing = limit + 1 - len(found)
+            nearby, cursor = _next_span(rows, cursor, span, missing)
             found += nearby.order_by("pk")[:missing]
-            cursor, span = end, WIDENING * span
+            span *= WIDENING
         self.mark(request, [row.pk for row in found], limit)
         return found[:limit]
 
@@ -67,3 +56,23 @@ class Cursor(BasePagination):
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         properties = {"results": schema, "next": {"type": "string", "nullable": True}}
         return {"type": "object", "required": list(properties), "properties": properties}
+
+
+def _ids_past(cursor: int, rows: QuerySet) -> tuple[int, int]:
+    """The first and last in their table. Erasing old data leaves a long run of unused ids."""
+    ids = rows.model._default_manager.filter(pk__gt=cursor).values_list("pk")
+    ends = ids.annotate(last=Subquery(ids.order_by("-pk")[:1])).order_by("pk").first()
+    return ends or (1, 0)
+
+
+def _next_span(rows: QuerySet, cursor: int, span: int, missing: int) -> tuple[QuerySet, int]:
+    """Few enough rows to sort, and the id up to which they are all that there are."""
+    end = cursor + span
+    nearby = rows.filter(pk__gt=cursor, pk__lte=end)
+    if span == FIRST_SPAN:
+        return nearby, end
+    some = list(nearby.order_by().values_list("pk", flat=True)[:missing])
+    if len(some) < missing:
+        return rows.filter(pk__in=some), end
+    # Enough rows turned up unsorted, so the page ends at the highest of them or before.
+    return rows.filter(pk__gt=cursor, pk__lte=max(some)), max(some)
