@@ -78,8 +78,10 @@ def fields_of(row: dict[str, Any], where: str) -> Fields:
     if isinstance(row.get("image"), dict):
         row["image"] = row["image"].get("path")
     stated = {key: value for key, value in row.items() if value is not None}
+    if "text" in row:
+        stated.setdefault("text", "")
     try:
-        return msgspec.convert({"text": ""} | stated if "text" in row else stated, Fields)
+        return msgspec.convert(stated, Fields)
     except msgspec.ValidationError as error:
         raise BadFile(f"{where}: {error}.") from error
 

@@ -76,6 +76,7 @@ def read(root: Element, source: Source) -> Labels:
         where=source.name,
         id=root.get("pcGtsId", ""),
     )
+    # These words keep their boxes, so the page stays complete.
     skipped += [
         f"{source.where(line.sourceline)}: the line says “{_text(line)[:80]}” but its words say "
         "something else, so those that differ get no text."
