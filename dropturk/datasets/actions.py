@@ -1,6 +1,5 @@
 import hashlib
 from collections.abc import Iterable
-from contextlib import suppress
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
@@ -128,8 +127,9 @@ def store_document(
                 Document.objects.filter(pk=known.pk).update(kind=kind)
             known.restart()
             known.refresh_from_db()
-        elif known.kind == Document.Kind.ARCHIVE and not known.file:
-            _unpack_again(actor, known, file)
+        # A zip is not unpacked again, so that a file which was withdrawn from it stays away.
+        for member in known.members.current().filter(status=Status.FAILED):
+            member.restart()
         return known, False
 
     document = Document(uploader=owner, name=name, kind=kind, archive=archive, **key)
@@ -141,15 +141,3 @@ def store_document(
     except IntegrityError:  # The same file, sent twice at once.
         return Document.objects.get(**key), False
     return document, True
-
-
-def _unpack_again(actor: User, archive: Document, file: File) -> None:
-    """Its files are then treated as if each were sent again, the failed and withdrawn ones too."""
-    unpacked = Document.objects.current().filter(pk=archive.pk, file="")
-    with suppress(Document.DoesNotExist), storing(archive.file, file):
-        # It is gone if the zip was withdrawn, or sent a third time, while this copy was stored.
-        unpacked.select_for_update(no_key=True).get()
-        archive.save(update_fields=["file"])
-        record(actor, audited.UPLOADED_DOCUMENT, archive, dataset=archive.dataset_id)
-        archive.restart()
-        archive.refresh_from_db()

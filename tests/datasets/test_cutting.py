@@ -1,11 +1,10 @@
 import io
 
-import pytest
 from django.core.files.storage import default_storage
 from PIL import Image
 
 from dropturk.base.work import Status
-from dropturk.datasets.actions import _unpack_again, add_document
+from dropturk.datasets.actions import add_document
 from dropturk.datasets.models import Crop, Document, Page
 from dropturk.registry.serving import live_model
 from dropturk.workflows.retention import withdraw_document
@@ -54,7 +53,9 @@ def test_an_unpacked_zip_keeps_no_second_copy(manager, dataset, background):
     assert not default_storage.exists(archive.file.name)
 
 
-def test_a_zip_that_comes_again_is_as_if_each_of_its_files_did(add, manager, dataset, background):
+def test_a_zip_that_comes_again_retries_what_failed_and_leaves_out_what_was_withdrawn(
+    add, manager, dataset, background
+):
     content = zip_of({f"{text}.png": scan(text) for text in ("Kept", "Failed", "Withdrawn")})
     archive = add("batch.zip", content)
     kept, failed, withdrawn = archive.members.order_by("pk")
@@ -68,29 +69,14 @@ def test_a_zip_that_comes_again_is_as_if_each_of_its_files_did(add, manager, dat
 
     assert (again, again.message, again.file) == (archive, "Unpacked 3 files.", "")
     members = dataset.documents.exclude(pk=archive.pk).order_by("pk")
-    assert [readings(each) for each in members] == [["Kept"], ["Failed"], ["Withdrawn"]]
+    assert [readings(each) for each in members] == [["Kept"], ["Failed"]]
     assert kept.crops.get() == kept_crop
 
 
-@pytest.mark.parametrize(
-    ("name", "content"), [("a.png", b"torn"), ("a.zip", zip_of({"a": b""}))], ids=["failed", "zip"]
-)
-def test_a_file_that_is_taken_up_again_says_that_it_waits(add, manager, dataset, name, content):
-    assert add(name, content).is_finished
-    document, is_new = add_document(manager, dataset, upload(name, content))
+def test_a_file_that_is_taken_up_again_says_that_it_waits(add, manager, dataset):
+    assert add("a.png", b"torn").is_finished
+    document, is_new = add_document(manager, dataset, upload("a.png", b"torn"))
     assert (document.status, is_new) == (Status.WAITING, False)
-
-
-def test_a_zip_that_comes_again_twice_at_once_is_stored_once(add, manager):
-    content = zip_of({"a.png": scan("Payment")})
-    first = add("batch.zip", content)
-    second = Document.objects.get(pk=first.pk)
-    for archive in first, second:
-        _unpack_again(manager, archive, upload("batch.zip", content))
-
-    assert Document.objects.get(pk=first.pk).file == first.file
-    assert default_storage.exists(first.file.name)
-    assert not default_storage.exists(second.file.name)
 
 
 def test_the_same_file_twice_is_one_document(add, dataset):
