@@ -4,6 +4,7 @@ import string
 import unicodedata
 from dataclasses import dataclass
 
+CURRENCY_SIGNS = "$€£¥₹₽₺₴₸₫"
 _A_TO_Z = string.ascii_lowercase
 _RUSSIAN = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
 _SOUTH_SLAVIC = "абвгдежзијклљмнњопрстуфхцчџш"

@@ -18,6 +18,7 @@ from ocr_bridge.fields.neighbours import Layout
 from ocr_bridge.fields.rows import plain
 from ocr_bridge.fields.rules.dates import date_spans
 from ocr_bridge.fields.tokens import Token
+from ocr_bridge.languages import CURRENCY_SIGNS
 
 SPELLING_FEATURES = 16
 DECIMAL = re.compile(r"\d[.,]\d\d(?!\d|[.,/-]\d)")
@@ -29,7 +30,7 @@ SHAPES = [
     re.compile(r"\d{6}"),
     re.compile(r"\d:\d\d"),
     re.compile(r"\d{3}[-.)]\d{3}"),
-    re.compile(r"[$€£¥₹]"),
+    re.compile(f"[{CURRENCY_SIGNS}]"),
     re.compile(r"%"),
     re.compile(r"[:#]$"),
     re.compile(r",$"),

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocr_bridge.fields.tokens import Token
+from ocr_bridge.languages import CURRENCY_SIGNS
 
 Indices = NDArray[np.int64]
 # The cell over or under a token is looked for this many rows away.
@@ -23,7 +24,7 @@ class Layout:
         self.row = np.array([token.row for token in tokens])
         self.cell = np.array([token.cell for token in tokens])
         self.row_spans, self.cell_spans = _spans(self.row), _spans(self.cell)
-        self._texts = [token.text.upper().strip("$€£:") for token in tokens]
+        self._texts = [token.text.upper().strip(CURRENCY_SIGNS + ":") for token in tokens]
         self._is_decimal = is_decimal
         self._cell_left = self.left[self.cell_spans[:, 0]]
         self._cell_right = self.right[self.cell_spans[:, 1] - 1]

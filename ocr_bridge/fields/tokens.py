@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ocr_bridge.fields.rows import part_of, rows_of
+from ocr_bridge.languages import CURRENCY_SIGNS
 from ocr_bridge.page import Box, Page
 
 # Where a value may begin or end inside a word, as in "Tel:5550100", "3.49F" and "3@1.49".
 SEAM = re.compile(
     r"(?<=[^\W\d][:#.])(?=[\d(])|(?<=[^\W\d]:)(?=\w)|(?<=\d[.,]\d\d)(?=-?[^\W\d])"
-    r"|(?<=[@)=])(?=\d)|(?<=\w)(?=[$€£])|(?<=\w-)(?=[$€£])|(?<=\.{3})(?=[^.])"
+    r"|(?<=[@)=])(?=\d)|(?<=\.{3})(?=[^.])"
+    rf"|(?:(?<=\w)|(?<=\w-))(?=[{CURRENCY_SIGNS}])"
 )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ocr_bridge.languages import CURRENCY_SIGNS
 from ocr_bridge.page import Point, Word
 
 # Gaps between word boxes, in text heights: those that end a run of text, that may part two cells
@@ -19,7 +20,8 @@ PROSE_LENGTH = 9  # text heights
 GUIDES = 300  # The longest runs show the slope.
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-z]?\W*|[-–—−*#†‡.x]+|n[./]?a\.?", re.IGNORECASE)
 # These belong to the words after them, however far away those are.
-PREFIX = re.compile(r"[•·▪●○■$€£¥]|\(?[a-z]\)|\(?[ivx]+\)")
+TRAILING_SIGNS = frozenset("%‰€₽₺₴₸₫")
+PREFIX = re.compile(rf"[•·▪●○■{CURRENCY_SIGNS}]|\(?[a-z]\)|\(?[ivx]+\)")
 ITEM_MARKER = re.compile(r"[-–*o]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d{1,2})+\.?")
 
 
@@ -164,8 +166,8 @@ def _belong_together(before: list[Placed], after: list[Placed]) -> bool:
     """As a bullet and its text do, or a currency sign and its amount."""
     gap = (after[0].left - before[-1].right) / after[0].height
     if PREFIX.fullmatch(before[-1].word.text) and (len(before) == 1 or gap < CELL_GAP):
-        return gap < (8 if before[-1].word.text in "$€£¥" else 2.5)
-    return gap < 0.1 or (gap < 1 and len(after) == 1 and after[0].word.text in ("%", "€"))
+        return gap < (8 if before[-1].word.text in CURRENCY_SIGNS else 2.5)
+    return gap < 0.1 or (gap < 1 and len(after) == 1 and after[0].word.text in TRAILING_SIGNS)
 
 
 def without_marker(row: Row) -> Row:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ocr_bridge.fields.rows import Row
 from ocr_bridge.fields.rules.evidence import Candidate, Field, above, best, cues, weigh
+from ocr_bridge.languages import CURRENCY_SIGNS
 
 AMOUNT = re.compile(
     r"""(?<![\d/])(?<!\d[.,:])
@@ -16,8 +17,14 @@ AMOUNT = re.compile(
     (?!\d|[.,/:-]\d|\ ?%)""",
     re.VERBOSE,
 )
+# "1 234,50" and "1 234 €" are each one number. With a point, "2 234.50" is a count and a price.
+THOUSANDS_SPACE = re.compile(
+    r"(?<=\d) (?=\d{3}( \d{3})*"
+    rf"(,\d\d\b|,-| ?[{CURRENCY_SIGNS}](?! ?\d)|( ?[^\W\d]{{2,3}}\.?)?$))"
+)
 CURRENCY = re.compile(
-    r"[$€£¥₹]|(?<![A-Z])(RM|MYR|USD|EUR|GBP|CHF|SGD|AUD|CAD|INR|JPY|IDR|RP|RS|KR)(?![A-Z])\.?"
+    rf"[{CURRENCY_SIGNS}]"
+    r"|(?<![A-Z])(RM|MYR|USD|EUR|GBP|CHF|SGD|AUD|CAD|INR|JPY|IDR|RP|RS|KR)(?![A-Z])\.?"
 )
 TOTAL = r"(T[O0][TI1L]A[LI1]?|\b[TI1F]?OTAL|\bTOT\b|\bTT?L\b|JUMLAH|SUMME|GESAMT|TOTAAL)"
 TAX = r"(GST|TAX|VAT|SST|HST|MWST|UST|TVA|IVA|BTW)"
@@ -114,10 +121,7 @@ def _written(amount: Amount) -> str:
 def _amounts(rows: Sequence[Row], index: int) -> Iterator[Amount]:
     row = rows[index]
     text = re.sub(r"(?<=[\d.])O(?![A-Z])|(?<![A-Z])O(?=\.?\d)", "0", row.plain)
-    # "1 234,50" is one number. With a decimal point, "2 234.50" is a count and a price.
-    text = re.sub(
-        r"(?<=\d) (?=\d{3}( \d{3})*,\d\d\b)", lambda gap: _grouping(row, gap.start()), text
-    )
+    text = THOUSANDS_SPACE.sub(lambda gap: _grouping(row, gap.start()), text)
     if re.search(TOTAL, text):
         text = re.sub(r"(?<=\d)[-·](?=\d\d$)", ".", text)
     label_start = 0
@@ -136,7 +140,7 @@ def _amounts(rows: Sequence[Row], index: int) -> Iterator[Amount]:
             where=where,
             index=index,
             is_money=bool(match["cents"] or CURRENCY.search(beside)),
-            negative=bool(re.search(r"(?<![-\w])-[$€£]?$", before)),
+            negative=bool(re.search(rf"(?<![-\w])-[{CURRENCY_SIGNS}]?$", before)),
         )
         if match["cents"] and not text.startswith(")", match.end()):
             label_start = match.end()
