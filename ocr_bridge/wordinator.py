@@ -40,6 +40,8 @@ RN_HEAD_START = 3.2  # over m, in a word that is commoner with it
 COMMONEST_WORD = math.log(100)
 # What `is_noise` asks of a line with no letter, with one or two, and with more.
 LEAST_EVIDENCE = (1.05, 0.96, 0.8)
+# And of a sign that dirt seldom resembles, as it stands alone in a table.
+CLEAR_SIGNS, CLEAR_SIGN_EVIDENCE = frozenset("*+=%&?§†✓"), 0.9
 PALE = 0.4
 PAD = 0.1  # text heights, at each end of a word's box
 
@@ -62,7 +64,8 @@ class Wordinator:
     def for_page(self, frames: Frames) -> "Wordinator":
         """One that knows the script and the languages of a page, from some of its lines."""
         tokens = chain.from_iterable(best_tokens(frames, self.alphabet))
-        words = _LETTERS.findall(" ".join(token.text for token in tokens if token.chance > 0.3))
+        legible = (t.text for t in tokens if t.chance > 0.3 and UNKNOWN not in t.text)
+        words = _LETTERS.findall(" ".join(legible))
         wordinator = copy.copy(self)
         wordinator._languages = languages = self._lexicons.languages_of(words)
         if languages:
@@ -211,7 +214,9 @@ def is_noise(tokens: Sequence[Token], line: Line) -> bool:
     """
     letters = sum(map(_letters, tokens))
     chance = sum(token.chance for token in tokens) / len(tokens)
-    return line.sureness + 0.25 * chance < LEAST_EVIDENCE[min((letters + 1) // 2, 2)]
+    is_clear_sign = len(tokens) == 1 and tokens[0].text in CLEAR_SIGNS
+    least = CLEAR_SIGN_EVIDENCE if is_clear_sign else LEAST_EVIDENCE[min((letters + 1) // 2, 2)]
+    return line.sureness + 0.25 * chance < least
 
 
 def shows_through(tokens: Sequence[Token], contrast: float) -> bool:

@@ -13,10 +13,12 @@ LATIN = (
     f"{UNKNOWN} {string.digits}{string.ascii_letters}{string.punctuation}"
     f"{_ACCENTED}{_ACCENTED.upper()}ß€£¥¢§©®°±×÷µ«»¿¡•™½¼¾—☐☑"
 )
+_LETTERS = "№ªº·" + "".join(map(both_cases, LANGUAGES))
+RARE_SIGNS = "⁰¹²³⁴⁵⁶⁷⁸⁹₹₽₺₴₸₫‰≤≥≠≈→←✓†"
 # The Western characters keep their places, so that the two recognisers' classes agree.
-MULTILINGUAL = "".join(dict.fromkeys(LATIN + "№ªº·" + "".join(map(both_cases, LANGUAGES))))
+MULTILINGUAL = "".join(dict.fromkeys(LATIN + _LETTERS + RARE_SIGNS))
 # Typographic forms are read as the characters that people type, and search, for them.
-_TYPED_AS = dict(zip("‘’“”„–☒", '\'\'"""-☑', strict=True))
+_TYPED_AS = dict(zip("‘’“”„–−☒✔●▪₂₃₄", '\'\'"""--☑✓••234', strict=True))
 
 
 class Alphabet:

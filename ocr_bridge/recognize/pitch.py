@@ -6,9 +6,12 @@ frames for its letters, and wide type makes it take steps that it does not need.
 
 import numpy as np
 
+from ocr_bridge.recognize.alphabet import LATIN, Alphabet
 from ocr_bridge.recognize.ctc import firing_frames
 
 ROOMY = 0.3  # letters to a frame, to which cramped writing is widened
+# Each I of a Roman numeral needs two frames, but in sans-serif type it is narrower than that.
+_STROKES, _ROOM_FOR_STROKES = Alphabet(LATIN).encode("iI"), 1.35
 
 
 class Pitch:
@@ -28,10 +31,18 @@ class Pitch:
         frames, stretch = int(fires[-1] - fires[0]), self.stretch
         density = (len(fires) - 1 + repeats) / frames
         self._learn(density * stretch, frames)
-        return stretch * density / ROOMY if density > self.cramped else None
+        if density > self.cramped:
+            return stretch * density / ROOMY
+        return stretch * _ROOM_FOR_STROKES if _has_packed_strokes(letters, fires) else None
 
     def _learn(self, density: float, frames: int) -> None:
         pass
+
+
+def _has_packed_strokes(letters: np.ndarray, fires: np.ndarray) -> bool:
+    """Whether an I follows another as closely as it can, so that a third may have been missed."""
+    is_packed = (letters[1:] == letters[:-1]) & (fires[1:] - fires[:-1] == 2)
+    return any(letter in _STROKES for letter in letters[1:][is_packed].tolist())
 
 
 class PagePitch(Pitch):

@@ -17,12 +17,16 @@ from ocr_bridge.recognize.ctc import spelt
 from ocr_bridge.recognize.frames import Frames
 
 WESTERN_CLASSES, SPACE = len(Alphabet(LATIN)), Alphabet(LATIN).space
+# It has this class, but takes underscores for the rules of a form, so it as good as lacks it.
+UNDERSCORE = Alphabet(LATIN).classes["_"]
 # A word is doubtful if any of its frames is less sure than this of a letter.
 SURE_FRAME = 0.9
 # It is shown this many frames on each side of such a word, or it would take the cut for a letter.
 CONTEXT = 12
 # A line with a letter that it lacks, read this surely, is no business of the Western recogniser.
 SURE_OTHER_LETTER = 0.9
+# Nor is one with several such letters, whose chances add up to this.
+SEVERAL_OTHER_LETTERS = 2.0
 # The log-odds of the Western reading grow with the log of the ratio of the two networks' doubts,
 # and fall with the share of letters that differ: on handwriting it is confidently far off.
 PER_DOUBT, PER_DIFFERENCE, HEAD_START = 1.5, 3.0, 1.0
@@ -37,10 +41,11 @@ class Doubt:
         self._frames, sureness = frames, _sureness(frames)
         self._path, self._sureness = frames.path.tolist(), sureness.tolist()
         self._is_unsure = sureness < SURE_FRAME
-        for line in frames.lines_with(
-            (frames.path >= WESTERN_CLASSES) & (sureness > SURE_OTHER_LETTER)
-        ):
-            self._is_unsure[line] = False
+        is_other = (frames.path >= WESTERN_CLASSES) | (frames.path == UNDERSCORE)
+        for line in frames.lines_with(is_other):
+            others = sureness[line][is_other[line]]
+            if others.max() > SURE_OTHER_LETTER or others.sum() > SEVERAL_OTHER_LETTERS:
+                self._is_unsure[line] = False
 
     def spans(self) -> list[slice]:
         """The doubtful words, from space to space. Those close together on a line are one span."""

@@ -10,6 +10,7 @@ from ocr_bridge.page import Reading
 
 # A crop that reads with less confidence than this is read in the other views too.
 SECOND_LOOK = 0.9
+_MOST_AFTER_DOUBT = 0.89  # The views share the network's faults, so they cannot make a word sure.
 # Small letters that fill more of a crop's height than this can pass for capitals.
 TALLEST_LETTERS = 0.45
 _MOST_MARGIN = 0.18  # of the crop's height
@@ -46,7 +47,7 @@ def consensus(readings: Sequence[Reading]) -> Reading:
 
     text = min(readings, key=distance).text
     support = sum(reading.confidence for reading in readings if reading.text == text)
-    return Reading(text, min(support / len(readings), SECOND_LOOK))
+    return Reading(text, min(support / len(readings), _MOST_AFTER_DOUBT))
 
 
 def _padded(grey: np.ndarray, margin: float) -> np.ndarray:

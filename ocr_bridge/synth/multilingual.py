@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from ocr_bridge.languages import LANGUAGES, in_capitals
+from ocr_bridge.synth.notation import notation
 from ocr_bridge.synth.text import FOREIGN_SHARE, Writer
 from ocr_bridge.synth.vocabulary import (
     drill_word,
@@ -92,6 +93,19 @@ class UntaughtWriter(MultilingualWriter):
 
     def word(self) -> str:
         return (untaught_word if self.rng.random() < 0.55 else word_in)(self.rng, self.language)
+
+
+class NotationWriter(MultilingualWriter):
+    """Writes signs, codes and numerals, with a few words between them to show the type's size."""
+
+    def __init__(self, rng: Random) -> None:
+        super().__init__(rng, rng.choice(("en", "en", "en", "en", "de", "fr", "ru", "tr")))
+
+    def prose(self, count: int) -> str:
+        rng = self.rng
+        return " ".join(
+            notation(self) if rng.random() < 0.7 else self.word()[:7] for _ in range(count + 2)
+        )
 
 
 def any_writer(rng: Random, practice: dict[str, float] = PRACTICE) -> MultilingualWriter:

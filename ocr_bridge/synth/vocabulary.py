@@ -9,12 +9,12 @@ from ocr_bridge.model_folder import ModelFolder
 
 # Letters of the three scripts that no language here uses. The model learns to call them unknown.
 _UNTAUGHT_LETTERS = {
-    "a": "ɓɓɗɗɖƒɛɛɔɔƙƙƴʋʒɣṣḥṭḍṇṃṛẓḳḷṯḏǎǐǒǔǚōōĕĭŏṅǧǩǯȟẁẅḃḟṡ",
+    "a": "ɓɓɗɗɖƒɛɛɔɔƙƙƴʋʒɣṣḥṭḍṇṃṛẓḳḷṯḏǎǐǒǔǚōōĕĭŏṅǧǩǯȟẁẅḃḟṡſſſ",
     "а": "ѣѳѵѫѧӕӡҕҙҡҫӑӗӳӝӟӥӵӹӱҥҩҧҽ",
     "α": "ἀἁἄἐἑἡἦἰἱὁὄὑὡὰὲὴὶὸὺᾶῆῖῦῶᾳῃῷϝϙ",
 }
 # The letters that some of them pass for, where Unicode does not say.
-_PASSES_FOR = dict(zip("ɓɗɖƒɛɔƙƴʋʒɣѣѳҕҙҡҫ", "bddfeokyvzyьогзкс", strict=True))
+_PASSES_FOR = dict(zip("ſɓɗɖƒɛɔƙƴʋʒɣѣѳҕҙҡҫ", "sbddfeokyvzyьогзкс", strict=True))
 _PLAIN_LETTERS = "абвгдежзиклмнопрстуфхцчшыьюяαβγδεηικλμνοπρστυχω"
 
 

@@ -17,7 +17,7 @@ from ocr_bridge.recognize.strips import stack
 from ocr_bridge.scripts import script_of_character
 from ocr_bridge.synth import FontLibrary, make_page
 from ocr_bridge.synth.layout import MANUSCRIPT, PROSE, TYPESCRIPT
-from ocr_bridge.synth.multilingual import any_writer
+from ocr_bridge.synth.multilingual import NotationWriter, any_writer
 from ocr_bridge.synth.pages import make_page_in
 from ocr_bridge.synth.text import FOREIGN_SHARE
 from ocr_bridge.train.crops import Sample, synthetic_crops, training_strip
@@ -28,6 +28,7 @@ from ocr_bridge.train.finetune.finding import Lesson, lesson_of
 from ocr_bridge.train.finetune.plan import Plan
 from ocr_bridge.train.tiles import random_tile
 
+NOTATION_SHARE = 0.12  # of the multilingual pages, so that signs and codes are not forgotten
 PAGES_AT_A_TIME = 6
 
 
@@ -121,6 +122,8 @@ class Mixer:
         """In turn with the user's words, in Western languages and in the others that it knows."""
         rng = self.rng
         if turn % 3 == 2 and self.alphabet.characters.startswith(MULTILINGUAL):
+            if rng.random() < NOTATION_SHARE:
+                return make_page_in(rng, self.fonts, NotationWriter(rng), PROSE, clear=True)
             genre = rng.choice((PROSE, PROSE, PROSE, TYPESCRIPT, MANUSCRIPT))
             return make_page_in(rng, self.fonts, any_writer(rng), genre)
         return make_page(rng, self.fonts, () if turn % 3 else self._vocabulary, FOREIGN_SHARE)

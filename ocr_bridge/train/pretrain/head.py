@@ -48,10 +48,12 @@ def share_parts(head: nn.Linear, alphabet: Alphabet) -> None:
 
 
 def _shape(character: str) -> str:
-    return latin_twin(base_letter(character) or character)
+    return latin_twin(base_letter(character) or unicodedata.normalize("NFKC", character)[0])
 
 
 def _parts(character: str) -> set[str]:
+    if character.isdigit():
+        return {_shape(character)} | (set() if character.isascii() else {"superscript"})
     if not character.isalpha():
         return set()
     marks = unicodedata.normalize("NFD", character)[1:]

@@ -4,6 +4,7 @@ It is made for one processor core, and resumes after a crash.
 """
 
 import logging
+import math
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,7 +16,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
-from ocr_bridge.recognize.alphabet import LATIN, MULTILINGUAL, Alphabet
+from ocr_bridge.recognize.alphabet import LATIN, MULTILINGUAL, RARE_SIGNS, Alphabet
 from ocr_bridge.train.devices import Batch, low_precision
 from ocr_bridge.train.losses import ctc_loss, fold_case
 from ocr_bridge.train.networks import RecognizerNet
@@ -28,6 +29,9 @@ MUON_RATE, ADAM_RATE, HEAD_RATE = 2e-3, 7e-4, 2e-3
 BATCHES_A_STEP = 3
 WARM_UP_STEPS = 40
 DISTILLATION = 1.0
+# Rare signs are drilled far more often than documents hold them. The finished network's odds of
+# each are divided by this (logit adjustment), or a worn @ would be read as ₴.
+SIGNS_OVERSAMPLED = 10
 CHECKPOINT_SECONDS = 60
 _CPU = torch.device("cpu")
 
@@ -117,4 +121,6 @@ class Trainer:
 
     def finished_network(self) -> RecognizerNet:
         parametrize.remove_parametrizations(self.net.head, "weight")
+        with torch.no_grad():
+            self.net.head.bias[self.alphabet.encode(RARE_SIGNS)] -= math.log(SIGNS_OVERSAMPLED)
         return self.net

@@ -10,7 +10,14 @@ from ocr_bridge.imaging import draw_strokes
 from ocr_bridge.recognize.trim import trim
 from ocr_bridge.synth import FontLibrary, damage, make_page
 from ocr_bridge.synth.layout import FORM, MANUSCRIPT, PROSE, RECEIPT, TYPESCRIPT, Genre
-from ocr_bridge.synth.multilingual import PRACTICE, DrillWriter, UntaughtWriter, any_writer
+from ocr_bridge.synth.multilingual import (
+    PRACTICE,
+    DrillWriter,
+    MultilingualWriter,
+    NotationWriter,
+    UntaughtWriter,
+    any_writer,
+)
 from ocr_bridge.synth.pages import make_page_in
 from ocr_bridge.synth.recordings import Recording, samples_by_writer
 from ocr_bridge.train.crops import Sample, labelled_crops, synthetic_crops
@@ -37,19 +44,20 @@ class Sources:
 
     def all(self) -> dict[str, Source]:
         sources = {
-            "western": Source(0.08, self.western, familiar=True),
-            "print": Source(0.22, self.printed),
-            "drill": Source(0.18, self.drill),
-            "untaught": Source(0.06, self.untaught),
+            "western": Source(0.11, self.western, familiar=True),
+            "print": Source(0.15, self.printed),
+            "drill": Source(0.17, self.drill),
+            "untaught": Source(0.06, lambda: self._clear_print(UntaughtWriter(self.rng))),
+            "notation": Source(0.08, lambda: self._clear_print(NotationWriter(self.rng))),
             "typewriter": Source(0.06, lambda: self._page(TYPESCRIPT)),
-            "pen": Source(0.15, lambda: self._page(MANUSCRIPT, _PRACTICE_BY_HAND)),
+            "pen": Source(0.13, lambda: self._page(MANUSCRIPT, _PRACTICE_BY_HAND)),
         }
         if self.real.receipts:
-            sources["receipts"] = Source(0.02, self.receipt, caseless=True)
+            sources["receipts"] = Source(0.03, self.receipt, caseless=True)
         if self.real.typescripts:
             sources["typescripts"] = Source(0.05, self.typescript)
         if self.real.recordings:
-            sources["recordings"] = Source(0.18, self.recorded_words)
+            sources["recordings"] = Source(0.16, self.recorded_words)
         return sources
 
     def western(self) -> Iterable[Sample]:
@@ -62,11 +70,6 @@ class Sources:
         writer = DrillWriter(self.rng)
         page = make_page_in(self.rng, self.fonts, writer, PROSE, clear=writer.language != "en")
         return synthetic_crops(self.rng, *page, box_share=0.15, blanks=0)
-
-    def untaught(self) -> Iterable[Sample]:
-        """In clear print only, or every speck on a worn page would make its letter unknown."""
-        page = make_page_in(self.rng, self.fonts, UntaughtWriter(self.rng), PROSE, clear=True)
-        return synthetic_crops(self.rng, *page, box_share=0.3, blanks=0)
 
     def receipt(self) -> Iterable[Sample]:
         grey, page = worsened(self.rng, *self.rng.choice(self.real.receipts))
@@ -81,6 +84,11 @@ class Sources:
     def recorded_words(self) -> Iterator[Sample]:
         for recording in self.rng.choices(self.real.recordings, k=100):
             yield _drawn(self.rng, recording), recording.text
+
+    def _clear_print(self, writer: MultilingualWriter) -> Iterable[Sample]:
+        """Rare characters are learnt from this alone, or every speck would pass for one."""
+        page = make_page_in(self.rng, self.fonts, writer, PROSE, clear=True)
+        return synthetic_crops(self.rng, *page, box_share=0.3, blanks=0)
 
     def _page(self, genre: Genre, practice: dict[str, float] = PRACTICE) -> Iterable[Sample]:
         writer = any_writer(self.rng, practice)
