@@ -48,7 +48,7 @@ def _has_packed_strokes(letters: np.ndarray, fires: np.ndarray) -> bool:
 class PagePitch(Pitch):
     """For the lines of a page: each is first read at the stretch that suited those before it."""
 
-    cramped = 0.42
+    cramped = 0.47
     aim = 0.31
     narrowest, widest = 0.8, 1.4
     memory = 0.8  # the weight that earlier lines keep with each new one

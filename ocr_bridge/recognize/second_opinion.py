@@ -22,7 +22,7 @@ UNDERSCORE = Alphabet(LATIN).classes["_"]
 # A word is doubtful if any of its frames is less sure than this of a letter.
 SURE_FRAME = 0.9
 # It is shown this many frames on each side of such a word, or it would take the cut for a letter.
-CONTEXT = 12
+CONTEXT = 8
 # A line with a letter that it lacks, read this surely, is no business of the Western recogniser.
 SURE_OTHER_LETTER = 0.9
 # Nor is one with several such letters, whose chances add up to this.
