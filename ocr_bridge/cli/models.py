@@ -46,7 +46,7 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option(
     "--multilingual-minutes",
     type=MINUTES,
-    default=66.0,
+    default=180.0,
     show_default=True,
     help="For the multilingual recogniser, on the processor.",
 )
