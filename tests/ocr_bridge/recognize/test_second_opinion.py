@@ -48,3 +48,10 @@ def test_only_the_doubtful_words_are_read_again():
 
 def test_a_line_with_a_clear_letter_that_it_lacks_is_not_read_again():
     assert asked(*"doğ", {"r": 0.5, "n": 0.5}) == []
+
+
+def test_nor_is_one_with_an_underscore_or_with_several_likely_letters_that_it_lacks():
+    likely, doubt = {"ă": 0.75, "a": 0.25}, {"r": 0.5, "n": 0.5}
+    assert asked(*"user_i", doubt) == []
+    assert asked(likely, "m", likely, "t", likely, doubt) == []
+    assert asked(likely, "m", doubt) == ["ămn"]
