@@ -13,7 +13,7 @@ from tests.factories import picture
 
 @pytest.fixture
 def data(tmp_path):
-    for split, text in (("train", "Secret‰"), ("test", "Total→")):
+    for split, text in (("train", "Secret¶"), ("test", "Total→")):
         folder = tmp_path / "data" / split
         folder.mkdir(parents=True)
         (folder / "page.png").write_bytes(picture(text))
@@ -44,7 +44,7 @@ def test_a_run_that_crashed_carries_on_and_writes_a_whole_folder(data, tmp_path,
     result = run(data, "--out", out, "--steps", 3, "--minutes", 0.001, "--json")
     *curve, record = map(json.loads, result.stdout.splitlines())
     assert [round(3 * point["progress"]) for point in curve] == [2, 3]
-    assert (record["resumed"], record["new_characters"], record["pages"]) == (True, "‰", 1)
+    assert (record["resumed"], record["new_characters"], record["pages"]) == (True, "¶", 1)
     assert {path.name for path in out.iterdir()} == set(FILES)
     assert ModelFolder.open(out).lexicon() == ModelFolder.open().lexicon()
     assert "Secret" not in (out / "model.json").read_text("utf-8")
