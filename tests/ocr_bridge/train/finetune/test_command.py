@@ -13,7 +13,7 @@ from tests.factories import picture
 
 @pytest.fixture
 def data(tmp_path):
-    for split, text in (("train", "Secret¶"), ("test", "Total→")):
+    for split, text in (("train", "Secret¶"), ("test", "Total‡")):
         folder = tmp_path / "data" / split
         folder.mkdir(parents=True)
         (folder / "page.png").write_bytes(picture(text))
