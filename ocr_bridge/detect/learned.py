@@ -102,9 +102,10 @@ def lines_in(scores: np.ndarray, cell: float, corner: Point, smallest: float = 0
     means = np.add.reduceat(values, edges[:-1], 1) / sizes
     moments = np.add.reduceat(np.stack([x, y, x * x, x * y, y * y]), edges[:-1], 1) / sizes
     heights = maps.USUAL_HEIGHT * np.exp(means[maps.SIZE]) * cell / maps.STRIDE
-    axes = _axes(moments, np.arctan2(means[maps.SIN], means[maps.COS]), heights)
+    spreads = _spreads(moments)
+    axes = _axes(spreads, np.arctan2(means[maps.SIN], means[maps.COS]), heights)
     is_text = (means[maps.CORE] > _SURE) & (sizes * cell**2 > 0.05 * heights**2)
-    is_thick = _thickness(moments) > _TWO_ROWS * heights
+    is_thick = _thickness(spreads) > _TWO_ROWS * heights
     lines, scale = [], maps.STRIDE / cell
     for i in np.flatnonzero(is_text & (heights * scale > smallest)).tolist():
         blob = slice(edges[i], edges[i + 1])
@@ -116,11 +117,16 @@ def lines_in(scores: np.ndarray, cell: float, corner: Point, smallest: float = 0
     return lines
 
 
-def _thickness(moments: np.ndarray) -> np.ndarray:
-    """Each blob's standard deviation across its length."""
+def _spreads(moments: np.ndarray) -> np.ndarray:
+    """Each blob's variance in x and in y, and twice their covariance."""
     x, y, xx, xy, yy = moments
-    wide, tall = xx - x * x, yy - y * y
-    return np.sqrt(np.abs(wide + tall - np.hypot(wide - tall, 2 * (xy - x * y))) / 2)
+    return np.stack([xx - x * x, yy - y * y, 2 * (xy - x * y)])
+
+
+def _thickness(spreads: np.ndarray) -> np.ndarray:
+    """Each blob's standard deviation across its length."""
+    wide, tall, slanting = spreads
+    return np.sqrt(np.abs(wide + tall - np.hypot(wide - tall, slanting)) / 2)
 
 
 def _rows(points: np.ndarray, axis: Point, height: float) -> Sequence[np.ndarray | slice]:
@@ -130,10 +136,10 @@ def _rows(points: np.ndarray, axis: Point, height: float) -> Sequence[np.ndarray
     return [upper, lower] if min(upper.mean(), lower.mean()) > 0.3 else _WHOLE
 
 
-def _axes(moments: np.ndarray, directions: np.ndarray, heights: np.ndarray) -> list[Point]:
+def _axes(spreads: np.ndarray, directions: np.ndarray, heights: np.ndarray) -> list[Point]:
     """A long blob's own shape gives its slope best. The network says which end it starts at."""
-    x, y, xx, xy, yy = moments
-    across, slanting = (xx - x * x) - (yy - y * y), 2 * (xy - x * y)
+    wide, tall, slanting = spreads
+    across = wide - tall
     slopes = np.arctan2(slanting, across) / 2
     slopes += math.pi * (np.cos(slopes - directions) <= 0)
     angles = np.where(np.hypot(across, slanting) > (1.5 * heights) ** 2 / 12, slopes, directions)

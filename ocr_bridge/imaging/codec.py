@@ -21,7 +21,6 @@ Image.MAX_IMAGE_PIXELS = None
 
 PDF, ZIP, UNKNOWN = "application/pdf", "application/zip", "application/octet-stream"
 INKML = "application/inkml+xml"
-HEAD_BYTES = 1024
 # Room for the comments, such as a licence, that may come before InkML's first element.
 SIGNATURE_BYTES = 65_536
 SIGNATURES = {
@@ -51,6 +50,10 @@ def media_type(data: bytes) -> str:
     """Tell the kind of a file from how it begins."""
     head = data[:SIGNATURE_BYTES]
     return next((kind for kind, mark in SIGNATURES.items() if re.match(mark, head, re.S)), UNKNOWN)
+
+
+def is_lossless_webp(file: BinaryIO) -> bool:
+    return b"VP8L" in file.read(1024)
 
 
 def encode(image: Pixels, *, lossless: bool = False) -> bytes:

@@ -35,7 +35,7 @@ class Pictures:
 
     def __init__(self, file: BinaryIO, kind: str) -> None:
         # Pillow does not tell a lossless WebP from the usual kind, but its first chunk does.
-        self._is_lossy_webp = kind == "image/webp" and b"VP8L" not in file.read(codec.HEAD_BYTES)
+        self._is_lossy_webp = kind == "image/webp" and not codec.is_lossless_webp(file)
         file.seek(0)
         with codec.damage_as_bad_file("image"):
             self._picture = codec.open_picture(file, kind)

@@ -19,8 +19,9 @@ RUN_GAP, CELL_GAP, FIGURE_GAP = 1.5, 0.55, 0.25
 PROSE_LENGTH = 9  # text heights
 GUIDES = 300  # The longest runs show the slope.
 FIGURE = re.compile(r"[^\w]*\d[\d\W]*[a-z]?\W*|[-–—−*#†‡.x]+|n[./]?a\.?", re.IGNORECASE)
-# These belong to the words after them, however far away those are.
+# These belong to the number just before them.
 TRAILING_SIGNS = frozenset("%‰€₽₺₴₸₫")
+# These belong to the words after them, however far away those are.
 PREFIX = re.compile(rf"[•·▪●○■{CURRENCY_SIGNS}]|\(?[a-z]\)|\(?[ivx]+\)")
 ITEM_MARKER = re.compile(r"[-–*o]|\(?(\d{1,2}|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d{1,2})+\.?")
 

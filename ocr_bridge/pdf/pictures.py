@@ -69,7 +69,7 @@ def _page_size(pixels: tuple[int, int], dpi: float) -> tuple[float, float]:
 def _is_lossless(picture: Image.Image, file: BinaryIO) -> bool:
     if picture.format == "WEBP":
         file.seek(0)
-        return b"VP8L" in file.read(codec.HEAD_BYTES)
+        return codec.is_lossless_webp(file)
     if picture.format == "TIFF":
         return "jpeg" not in picture.info["compression"]
     return picture.format not in ("HEIF", "AVIF")

@@ -25,13 +25,17 @@ _LEAST_DOUBT = 0.002
 
 def latin_twin(character: str) -> str:
     """The first letter of its group, which is the Latin one if there is one, or else itself."""
-    return next((group[0] for group in _GROUPS.split() if character in group), character)
+    return _group_of(character)[0]
 
 
 def twin_in(script: str, character: str) -> str:
     """The letter of this script that looks the same, or else itself."""
-    group = next((group for group in _GROUPS.split() if character in group), "")
-    return next((twin for twin in group if script_of_character(twin) == script), character)
+    twins = (twin for twin in _group_of(character) if script_of_character(twin) == script)
+    return next(twins, character)
+
+
+def _group_of(character: str) -> str:
+    return next((group for group in _GROUPS.split() if character in group), character)
 
 
 class Twins:
